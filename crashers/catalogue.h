@@ -1,0 +1,54 @@
+/* The catalogue: every crasher, with the fault that it promises. */
+#ifndef CT_CRASHERS_CATALOGUE_H
+#define CT_CRASHERS_CATALOGUE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum {
+    CT_ADDRESS_UNSPECIFIED, /* si_addr means nothing for this signal */
+    CT_ADDRESS_NULL,
+    CT_ADDRESS_PC,
+    CT_ADDRESS_TARGET,  /* the target in the crasher's note */
+    CT_ADDRESS_NEAR_SP, /* within CT_NEAR_SP_BYTES of the stack pointer */
+} ct_address_promise;
+
+enum { CT_NEAR_SP_BYTES = 4096 };
+
+typedef enum {
+    CT_PC_AT,      /* on the faulting instruction, in the crasher's code */
+    CT_PC_AFTER,   /* just past the trapping instruction, in the crasher's code */
+    CT_PC_ADDRESS, /* the fetch itself faulted, so the PC equals si_addr */
+    CT_PC_IN_LIBC, /* the C library sends the signal */
+} ct_pc_promise;
+
+typedef struct {
+    const char *name; /* "null-write"; its mode follows from the signal */
+    const char *summary;
+    void (*crash)(void);
+    int signo;
+    int code;
+    ct_address_promise address;
+    ct_pc_promise pc;
+    /* The machine code of this crasher alone, for CT_PC_AT and CT_PC_AFTER. */
+    const char *code_start;
+    const char *code_end;
+} ct_crasher;
+
+extern const ct_crasher ct_crashers[];
+extern const size_t ct_crasher_count;
+
+/* Returns the crasher of that name, or NULL. */
+const ct_crasher *ct_crasher_find(const char *name);
+
+/* What only the running crasher knows. */
+typedef struct {
+    uintptr_t target;   /* the address that it is about to touch */
+    char obstacle[160]; /* why this machine or build cannot raise the fault; it then returns */
+} ct_crash_note;
+
+/* Where crashers write their note. It is never NULL. An observed child points it at memory that it
+ * shares with its parent. */
+extern ct_crash_note *ct_crash_note_sink;
+
+#endif
