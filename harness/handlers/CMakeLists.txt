@@ -1,0 +1,19 @@
+add_library(ct_handlers_objects OBJECT
+  altstack.c chain.c claims.c divide.c entries.c forward.c layers.c lock.c saved_action.c
+  ${CT_ARCH}/div_length.c ${CT_ARCH}/processor.c)
+ct_source_target(ct_handlers_objects)
+# Binds calls at load time: the lazy resolver needs kilobytes of a signal stack that may be small.
+target_compile_options(ct_handlers_objects PRIVATE -fno-plt)
+
+add_library(crashtest_handlers SHARED $<TARGET_OBJECTS:ct_handlers_objects>)
+add_library(crashtest_handlers_static STATIC $<TARGET_OBJECTS:ct_handlers_objects>)
+add_library(crashtest::handlers ALIAS crashtest_handlers)
+ct_source_target(crashtest_handlers)
+ct_source_target(crashtest_handlers_static)
+set_target_properties(crashtest_handlers crashtest_handlers_static PROPERTIES
+  OUTPUT_NAME crashtest-handlers)
+set_target_properties(crashtest_handlers PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME handlers)
+set_target_properties(crashtest_handlers_static PROPERTIES EXPORT_NAME handlers_static)
+# A later handler may still chain to ours after dlclose, so the code must stay mapped.
+target_link_options(crashtest_handlers PRIVATE LINKER:-z,nodelete)

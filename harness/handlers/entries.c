@@ -1,0 +1,54 @@
+#include "handlers/entries.h"
+
+#include <errno.h>
+
+#include "handlers/claims.h"
+#include "handlers/forward.h"
+#include "handlers/processor.h"
+
+static ct_saved_action previous_actions[NSIG][CT_ENTRY_COUNT];
+
+ct_saved_action *ct_entry_previous(int entry, int signo) {
+    return &previous_actions[signo][entry];
+}
+
+/* Not inlined, because a sanitizer's set-up of this frame must follow the end of alignment checks.
+ * A claimed signal costs no system call. */
+__attribute__((noinline)) static void dispatch(int entry, int signo, siginfo_t *info, void *context,
+                                               bool alignment_check) {
+    const ct_delivery delivery = {signo, info, context, errno, alignment_check};
+    if (!info || !context || !ct_claims_offer(signo, info, context)) {
+        struct sigaction previous;
+        ct_saved_action_take(ct_entry_previous(entry, signo), &previous);
+        ct_forward(&delivery, &previous);
+    }
+    errno = delivery.saved_errno;
+}
+
+static void enter(int entry, int signo, siginfo_t *info, void *context) {
+    bool alignment_check = ct_swap_alignment_check(false);
+    dispatch(entry, signo, info, context, alignment_check);
+    ct_swap_alignment_check(alignment_check);
+}
+
+#define DEFINE_ENTRY(entry)                                                                        \
+    static void ct_chain_entry_##entry(int signo, siginfo_t *info, void *context) {                \
+        enter(entry, signo, info, context);                                                        \
+    }
+
+DEFINE_ENTRY(0)
+DEFINE_ENTRY(1)
+DEFINE_ENTRY(2)
+DEFINE_ENTRY(3)
+DEFINE_ENTRY(4)
+DEFINE_ENTRY(5)
+DEFINE_ENTRY(6)
+DEFINE_ENTRY(7)
+
+ct_entry_fn ct_entry_function(int entry) {
+    static const ct_entry_fn functions[] = {ct_chain_entry_0, ct_chain_entry_1, ct_chain_entry_2,
+                                            ct_chain_entry_3, ct_chain_entry_4, ct_chain_entry_5,
+                                            ct_chain_entry_6, ct_chain_entry_7};
+    _Static_assert(sizeof functions / sizeof *functions == CT_ENTRY_COUNT, "one for each entry");
+    return functions[entry];
+}

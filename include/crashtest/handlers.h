@@ -1,0 +1,90 @@
+/* Signal handlers that are fit to ship inside a runtime. They need only libc.
+ *
+ * Every function here may be called from any thread. Each one that returns an int returns 0 or an
+ * errno value. */
+#ifndef CT_HANDLERS_H
+#define CT_HANDLERS_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* A claim is offered a signal before the previous action is. It returns true if it has dealt with
+ * the signal, and the thread then resumes from `context`, a ucontext_t that the claim may change.
+ * It returns false, having changed nothing, to pass the signal on.
+ *
+ * A claim runs in a signal handler, so it must be async-signal-safe; it need not keep errno. The
+ * claims of one signal are asked in no promised order, and one that declined may be asked again if
+ * another handler chains back to this library. */
+typedef bool (*ct_claim_fn)(int signo, siginfo_t *info, void *context);
+
+/* Adds `claim` to those of `signo`, and puts the library's handler on top if it is not there. A
+ * signal that nobody claims is treated as the kernel would have treated it under the previous
+ * action. A system call that the signal interrupts is restarted, unless the previous action is a
+ * handler without SA_RESTART. Adding a claim that is already there does not add it twice.
+ *
+ * It fails with EINVAL if `claim` is NULL or the signal cannot be caught, with ENOSPC if the signal
+ * has eight claims or eight different handlers have displaced the library's, and with EPERM if a
+ * sanitizer refuses to give the signal up. It is async-signal-safe. */
+int ct_chain_install(int signo, ct_claim_fn claim);
+
+/* Removes `claim` from those of `signo`. With the last claim gone, the previous action is restored
+ * if the library's handler is on top; beneath a later handler it stays in place and only forwards.
+ * A call of the claim that another thread has begun is not waited for.
+ *
+ * It fails with EINVAL if `claim` is NULL or `signo` is no signal, and with ENOENT if the claim is
+ * not installed. It is async-signal-safe. */
+int ct_chain_uninstall(int signo, ct_claim_fn claim);
+
+/* Makes an integer division that would trap, by zero or by overflow, yield an unspecified value.
+ * It installs a claim on SIGFPE that steps over the instruction, which must be in readable memory.
+ * Floating-point faults and sent signals go to the previous action. It fails as ct_chain_install
+ * does, and is async-signal-safe. */
+int ct_div_install(void);
+
+/* Undoes ct_div_install. It fails as ct_chain_uninstall does, and is async-signal-safe. */
+int ct_div_uninstall(void);
+
+/* Sets whether the divide handler serves only the chosen threads; at first it serves all. The
+ * setting is for the whole process and outlives ct_div_uninstall. It is async-signal-safe. */
+void ct_div_limit_threads(bool limited);
+
+/* Sets whether the calling thread is a chosen one; a new thread is not. It makes no system call,
+ * and is async-signal-safe. */
+void ct_div_choose_thread(bool chosen);
+
+/* Returns the length of the 64-bit mode DIV or IDIV instruction at `code`, or 0 if the first
+ * `available` bytes do not begin with a whole, valid one. It reads neither past `available` nor
+ * past the end of the instruction, and is async-signal-safe. */
+size_t ct_div_length(const uint8_t *code, size_t available);
+
+/* Gives the calling thread an alternate signal stack with a guard page, so that handlers can run
+ * after a stack overflow. It holds the kernel's signal frame and 256 KiB more, and is no smaller
+ * than the one it replaces. A second call reuses the stack. The thread must call
+ * ct_altstack_uninstall before it ends, or the stack leaks.
+ *
+ * It fails with ENOMEM, or with EPERM while the thread runs on an alternate stack. It is not
+ * async-signal-safe. */
+int ct_altstack_install(void);
+
+/* Restores the calling thread's previous alternate stack, or none, and frees the library's.
+ *
+ * It fails with ENOENT if the thread has none from this library, with EBUSY if another has been
+ * installed over it, whose owner may yet put it back, and with EPERM while the thread runs on it.
+ * It is not async-signal-safe. */
+int ct_altstack_uninstall(void);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
