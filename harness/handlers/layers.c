@@ -83,7 +83,7 @@ static int put_on_top(int signo, int layer, struct sigaction *displaced) {
         return error;
     struct sigaction top;
     swap_action(signo, NULL, &top);
-    if (top.sa_handler == SIG_DFL && displaced->sa_handler == SIG_DFL)
+    if (layer_of_action(&top) == NO_LAYER && top.sa_handler == displaced->sa_handler)
         return EPERM;
     layers_of[signo].state[layer] = LAYER_IN_USE;
     layers_of[signo].newest = layer;
@@ -136,7 +136,8 @@ int ct_layers_pop(int signo) {
     error = swap_action(signo, &previous, &top);
     if (error)
         return error;
-    if (layer_of_action(&top) != layer) /* Another thread has just covered us; give its back. */
+    if (layer_of_action(&top) !=
+        layer) /* Another thread has just covered us; put its action back. */
         return swap_action(signo, &top, &previous);
     layers_of[signo].state[layer] = LAYER_FREE;
     return 0;

@@ -21,14 +21,20 @@ bool ct_swap_alignment_check(bool enabled) {
     return was_enabled;
 }
 
+/* A fault that some handler has queued again keeps its code, but arrives on the way out of a system
+ * call, which leaves its return address in rcx. The address alone would not tell: valgrind gives
+ * that of its own translation for a real fault. */
+static bool was_queued_again(const siginfo_t *info, const greg_t *registers) {
+    return (greg_t)info->si_addr != registers[REG_RIP] && registers[REG_RCX] == registers[REG_RIP];
+}
+
 bool ct_step_over_divide(const siginfo_t *info, void *context) {
-    greg_t *pc = &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
-    /* Overflow is reported as FPE_INTDIV too. A fault that some handler has queued again keeps its
-     * code, but arrives at another address. */
-    if (info->si_code != FPE_INTDIV || (greg_t)info->si_addr != *pc)
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    /* Overflow is reported as FPE_INTDIV too. */
+    if (info->si_code != FPE_INTDIV || was_queued_again(info, registers))
         return false;
     /* The processor has fetched the whole instruction, and the decoder stops at its end. */
-    size_t length = ct_div_length(info->si_addr, SIZE_MAX);
-    *pc += (greg_t)length;
+    size_t length = ct_div_length((const uint8_t *)registers[REG_RIP], SIZE_MAX);
+    registers[REG_RIP] += (greg_t)length;
     return length != 0;
 }
