@@ -1,0 +1,21 @@
+/* What the crashers' own source files share. */
+#ifndef CT_CRASHERS_CRASHER_H
+#define CT_CRASHERS_CRASHER_H
+
+#include <crashtest/attributes.h>
+#include <crashtest/crashers.h>
+
+/* Marks a function as code of the crasher `id`. Each crasher has a section to itself, and the
+ * linker's __start_ and __stop_ symbols for that section give the catalogue its bounds. */
+#define CT_CRASHER(id) CT_NO_SANITIZE __attribute__((noinline, section("ct_text_" #id)))
+
+/* Keeps the call before it from becoming a jump, so the caller stays in the backtrace. */
+#define CT_KEEP_FRAME() __asm__ volatile("")
+
+/* Notes the address that the crasher is about to touch. */
+void ct_note_target(const volatile void *target);
+
+/* Notes why the fault cannot be raised. `error` is an errno value that explains it, or 0. */
+void ct_note_obstacle(const char *obstacle, int error);
+
+#endif
