@@ -12,9 +12,7 @@
 enum { EXIT_REQUIREMENT_FAILED = 70, EXIT_SKIPPED = 77 };
 enum { DEADLINE_SECONDS = 60 };
 
-void ct_child_require(bool holds, const char *text, const char *file, int line) {
-    if (holds)
-        return;
+void ct_child_fail(const char *text, const char *file, int line) {
     dprintf(STDERR_FILENO, "%s:%d: in the child, this is false: %s\n", file, line, text);
     _exit(EXIT_REQUIREMENT_FAILED);
 }

@@ -45,11 +45,16 @@ void ct_assert_child_returns(void (*body)(void));
 void ct_assert_killed_by(ct_child_end end, int signo);
 
 /* The rest are for the child. */
-void ct_child_require(bool holds, const char *text, const char *file, int line);
+_Noreturn void ct_child_fail(const char *text, const char *file, int line);
 _Noreturn void ct_child_skip(void);
 void ct_set_handler(int signo, void (*handler)(int, siginfo_t *, void *), int flags,
                     struct sigaction *displaced);
 struct sigaction ct_current_action(int signo);
 bool ct_claim_nothing(int signo, siginfo_t *info, void *context);
+
+static inline void ct_child_require(bool holds, const char *text, const char *file, int line) {
+    if (!holds)
+        ct_child_fail(text, file, line);
+}
 
 #endif

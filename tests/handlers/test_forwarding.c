@@ -181,10 +181,10 @@ static void compare_ignored(int flags) {
 
 static void rule3_dispositions_come_before_flags(void **state) {
     (void)state;
+    if (CT_SANITIZER_WRAPS_HANDLERS) /* TSan breaks this rule, so the oracle's fault would loop. */
+        skip();
     compare_fatal((struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_SIGINFO});
-    compare_ignored((int)SA_RESETHAND);
-    if (!CT_SANITIZER_WRAPS_HANDLERS) /* TSan breaks this rule: the oracle's fault would loop. */
-        compare_ignored(SA_SIGINFO);
+    compare_ignored(SA_SIGINFO);
 }
 
 static void rule4_handler_is_called_once_in_its_own_form(void **state) {
@@ -250,6 +250,7 @@ static void rule7_default_kills_in_a_sandbox(void **state) {
 static void rule8_ignore_drops_only_sent_signals(void **state) {
     (void)state;
     compare_ignored(0);
+    compare_ignored((int)SA_RESETHAND);
 }
 
 int main(void) {

@@ -33,8 +33,10 @@ bool ct_step_over_divide(const siginfo_t *info, void *context) {
     /* Overflow is reported as FPE_INTDIV too. */
     if (info->si_code != FPE_INTDIV || was_queued_again(info, registers))
         return false;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the context holds the PC as an integer. */
+    const uint8_t *code = (const uint8_t *)registers[REG_RIP];
     /* The processor has fetched the whole instruction, and the decoder stops at its end. */
-    size_t length = ct_div_length((const uint8_t *)registers[REG_RIP], SIZE_MAX);
+    size_t length = ct_div_length(code, SIZE_MAX);
     registers[REG_RIP] += (greg_t)length;
     return length != 0;
 }
