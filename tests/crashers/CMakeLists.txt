@@ -7,13 +7,12 @@ function(ct_add_crasher_test name)
   ct_add_test(${name} SOURCES ${ARG_SOURCES} LIBRARIES crasher_oracle ${ARG_LIBRARIES})
 endfunction()
 
-add_library(crasher_oracle OBJECT oracle.c ${CT_ARCH}/machine.c)
+add_library(crasher_oracle OBJECT oracle.c ${CT_ARCH}/machine.c ${CT_ARCH}/shield.S)
 ct_source_target(crasher_oracle)
 target_include_directories(crasher_oracle PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(crasher_oracle PUBLIC PkgConfig::CMOCKA Threads::Threads ${ZYDIS_LIBRARY})
-# The oracle gives each new thread an alternate stack, as a runtime would. It binds its calls at
-# start-up because the lazy binder makes unaligned accesses, which alignment-check forbids.
-target_link_options(crasher_oracle INTERFACE LINKER:--wrap=pthread_create LINKER:-z,now)
+# The oracle gives each new thread an alternate stack, as a runtime would.
+target_link_options(crasher_oracle INTERFACE LINKER:--wrap=pthread_create)
 
 ct_add_crasher_test(crashers_promises SOURCES promises.c LIBRARIES ct_crashers)
 ct_add_crasher_test(crashers_conditions SOURCES conditions.c LIBRARIES ct_crashers)

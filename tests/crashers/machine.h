@@ -17,8 +17,9 @@ ct_machine_state ct_machine_read_state(void);
 /* Sets a legal state that is not the default, with a stale exception flag that is unmasked. */
 void ct_machine_disturb_state(void);
 
-/* A handler calls this first, to drop what it inherits from the faulting code. */
-void ct_machine_enter_handler(void);
+/* Makes the installed SIGBUS handler start with alignment checking off. The kernel leaves it on,
+ * and the wrappers that TSan and MSan put around a handler do not survive that. */
+bool ct_machine_shield_bus_handler(void);
 
 uintptr_t ct_machine_pc(const ucontext_t *context);
 uintptr_t ct_machine_sp(const ucontext_t *context);

@@ -44,7 +44,6 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 // NOLINTEND(bugprone-reserved-identifier)
 
 static void on_fault(int signo, siginfo_t *info, void *context) {
-    ct_machine_enter_handler();
     record->faults++;
     record->last.signo = signo;
     record->last.code = info->si_code;
@@ -67,6 +66,8 @@ static void set_handlers(void) {
     add_alternate_stack();
     for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++)
         require(sigaction(faults[i], &action, NULL) == 0);
+    if (response != CT_ORACLE_ABSENT)
+        require(ct_machine_shield_bus_handler());
 }
 
 static int lowest_free_descriptor(void) {

@@ -1,8 +1,11 @@
 #include "../machine.h"
 
 #include <Zydis/Zydis.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 #include <x86intrin.h>
 
 enum {
@@ -47,8 +50,21 @@ void ct_machine_disturb_state(void) {
     keys_are_disturbed = key >= 0 && pkey_free(key) == 0;
 }
 
-void ct_machine_enter_handler(void) {
-    __writeeflags(__readeflags() & ~(uint64_t)RFLAGS_ALIGNMENT_CHECK);
+/* In shield.S: the shield clears the flag, then jumps to the shielded handler. */
+void ct_machine_shield(void);
+void (*ct_machine_shielded)(void);
+
+/* The raw system call, because sigaction would put a sanitizer's wrapper around the shield. */
+bool ct_machine_shield_bus_handler(void) {
+    struct {
+        void (*handler)(void);
+        uint64_t flags, restorer, mask;
+    } action = {0};
+    if (syscall(SYS_rt_sigaction, SIGBUS, NULL, &action, sizeof action.mask) != 0)
+        return false;
+    ct_machine_shielded = action.handler;
+    action.handler = ct_machine_shield;
+    return syscall(SYS_rt_sigaction, SIGBUS, &action, NULL, sizeof action.mask) == 0;
 }
 
 uintptr_t ct_machine_pc(const ucontext_t *context) {
