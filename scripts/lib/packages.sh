@@ -1,0 +1,32 @@
+# shellcheck shell=bash disable=SC2034  # the scripts that source this file use the lists
+# The Debian packages that each job needs. Each list includes the one before it.
+
+build_packages=(
+    build-essential
+    cmake
+    libdw-dev
+    libelf-dev
+    libjansson-dev
+    libunwind-dev
+    libzydis-dev
+    ninja-build
+    pkg-config
+)
+
+test_packages=(
+    "${build_packages[@]}"
+    clang
+    libclang-rt-dev
+    libcmocka-dev
+    llvm
+    ocl-icd-opencl-dev
+    pocl-opencl-icd
+)
+
+lint_packages=(
+    "${test_packages[@]}"
+    clang-format
+    clang-tidy
+    git
+    shellcheck
+)
