@@ -2,6 +2,8 @@
 
 #include "testing.h"
 
+#include <crashtest/attributes.h>
+
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -43,7 +45,8 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
-static void on_fault(int signo, siginfo_t *info, void *context) {
+/* Uninstrumented, or ASan warns about the _exit from a stack that it does not know. */
+CT_NO_SANITIZE static void on_fault(int signo, siginfo_t *info, void *context) {
     record->faults++;
     record->last.signo = signo;
     record->last.code = info->si_code;
