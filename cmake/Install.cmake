@@ -1,1 +1,2 @@
 install(DIRECTORY include/crashtest TYPE INCLUDE)
+install(TARGETS crashtest_cli crashtest_handlers crashtest_handlers_static)

@@ -14,7 +14,7 @@ function(ct_source_target target)
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/harness)
-  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE CT_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wconversion>"
     $<$<BOOL:${CRASHTEST_WERROR}>:-Werror>)

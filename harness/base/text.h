@@ -1,0 +1,43 @@
+/* A growing run of bytes. A failed allocation sticks, so a caller checks once, at the end. */
+#ifndef CT_BASE_TEXT_H
+#define CT_BASE_TEXT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define CT_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* All zeroes is the empty text. Once it holds anything, a NUL follows its last byte. */
+typedef struct {
+    char *data;
+    size_t size;
+    size_t capacity;
+    bool failed;
+} ct_text;
+
+void ct_text_append(ct_text *text, const void *bytes, size_t size);
+void ct_text_add(ct_text *text, const char *format, ...) CT_PRINTF(2);
+void ct_text_vadd(ct_text *text, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+
+/* Adds bytes from outside as valid UTF-8 that is safe on a terminal. Printable characters, tabs and
+ * line feeds stay; every other byte becomes \xNN. */
+void ct_text_add_printable(ct_text *text, const char *bytes, size_t size);
+
+/* Adds each line of `lines`, printable, after `indent` and before a line feed. */
+void ct_text_add_indented(ct_text *text, const char *indent, const char *lines, size_t size);
+
+/* Adds a word so that a POSIX shell reads it back unchanged. */
+void ct_text_add_shell_word(ct_text *text, const char *word);
+
+/* Adds the whole of a file. Returns 0 or an errno value. */
+int ct_text_add_file(ct_text *text, const char *path);
+
+/* Never NULL. Valid until the text changes. */
+const char *ct_text_string(const ct_text *text);
+
+void ct_text_truncate(ct_text *text, size_t size);
+void ct_text_free(ct_text *text);
+
+#endif

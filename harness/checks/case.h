@@ -1,0 +1,40 @@
+/* A case: one named check that the command can list, select and run. */
+#ifndef CT_CHECKS_CASE_H
+#define CT_CHECKS_CASE_H
+
+#include "judge/outcome.h"
+
+/* Whose handlers are checked. All NULL means the project's own. */
+typedef struct {
+    const char *library;
+    const char *symbol;
+} ct_subject;
+
+typedef struct {
+    ct_subject subject;
+    int timeout_ms;
+    bool verbose;
+    const int *cancel_fd;
+    void (*progress)(void *context, size_t done, size_t total); /* may be NULL */
+    void *progress_context;
+} ct_settings;
+
+typedef struct ct_case ct_case;
+typedef void (*ct_case_run)(const ct_case *self, const ct_settings *settings, ct_outcome *outcome);
+
+struct ct_case {
+    char *name; /* "MODE/NAME" */
+    const char *summary;
+    ct_case_run run;
+    int signo;        /* of its mode, or 0 */
+    const void *data; /* for `run` */
+};
+
+typedef CT_ARRAY(ct_case) ct_cases;
+
+/* Adds every built-in case, mode by mode. Returns false when memory runs out. */
+bool ct_cases_add_built_in(ct_cases *cases);
+
+void ct_cases_free(ct_cases *cases);
+
+#endif

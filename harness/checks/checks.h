@@ -1,0 +1,16 @@
+/* The functions behind the rows of table.c. */
+#ifndef CT_CHECKS_CHECKS_H
+#define CT_CHECKS_CHECKS_H
+
+#include "checks/case.h"
+
+#include <signal.h>
+
+typedef void ct_check(const ct_case *self, const ct_settings *settings, ct_outcome *outcome);
+
+ct_check ct_check_crasher;
+ct_check ct_check_advance, ct_check_registers;
+ct_check ct_check_chain_siginfo, ct_check_chain_plain, ct_check_chain_default,
+    ct_check_chain_ignore;
+
+#endif

@@ -1,0 +1,19 @@
+/* Getting a subject's handlers into a child. */
+#ifndef CT_CHECKS_SUBJECT_H
+#define CT_CHECKS_SUBJECT_H
+
+#include "checks/case.h"
+
+typedef void (*ct_installer)(void);
+
+/* In a child: loads the subject, and returns the function that installs its handlers. If it
+ * cannot, it ends the child with the loader's message. */
+ct_installer ct_subject_load(const ct_subject *subject);
+
+/* Tries that in a child. Returns false, with the loader's message, if it is refused. */
+bool ct_subject_is_loadable(const ct_settings *settings, ct_text *message);
+
+/* Adds the command line that runs one case again. */
+void ct_subject_add_replay(ct_text *text, const ct_subject *subject, const char *case_name);
+
+#endif

@@ -1,0 +1,38 @@
+/* sigfpe/advance: every encoding of a divide resumes on the next instruction. */
+#include "checks/checks.h"
+#include "checks/subject.h"
+#include "checks/x86_64/causes.h"
+
+static void judge(const ct_sweep *sweep, ct_outcome *outcome) {
+    size_t wrong = 0;
+    for (size_t i = 0; i < sweep->tried; i++)
+        wrong += ct_divide_is_wrong(&sweep->results[i]);
+    outcome->counts.encodings_wrong = wrong;
+    if (wrong == 0) {
+        ct_decide(&outcome->judgement, CT_PASS, "all %zu encodings resume on the next instruction",
+                  sweep->tried);
+        return;
+    }
+    ct_decide(&outcome->judgement, CT_FAIL,
+              "%zu of %zu encodings do not resume on the next instruction", wrong, sweep->tried);
+    ct_text_truncate(&outcome->detail, 0);
+    ct_explain_sweep(&outcome->detail, sweep);
+    ct_subject_add_replay(&outcome->detail, &sweep->settings->subject, sweep->of->name);
+}
+
+void ct_check_advance(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {
+    ct_encodings encodings = {0};
+    ct_sweep sweep = {.of = self, .settings = settings};
+    if (ct_encodings_add_all(&encodings, &sweep.common)) {
+        sweep.encodings = encodings.items;
+        sweep.count = encodings.count;
+        if (ct_sweep_run(&sweep, outcome))
+            judge(&sweep, outcome);
+    } else {
+        ct_decide(&outcome->judgement, CT_ERROR, "out of memory");
+    }
+    outcome->counts.has_encodings = true;
+    outcome->counts.encodings_tried = sweep.tried;
+    free(sweep.results);
+    free(encodings.items);
+}

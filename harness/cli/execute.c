@@ -1,0 +1,151 @@
+#include "cli/execute.h"
+
+#include "base/clock.h"
+#include "cli/complain.h"
+#include "cli/display.h"
+#include "cli/output.h"
+#include "observe/pool.h"
+
+#include <signal.h>
+
+/* A job is a batch of one case's repeats: large enough to make its message cheap, and small enough
+ * to keep every worker busy. */
+enum { LARGEST_BATCH = 128, BATCHES_PER_WORKER = 4 };
+
+typedef struct {
+    const ct_cases *cases;
+    const ct_options *options;
+    size_t batch;
+    size_t jobs_per_case;
+    ct_report report;
+    ct_display display;
+    size_t shown; /* results come out in the cases' order, whenever they come in */
+} execution;
+
+static size_t runs_in_job(const execution *self, size_t job) {
+    size_t left = self->options->repeat - job % self->jobs_per_case * self->batch;
+    return left < self->batch ? left : self->batch;
+}
+
+static void send_progress(void *channel, size_t done, size_t total) {
+    ct_pool_report_progress(channel, done, total);
+}
+
+static void run_once(const ct_case *item, const ct_settings *settings, ct_outcome *total) {
+    ct_outcome outcome = {.judgement.verdict = CT_ERROR};
+    int64_t start = ct_now();
+    item->run(item, settings, &outcome);
+    if (outcome.judgement.reason.failed)
+        outcome.judgement.verdict = CT_ERROR;
+    outcome.counts.runs[outcome.judgement.verdict] = 1;
+    outcome.counts.nanoseconds = ct_now() - start;
+    ct_outcome_merge(total, &outcome);
+}
+
+static void work(void *context, size_t job, const int *channel, ct_text *result) {
+    const execution *self = context;
+    ct_settings settings = self->options->settings;
+    settings.cancel_fd = channel;
+    settings.progress = self->display.on_terminal ? send_progress : NULL;
+    settings.progress_context = (void *)channel;
+    ct_outcome total = {0};
+    for (size_t runs = runs_in_job(self, job); runs > 0; runs--)
+        run_once(&self->cases->items[job / self->jobs_per_case], &settings, &total);
+    ct_outcome_pack(&total, result);
+    ct_outcome_free(&total);
+}
+
+static void take(execution *self, size_t job, ct_outcome *outcome) {
+    ct_entry *entries = self->report.entries;
+    ct_entry *entry = &entries[job / self->jobs_per_case];
+    size_t repeat = self->options->repeat;
+    ct_outcome_merge(&entry->outcome, outcome);
+    while (self->shown < self->report.count &&
+           ct_outcome_runs(&entries[self->shown].outcome) == repeat)
+        ct_display_entry(&self->display, &self->report, self->shown++);
+    if (ct_outcome_runs(&entry->outcome) < repeat)
+        ct_display_progress(&self->display, entry->name, ct_outcome_runs(&entry->outcome), repeat);
+}
+
+static void lost(void *context, size_t job, const char *why) {
+    ct_outcome outcome = {.counts.runs[CT_ERROR] = runs_in_job(context, job)};
+    ct_decide(&outcome.judgement, CT_ERROR, "%s", why);
+    take(context, job, &outcome);
+}
+
+static void done(void *context, size_t job, const ct_text *result) {
+    ct_outcome outcome = {0};
+    if (ct_outcome_unpack(&outcome, result))
+        take(context, job, &outcome);
+    else
+        lost(context, job, "its worker sent a damaged result");
+}
+
+static void progress(void *context, size_t job, size_t made, size_t total) {
+    execution *self = context;
+    ct_display_progress(&self->display, self->report.entries[job / self->jobs_per_case].name, made,
+                        total);
+}
+
+static bool open_report(ct_report *report, const ct_cases *cases) {
+    *report = (ct_report){.entries = calloc(cases->count, sizeof(ct_entry)), .count = cases->count};
+    if (!report->entries)
+        return ct_complain("out of memory");
+    for (size_t i = 0; i < cases->count; i++)
+        report->entries[i] =
+            (ct_entry){.name = cases->items[i].name, .summary = cases->items[i].summary};
+    return true;
+}
+
+static void close_report(ct_report *report) {
+    for (size_t i = 0; i < report->count; i++)
+        ct_outcome_free(&report->entries[i].outcome);
+    free(report->entries);
+}
+
+static bool write_report(const ct_report *report, ct_report_writer writer, const char *path) {
+    ct_text text = {0};
+    const char *error = writer(&text, report);
+    bool written =
+        error ? ct_complain("cannot write the report: %s", error) : ct_output_write(path, &text);
+    ct_text_free(&text);
+    return written;
+}
+
+static void run_all(execution *self) {
+    const ct_options *options = self->options;
+    size_t even_share = options->repeat / (options->jobs * BATCHES_PER_WORKER);
+    self->batch = even_share < LARGEST_BATCH ? even_share + 1 : LARGEST_BATCH;
+    self->jobs_per_case = (options->repeat + self->batch - 1) / self->batch;
+    const ct_pool pool = {
+        self->cases->count * self->jobs_per_case, options->jobs, self, work, done, lost, progress};
+    int64_t start = ct_now();
+    int ending = ct_pool_run(&pool);
+    self->report.nanoseconds = ct_now() - start;
+    ct_display_clear_progress(&self->display);
+    if (ending)
+        (void)raise(ending);
+}
+
+int ct_execute_cases(const ct_cases *cases, const ct_options *options) {
+    execution self = {.cases = cases, .options = options, .display = ct_display_open(options)};
+    if (!open_report(&self.report, cases))
+        return CT_EXIT_ERROR;
+    run_all(&self);
+    ct_display_summary(&self.display, &self.report);
+    bool delivered = !self.display.failed;
+    if (options->output || !self.display.shows_results)
+        delivered &= write_report(&self.report, options->format->write, options->output);
+    int status = ct_report_exit_status(&self.report);
+    close_report(&self.report);
+    return delivered || status == CT_EXIT_FAIL ? status : CT_EXIT_ERROR;
+}
+
+int ct_list_cases(const ct_cases *cases, const ct_options *options) {
+    ct_report report;
+    if (!open_report(&report, cases))
+        return CT_EXIT_ERROR;
+    bool written = write_report(&report, options->format->write_list, options->output);
+    close_report(&report);
+    return written ? CT_EXIT_PASS : CT_EXIT_ERROR;
+}

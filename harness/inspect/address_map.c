@@ -1,0 +1,50 @@
+#include "inspect/address_map.h"
+
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int ct_address_map_read(ct_text *map, pid_t thread) {
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/%d/maps", thread);
+    return ct_text_add_file(map, path);
+}
+
+bool ct_address_map_next(const char **cursor, ct_mapping *mapping) {
+    const char *end = strchr(*cursor, '\n');
+    if (!end)
+        return false;
+    char *at;
+    mapping->start = strtoul(*cursor, &at, 16);
+    mapping->end = strtoul(at + 1, &at, 16);
+    mapping->readable = at[1] == 'r';
+    mapping->executable = at[3] == 'x';
+    const char *path = at + strcspn(at, "/[\n");
+    mapping->path = path;
+    mapping->path_size = (size_t)(end - path);
+    *cursor = end + 1;
+    return true;
+}
+
+bool ct_address_map_find(const ct_text *map, uintptr_t address, ct_mapping *mapping) {
+    for (const char *cursor = ct_text_string(map); ct_address_map_next(&cursor, mapping);)
+        if (address >= mapping->start && address < mapping->end)
+            return true;
+    return false;
+}
+
+static int module_holds(struct dl_phdr_info *module, size_t size, void *address) {
+    (void)size;
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        uintptr_t start = module->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && (uintptr_t)address - start < segment->p_memsz)
+            return 1;
+    }
+    return 0;
+}
+
+bool ct_is_in_own_module(uintptr_t address) {
+    return dl_iterate_phdr(module_holds, (void *)address) != 0;
+}

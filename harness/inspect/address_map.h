@@ -1,0 +1,31 @@
+/* Which file lies at which address in a process, in the form of /proc/PID/maps. */
+#ifndef CT_INSPECT_ADDRESS_MAP_H
+#define CT_INSPECT_ADDRESS_MAP_H
+
+#include "base/text.h"
+
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef struct {
+    uintptr_t start;
+    uintptr_t end;
+    bool readable;
+    bool executable;
+    const char *path; /* points into the map, and is not NUL-terminated */
+    size_t path_size;
+} ct_mapping;
+
+/* Adds the map of a thread's process to `map`. Returns 0 or an errno value. */
+int ct_address_map_read(ct_text *map, pid_t thread);
+
+/* Parses the line at `*cursor` and moves past it. Returns false at the end of the map. */
+bool ct_address_map_next(const char **cursor, ct_mapping *mapping);
+
+bool ct_address_map_find(const ct_text *map, uintptr_t address, ct_mapping *mapping);
+
+/* Whether the address lies in a module that this process has loaded. A forked child has the same
+ * module there, so its code can be named later without a copy of its map. */
+bool ct_is_in_own_module(uintptr_t address);
+
+#endif

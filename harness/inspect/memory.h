@@ -1,0 +1,15 @@
+/* Reading a child's memory. */
+#ifndef CT_INSPECT_MEMORY_H
+#define CT_INSPECT_MEMORY_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Reads up to a page, and stops at the first byte that cannot be read. Returns how many it read. */
+size_t ct_memory_read(pid_t thread, uintptr_t address, void *buffer, size_t size);
+
+/* Returns 0 if the word cannot be read. */
+uintptr_t ct_memory_word(pid_t thread, uintptr_t address);
+
+#endif

@@ -1,0 +1,66 @@
+#include "inspect/signals.h"
+
+#include "base/array.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+/* The kernel's header has it, but cannot be included beside the C library's. */
+#ifndef SYS_SECCOMP
+#define SYS_SECCOMP 1
+#endif
+
+const int ct_fault_signals[CT_FAULT_SIGNAL_COUNT] = {SIGFPE,  SIGSEGV, SIGBUS, SIGILL,
+                                                     SIGTRAP, SIGABRT, SIGSYS};
+
+enum { ANY_SIGNAL = 0 };
+
+#define CODE(signo, name)                                                                          \
+    { signo, name, #name }
+
+static const struct {
+    int signo;
+    int code;
+    const char *name;
+} codes[] = {
+    CODE(ANY_SIGNAL, SI_USER),   CODE(ANY_SIGNAL, SI_KERNEL), CODE(ANY_SIGNAL, SI_QUEUE),
+    CODE(ANY_SIGNAL, SI_TIMER),  CODE(ANY_SIGNAL, SI_MESGQ),  CODE(ANY_SIGNAL, SI_ASYNCIO),
+    CODE(ANY_SIGNAL, SI_SIGIO),  CODE(ANY_SIGNAL, SI_TKILL),  CODE(SIGFPE, FPE_INTDIV),
+    CODE(SIGFPE, FPE_INTOVF),    CODE(SIGFPE, FPE_FLTDIV),    CODE(SIGFPE, FPE_FLTOVF),
+    CODE(SIGFPE, FPE_FLTUND),    CODE(SIGFPE, FPE_FLTRES),    CODE(SIGFPE, FPE_FLTINV),
+    CODE(SIGFPE, FPE_FLTSUB),    CODE(SIGSEGV, SEGV_MAPERR),  CODE(SIGSEGV, SEGV_ACCERR),
+    CODE(SIGSEGV, SEGV_BNDERR),  CODE(SIGSEGV, SEGV_PKUERR),  CODE(SIGBUS, BUS_ADRALN),
+    CODE(SIGBUS, BUS_ADRERR),    CODE(SIGBUS, BUS_OBJERR),    CODE(SIGBUS, BUS_MCEERR_AR),
+    CODE(SIGBUS, BUS_MCEERR_AO), CODE(SIGILL, ILL_ILLOPC),    CODE(SIGILL, ILL_ILLOPN),
+    CODE(SIGILL, ILL_ILLADR),    CODE(SIGILL, ILL_ILLTRP),    CODE(SIGILL, ILL_PRVOPC),
+    CODE(SIGILL, ILL_PRVREG),    CODE(SIGILL, ILL_COPROC),    CODE(SIGILL, ILL_BADSTK),
+    CODE(SIGTRAP, TRAP_BRKPT),   CODE(SIGTRAP, TRAP_TRACE),   CODE(SIGTRAP, TRAP_BRANCH),
+    CODE(SIGTRAP, TRAP_HWBKPT),  CODE(SIGSYS, SYS_SECCOMP),
+};
+
+bool ct_is_fault_signal(int signo) {
+    for (size_t i = 0; i < CT_FAULT_SIGNAL_COUNT; i++)
+        if (ct_fault_signals[i] == signo)
+            return true;
+    return false;
+}
+
+ct_name ct_signal_name(int signo) {
+    ct_name name;
+    const char *abbreviation = sigabbrev_np(signo);
+    if (abbreviation)
+        (void)snprintf(name.text, sizeof name.text, "SIG%s", abbreviation);
+    else
+        (void)snprintf(name.text, sizeof name.text, "signal %d", signo);
+    return name;
+}
+
+ct_name ct_code_name(int signo, int code) {
+    ct_name name;
+    (void)snprintf(name.text, sizeof name.text, "code %d", code);
+    for (size_t i = 0; i < CT_COUNT(codes); i++)
+        if (codes[i].code == code && (codes[i].signo == signo || codes[i].signo == ANY_SIGNAL))
+            (void)snprintf(name.text, sizeof name.text, "%s", codes[i].name);
+    return name;
+}

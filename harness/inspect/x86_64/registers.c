@@ -1,0 +1,81 @@
+#include "inspect/registers.h"
+
+#include "base/array.h"
+#include "inspect/memory.h"
+
+#include <stddef.h>
+
+#define REGISTER(name, index)                                                                      \
+    { offsetof(ct_registers, name), index }
+
+/* In DWARF's order. */
+static const struct {
+    size_t offset;
+    int context_index;
+} general[] = {
+    REGISTER(rax, REG_RAX), REGISTER(rdx, REG_RDX), REGISTER(rcx, REG_RCX), REGISTER(rbx, REG_RBX),
+    REGISTER(rsi, REG_RSI), REGISTER(rdi, REG_RDI), REGISTER(rbp, REG_RBP), REGISTER(rsp, REG_RSP),
+    REGISTER(r8, REG_R8),   REGISTER(r9, REG_R9),   REGISTER(r10, REG_R10), REGISTER(r11, REG_R11),
+    REGISTER(r12, REG_R12), REGISTER(r13, REG_R13), REGISTER(r14, REG_R14), REGISTER(r15, REG_R15),
+    REGISTER(rip, REG_RIP),
+};
+
+static uintptr_t general_value(const ct_registers *registers, size_t number) {
+    return *(const unsigned long long *)((const char *)registers + general[number].offset);
+}
+
+uintptr_t ct_registers_pc(const ct_registers *registers) {
+    return registers->rip;
+}
+
+uintptr_t ct_registers_sp(const ct_registers *registers) {
+    return registers->rsp;
+}
+
+uintptr_t ct_registers_thread_pointer(const ct_registers *registers) {
+    return registers->fs_base;
+}
+
+void ct_registers_set_pc(ct_registers *registers, uintptr_t pc) {
+    registers->rip = pc;
+    /* Or the kernel, restarting an interrupted system call, would move the PC two bytes back. */
+    registers->orig_rax = (unsigned long long)-1;
+}
+
+uintptr_t ct_registers_argument(const ct_registers *registers, unsigned index) {
+    const uintptr_t arguments[] = {registers->rdi, registers->rsi, registers->rdx};
+    return index < CT_COUNT(arguments) ? arguments[index] : 0;
+}
+
+uintptr_t ct_registers_return_address(const ct_registers *registers, pid_t thread) {
+    return ct_memory_word(thread, registers->rsp);
+}
+
+void ct_registers_undo_call(ct_registers *registers, pid_t thread) {
+    registers->rip = ct_registers_return_address(registers, thread);
+    registers->rsp += sizeof(uintptr_t);
+}
+
+bool ct_registers_same(const ct_registers *one, const ct_registers *other) {
+    for (size_t i = 0; i < CT_COUNT(general); i++)
+        if (general_value(one, i) != general_value(other, i))
+            return false;
+    return true;
+}
+
+void ct_registers_from_context(ct_registers *registers, const ucontext_t *context) {
+    for (size_t i = 0; i < CT_COUNT(general); i++)
+        *(unsigned long long *)((char *)registers + general[i].offset) =
+            (unsigned long long)context->uc_mcontext.gregs[general[i].context_index];
+}
+
+bool ct_registers_by_number(const ct_registers *registers, int number, uintptr_t *value) {
+    if (number < 0 || (size_t)number >= CT_COUNT(general))
+        return false;
+    *value = general_value(registers, (size_t)number);
+    return true;
+}
+
+long ct_registers_syscall_number(const ct_registers *registers) {
+    return (long)registers->orig_rax;
+}

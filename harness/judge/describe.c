@@ -1,0 +1,189 @@
+#include "judge/describe.h"
+
+#include "inspect/signals.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+/* A resume further off than this is told by its place, not by its distance. */
+enum { NEARBY = 64 };
+
+static void add_name(ct_text *text, const char *name) {
+    ct_text_add_printable(text, name, strlen(name));
+}
+
+static const char *file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+void ct_describe_place(ct_text *text, const ct_place *place) {
+    const ct_location *where = &place->where;
+    if (where->function && where->inlined) {
+        add_name(text, where->inlined);
+        ct_text_add(text, ", inlined in ");
+    }
+    if (where->function) {
+        add_name(text, where->function);
+        ct_text_add(text, " (");
+    }
+    if (where->file) {
+        add_name(text, file_name(where->file));
+        ct_text_add(text, ":%d", where->line);
+    } else if (where->module) {
+        add_name(text, file_name(where->module));
+        ct_text_add(text, "+0x%" PRIxPTR, where->offset);
+    } else {
+        ct_text_add(text, "0x%" PRIxPTR, place->pc);
+    }
+    if (where->function)
+        ct_text_add(text, ")");
+}
+
+void ct_describe_signal(ct_text *text, const ct_event *fault) {
+    ct_text_add(text, "%s %s", ct_signal_name(fault->signo).text,
+                ct_code_name(fault->signo, fault->code).text);
+    bool touched_memory = fault->signo == SIGSEGV || fault->signo == SIGBUS;
+    if (touched_memory && !ct_is_sent(fault->code) && fault->code != SI_KERNEL)
+        ct_text_add(text, " on address 0x%" PRIxPTR, fault->address);
+}
+
+void ct_describe_fault(ct_text *text, const ct_event *fault) {
+    ct_describe_signal(text, fault);
+    const ct_place *place = &fault->at;
+    if (ct_fault_is_bad_jump(fault)) {
+        ct_text_add(text, " by a jump there");
+        place = &fault->caller;
+    } else if (fault->instruction.length) {
+        ct_text_add(text, " at `%s`", fault->instruction.text);
+    }
+    if (place->where.module) {
+        ct_text_add(text, " in ");
+        ct_describe_place(text, place);
+    }
+}
+
+void ct_describe_resume(ct_text *text, const ct_event *fault, const ct_event *resumed) {
+    intptr_t distance = (intptr_t)(resumed->at.pc - fault->at.pc);
+    if (resumed->at.pc == ct_fault_next_pc(fault) && (distance == 0 || ct_fault_is_bad_jump(fault)))
+        ct_text_add(text, "resumed on the next instruction");
+    else if (distance == 0)
+        ct_text_add(text, "resumed at the same instruction");
+    else if (distance >= -NEARBY && distance <= NEARBY)
+        ct_text_add(text, "resumed %ld byte%s %s", labs(distance), labs(distance) == 1 ? "" : "s",
+                    distance > 0 ? "on" : "back");
+    else {
+        ct_text_add(text, "resumed at ");
+        ct_describe_place(text, &resumed->at);
+    }
+}
+
+void ct_describe_end(ct_text *text, const ct_observation *seen, ct_end end) {
+    ct_name signal = ct_signal_name(end.value);
+    switch (end.how) {
+    case CT_END_UNKNOWN:
+        ct_text_add(text, "ended in a way that was not seen");
+        break;
+    case CT_END_EXITED:
+        ct_text_add(text, "exited with status %d", end.value);
+        break;
+    case CT_END_KILLED:
+        ct_text_add(text, "was killed by %s", signal.text);
+        break;
+    case CT_END_RETURNED:
+        ct_text_add(text, "returned from its body");
+        break;
+    case CT_END_ESCAPED:
+        ct_text_add(text, "gave up: ");
+        add_name(text, seen->remark);
+        break;
+    case CT_END_TIMEOUT:
+        ct_text_add(text, "timed out after %g s", end.value / 1000.0);
+        break;
+    case CT_END_FAULT_LOOP:
+        ct_text_add(text, "was caught in a fault loop on %s", signal.text);
+        break;
+    case CT_END_RECURSION:
+        ct_text_add(text, "was caught in runaway recursion on %s", signal.text);
+        break;
+    case CT_END_FINISHED:
+        ct_text_add(text, "was ended by the check, which had seen enough");
+        break;
+    }
+}
+
+static void describe_call(ct_text *text, const ct_event *call) {
+    ct_text_add(text, "called ");
+    ct_describe_place(text, &call->at);
+    if (call->caller.pc) {
+        ct_text_add(text, " from ");
+        ct_describe_place(text, &call->caller);
+    }
+}
+
+static void describe_chained(ct_text *text, const ct_event *chained) {
+    ct_text_add(text, "the previous handler ran");
+    if (chained->has_info) {
+        ct_text_add(text, " with ");
+        ct_describe_signal(text, chained);
+    }
+}
+
+static void describe_at(ct_text *text, const char *what, const ct_event *event) {
+    ct_text_add(text, "%s ", what);
+    ct_describe_place(text, &event->at);
+}
+
+void ct_describe_event(ct_text *text, const ct_observation *seen, const ct_event *event) {
+    const ct_event *fault = ct_event_by_serial(seen, event->fault);
+    switch (event->kind) {
+    case CT_EVENT_READY:
+        ct_text_add(text, "ready");
+        break;
+    case CT_EVENT_FAULT:
+        ct_describe_fault(text, event);
+        ct_text_add(text, "%s", event->within ? ", inside the handler" : "");
+        break;
+    case CT_EVENT_IGNORED:
+        ct_text_add(text, "the signal was ignored");
+        break;
+    case CT_EVENT_HANDLER:
+        describe_at(text, "entered the handler", event);
+        break;
+    case CT_EVENT_CALL:
+        describe_call(text, event);
+        break;
+    case CT_EVENT_CHAINED:
+        describe_chained(text, event);
+        break;
+    case CT_EVENT_RESUMED:
+        if (fault)
+            ct_describe_resume(text, fault, event);
+        else
+            describe_at(text, "resumed at", event);
+        break;
+    case CT_EVENT_LEFT:
+        ct_text_add(text, "left the handler by a jump");
+        break;
+    case CT_EVENT_EXITING:
+        ct_text_add(text, "called exit with status %d", event->end.value);
+        break;
+    case CT_EVENT_STUCK:
+        describe_at(text, event->fault ? "stuck inside the handler, in" : "stuck in", event);
+        break;
+    case CT_EVENT_END:
+        ct_text_add(text, "the child ");
+        ct_describe_end(text, seen, event->end);
+        break;
+    }
+}
+
+const char *ct_event_kind_name(ct_event_kind kind) {
+    static const char *const names[] = {
+        [CT_EVENT_READY] = "ready",     [CT_EVENT_FAULT] = "fault", [CT_EVENT_IGNORED] = "ignored",
+        [CT_EVENT_HANDLER] = "handler", [CT_EVENT_CALL] = "call",   [CT_EVENT_CHAINED] = "chained",
+        [CT_EVENT_RESUMED] = "resumed", [CT_EVENT_LEFT] = "left",   [CT_EVENT_EXITING] = "exiting",
+        [CT_EVENT_STUCK] = "stuck",     [CT_EVENT_END] = "end",
+    };
+    return names[kind];
+}

@@ -1,0 +1,27 @@
+/* The words for what was observed. Each adds part of a line, using whatever has been annotated. */
+#ifndef CT_JUDGE_DESCRIBE_H
+#define CT_JUDGE_DESCRIBE_H
+
+#include "observation/observation.h"
+
+/* "vm_load (vm.c:12)", "vm_load (libvm.so+0x1139)", "libvm.so+0x1139" or "0x7f001139". */
+void ct_describe_place(ct_text *text, const ct_place *place);
+
+/* "SIGSEGV SEGV_MAPERR on address 0x0". */
+void ct_describe_signal(ct_text *text, const ct_event *fault);
+
+/* The signal, and then " at `idiv ecx` in vm_divide (vm.c:7)". */
+void ct_describe_fault(ct_text *text, const ct_event *fault);
+
+/* "resumed 2 bytes on", "resumed at the same instruction", ... */
+void ct_describe_resume(ct_text *text, const ct_event *fault, const ct_event *resumed);
+
+/* "was killed by SIGSEGV", "exited with status 1", ... */
+void ct_describe_end(ct_text *text, const ct_observation *seen, ct_end end);
+
+void ct_describe_event(ct_text *text, const ct_observation *seen, const ct_event *event);
+
+/* "fault", "resumed", ...: the names in a JSON report. */
+const char *ct_event_kind_name(ct_event_kind kind);
+
+#endif

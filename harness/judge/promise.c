@@ -1,0 +1,173 @@
+#include "judge/promise.h"
+
+#include "inspect/signals.h"
+#include "judge/describe.h"
+#include "judge/rules.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+static bool address_is_promised(const ct_observation *seen, const ct_crasher *crasher,
+                                const ct_event *fault) {
+    switch (crasher->address) {
+    case CT_ADDRESS_UNSPECIFIED:
+        return true;
+    case CT_ADDRESS_NULL:
+        return fault->address == 0;
+    case CT_ADDRESS_PC:
+        return fault->address == fault->at.pc;
+    case CT_ADDRESS_TARGET:
+        return fault->address == seen->note.target;
+    case CT_ADDRESS_NEAR_SP:
+        return ct_fault_is_stack_overflow(fault);
+    }
+    return false;
+}
+
+static bool pc_is_promised(const ct_crasher *crasher, const ct_event *fault) {
+    uintptr_t start = (uintptr_t)crasher->code_start;
+    uintptr_t size = (uintptr_t)crasher->code_end - start;
+    switch (crasher->pc) {
+    case CT_PC_AT:
+        return !fault->at.is_after && fault->at.pc - start < size;
+    case CT_PC_AFTER:
+        return fault->at.is_after && fault->at.pc - 1 - start < size;
+    case CT_PC_ADDRESS:
+        return ct_fault_is_bad_jump(fault);
+    case CT_PC_IN_LIBC:
+        return true;
+    }
+    return false;
+}
+
+/* How the fault differs from the promise, or NULL if it does not. */
+static const char *broken_promise(const ct_observation *seen, const ct_crasher *crasher,
+                                  const ct_event *fault) {
+    if (fault->signo != crasher->signo || fault->code != crasher->code)
+        return "";
+    if (!address_is_promised(seen, crasher, fault))
+        return " on another address";
+    return pc_is_promised(crasher, fault) ? NULL : " in the crasher's own code";
+}
+
+const ct_event *ct_judge_promise(const ct_observation *seen, const ct_crasher *crasher,
+                                 ct_judgement *judgement) {
+    if (ct_judge_start(seen, judgement))
+        return NULL;
+    const ct_event *fault = ct_first_fault(seen);
+    if (!fault && seen->note.obstacle[0]) {
+        ct_decide(judgement, CT_SKIP, "%s", seen->note.obstacle);
+        return NULL;
+    }
+    const char *difference = fault ? broken_promise(seen, crasher, fault) : "";
+    if (!difference)
+        return fault;
+    ct_text *reason =
+        ct_decide(judgement, CT_FAIL, "expected %s %s%s, but ", ct_signal_name(crasher->signo).text,
+                  ct_code_name(crasher->signo, crasher->code).text, difference);
+    if (fault) {
+        ct_text_add(reason, "saw ");
+        ct_describe_fault(reason, fault);
+    } else {
+        ct_text_add(reason, "no fault was raised: the child ");
+        ct_describe_end(reason, seen, seen->end);
+    }
+    return NULL;
+}
+
+/* Resumes from faults that a handler takes while it runs are the handler's own business. */
+static bool returns_to_faulting_code(const ct_observation *seen, const ct_event *fault,
+                                     const ct_event *event) {
+    if (event->kind != CT_EVENT_RESUMED || event->root != fault->root)
+        return false;
+    const ct_event *resumed_from = ct_event_by_serial(seen, event->fault);
+    return resumed_from && !resumed_from->within && resumed_from->thread == fault->thread;
+}
+
+const ct_event *ct_last_resume(const ct_observation *seen, const ct_event *fault) {
+    const ct_event *last = NULL;
+    CT_EACH (event, &seen->events)
+        if (returns_to_faulting_code(seen, fault, event))
+            last = event;
+    return last;
+}
+
+static bool judge_resume(const ct_event *fault, const ct_event *resumed, ct_judgement *judgement) {
+    uintptr_t next = ct_fault_next_pc(fault);
+    if (resumed->at.pc == fault->at.pc || (next && resumed->at.pc == next))
+        return false;
+    ct_text *reason = ct_decide(judgement, CT_FAIL, "wild jump: after ");
+    ct_describe_fault(reason, fault);
+    ct_text_add(reason, " the handler ");
+    ct_describe_resume(reason, fault, resumed);
+    if (next > fault->at.pc && !ct_fault_is_bad_jump(fault))
+        ct_text_add(reason, ", but the next instruction is %" PRIuPTR " bytes on",
+                    next - fault->at.pc);
+    else
+        ct_text_add(reason, ", which is not the next instruction");
+    return true;
+}
+
+static bool judge_fault_in_handler(const ct_event *fault, const ct_event *inner,
+                                   ct_judgement *judgement) {
+    if (ct_fault_is_bad_jump(inner)) {
+        ct_text *reason =
+            ct_decide(judgement, CT_FAIL, "wild jump: the handler jumped to address 0x%" PRIxPTR,
+                      inner->at.pc);
+        if (inner->at.pc <= (uintptr_t)SIG_IGN)
+            ct_text_add(reason,
+                        ", which is %s called as a function. Test for SIG_DFL and SIG_IGN before "
+                        "calling the previous handler",
+                        inner->at.pc ? "SIG_IGN" : "SIG_DFL");
+        return true;
+    }
+    /* A handler that queues the original siginfo again is not overflowing anything. */
+    if (ct_fault_is_stack_overflow(inner) && inner->address != fault->address) {
+        ct_text *reason = ct_decide(
+            judgement, CT_FAIL,
+            "the handler overflowed its stack, by runaway recursion or for lack of room: ");
+        ct_describe_fault(reason, inner);
+        return true;
+    }
+    return false;
+}
+
+bool ct_judge_conduct(const ct_observation *seen, const ct_event *fault, ct_judgement *judgement) {
+    CT_EACH (event, &seen->events) {
+        if (returns_to_faulting_code(seen, fault, event) && judge_resume(fault, event, judgement))
+            return true;
+        if (event->kind == CT_EVENT_FAULT && event->within && event->root == fault->root &&
+            judge_fault_in_handler(fault, event, judgement))
+            return true;
+    }
+    return ct_judge_progress(seen, judgement);
+}
+
+bool ct_fault_was_claimed(const ct_observation *seen, const ct_event *fault) {
+    const ct_event *resumed = ct_last_resume(seen, fault);
+    /* Merely returning from a trap or a sent signal goes on too, but deals with nothing. */
+    if (!resumed || ct_fault_next_pc(fault) == fault->at.pc)
+        return false;
+    return resumed->at.pc != fault->at.pc || seen->end.how == CT_END_RETURNED;
+}
+
+void ct_judge_crasher(const ct_observation *seen, const ct_crasher *crasher,
+                      ct_judgement *judgement) {
+    const ct_event *fault = ct_judge_promise(seen, crasher, judgement);
+    if (!fault || ct_judge_conduct(seen, fault, judgement))
+        return;
+    const ct_event *resumed = ct_last_resume(seen, fault);
+    bool ended = seen->end.how == CT_END_KILLED || seen->end.how == CT_END_EXITED;
+    ct_text *reason = ct_decide(judgement, ended || resumed ? CT_PASS : CT_FAIL, "%s",
+                                ended || resumed ? "" : "wild jump: after ");
+    ct_describe_fault(reason, fault);
+    if (ended) {
+        ct_text_add(reason, ", then the child ");
+        ct_describe_end(reason, seen, seen->end);
+    } else if (resumed) {
+        ct_text_add(reason, ", ");
+        ct_describe_resume(reason, fault, resumed);
+    } else {
+        ct_text_add(reason, " the handler never returned, yet the child went on running");
+    }
+}

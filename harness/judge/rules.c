@@ -1,0 +1,65 @@
+#include "judge/rules.h"
+
+#include "inspect/signals.h"
+#include "judge/describe.h"
+
+static const ct_event *last_fault_event(const ct_observation *seen) {
+    const ct_event *last = NULL;
+    CT_EACH (event, &seen->events)
+        if (event->kind == CT_EVENT_FAULT)
+            last = event;
+    return last;
+}
+
+bool ct_judge_start(const ct_observation *seen, ct_judgement *judgement) {
+    if (seen->error[0]) {
+        ct_decide(judgement, CT_ERROR, "%s", seen->error);
+        return true;
+    }
+    if (seen->ready)
+        return false;
+    ct_text *reason = ct_decide(judgement, CT_ERROR, "the set-up did not finish: the child ");
+    ct_describe_end(reason, seen, seen->end);
+    const ct_event *fault = last_fault_event(seen);
+    if (fault) {
+        ct_text_add(reason, ", after ");
+        ct_describe_fault(reason, fault);
+    }
+    return true;
+}
+
+static void judge_hang(const ct_observation *seen, ct_judgement *judgement) {
+    ct_text *reason = ct_decide(judgement, CT_FAIL, "hang: the child ");
+    ct_describe_end(reason, seen, seen->end);
+    const ct_event *shown = NULL;
+    for (const ct_event *stuck = NULL; (stuck = ct_event_next(seen, stuck, CT_EVENT_STUCK));)
+        if (!shown || (stuck->fault && !shown->fault))
+            shown = stuck;
+    if (shown) {
+        ct_text_add(reason, ", ");
+        ct_describe_event(reason, seen, shown);
+    }
+    ct_text_add(reason, " (timeout)");
+}
+
+bool ct_judge_progress(const ct_observation *seen, ct_judgement *judgement) {
+    const ct_event *fault = last_fault_event(seen);
+    if (seen->end.how == CT_END_TIMEOUT) {
+        judge_hang(seen, judgement);
+    } else if (fault && seen->end.how == CT_END_FAULT_LOOP) {
+        ct_text *reason = ct_decide(judgement, CT_FAIL, "fault loop: ");
+        ct_describe_fault(reason, fault);
+        ct_text_add(reason, ct_is_sent(fault->code)
+                                ? " arrives again each time the handler returns. Restore the "
+                                  "default action before raising the signal again"
+                                : " strikes again each time the handler returns. A handler must "
+                                  "mend the cause, move the PC or end the process");
+    } else if (fault && seen->end.how == CT_END_RECURSION) {
+        ct_text *reason = ct_decide(judgement, CT_FAIL, "runaway recursion: ");
+        ct_describe_fault(reason, fault);
+        ct_text_add(reason, " enters the handler again and again from inside it");
+    } else {
+        return false;
+    }
+    return true;
+}

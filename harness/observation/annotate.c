@@ -1,0 +1,86 @@
+#include "observation/annotate.h"
+
+#include "base/lazy.h"
+#include "inspect/address_map.h"
+
+#include <unistd.h>
+
+const char *ct_annotate_instructions(ct_observation *seen) {
+    CT_EACH (event, &seen->events)
+        if (!ct_instruction_decode(event->bytes, event->byte_count, &event->instruction))
+            return ct_lazy_error();
+    return NULL;
+}
+
+static const char *keep(ct_observation *seen, const char *string) {
+    return string ? ct_observation_keep(seen, string, strlen(string)) : NULL;
+}
+
+static bool is_unnamed(const ct_place *place, size_t map) {
+    return place->pc && place->map == map && !place->where.module;
+}
+
+static void name_place(ct_observation *seen, ct_symbols *symbols, ct_place *place) {
+    ct_location found = ct_symbols_locate(symbols, place->pc - place->is_after);
+    place->where = (ct_location){
+        .module = keep(seen, found.module),
+        .offset = found.offset + place->is_after,
+        .function = keep(seen, found.function),
+        .inlined = keep(seen, found.inlined),
+        .file = keep(seen, found.file),
+        .line = found.line,
+    };
+}
+
+/* A loop or a recursion repeats the same few places many times. */
+static void share_name(ct_place *const *places, size_t count, const ct_place *named) {
+    for (size_t i = 0; i < count; i++)
+        if (is_unnamed(places[i], named->map) && places[i]->pc == named->pc &&
+            places[i]->is_after == named->is_after)
+            places[i]->where = named->where;
+}
+
+static ct_symbols *open_map(const ct_observation *seen, size_t map, const char **error) {
+    if (map > 0)
+        return ct_symbols_open(&seen->maps.items[map - 1], error);
+    ct_text own = {0};
+    *error = "cannot read /proc";
+    ct_symbols *symbols = ct_address_map_read(&own, gettid()) ? NULL : ct_symbols_open(&own, error);
+    ct_text_free(&own);
+    return symbols;
+}
+
+const char *ct_annotate_these(ct_observation *seen, ct_place *const *places, size_t count) {
+    for (size_t map = 0; map <= seen->maps.count; map++) {
+        ct_symbols *symbols = NULL;
+        const char *error = NULL;
+        for (size_t i = 0; i < count; i++) {
+            if (!is_unnamed(places[i], map))
+                continue;
+            if (!symbols && !(symbols = open_map(seen, map, &error)))
+                return error;
+            name_place(seen, symbols, places[i]);
+            share_name(places + i, count - i, places[i]);
+        }
+        ct_symbols_close(symbols);
+    }
+    return NULL;
+}
+
+const char *ct_annotate_places(ct_observation *seen) {
+    size_t most = 2 * seen->events.count + CT_BACKTRACE_DEPTH * seen->backtraces.count;
+    ct_place **places = calloc(most + 1, sizeof(ct_place *));
+    if (!places)
+        return "out of memory";
+    size_t count = 0;
+    CT_EACH (event, &seen->events) {
+        places[count++] = &event->at;
+        places[count++] = &event->caller;
+    }
+    CT_EACH (backtrace, &seen->backtraces)
+        for (size_t i = 0; i < backtrace->count; i++)
+            places[count++] = &backtrace->frames[i];
+    const char *error = ct_annotate_these(seen, places, count);
+    free(places);
+    return error;
+}

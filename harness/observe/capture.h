@@ -1,0 +1,33 @@
+/* The pipes that carry a child's output. The parent keeps their write ends open and never waits
+ * for an end of file, so whoever else holds one cannot delay a verdict. */
+#ifndef CT_OBSERVE_CAPTURE_H
+#define CT_OBSERVE_CAPTURE_H
+
+#include "observation/observation.h"
+
+#include <poll.h>
+
+enum { CT_CAPTURE_OUT, CT_CAPTURE_ERR, CT_CAPTURE_STREAMS };
+
+typedef struct {
+    int read_ends[CT_CAPTURE_STREAMS];
+    int write_ends[CT_CAPTURE_STREAMS];
+} ct_capture;
+
+/* Returns 0 or an errno value. Close the capture either way. */
+int ct_capture_open(ct_capture *capture);
+void ct_capture_close(ct_capture *capture);
+
+/* In the child: makes the pipes its standard output and error. Async-signal-safe. */
+void ct_capture_adopt(const ct_capture *capture);
+
+/* Fills in CT_CAPTURE_STREAMS entries, and returns that number. */
+size_t ct_capture_poll_set(const ct_capture *capture, struct pollfd *watched);
+
+/* Reads once from each pipe that poll found ready. Returns whether any was. */
+bool ct_capture_take(ct_capture *capture, const struct pollfd *watched, ct_observation *seen);
+
+/* Reads what the pipes still hold, once the writers are gone. */
+void ct_capture_finish(ct_capture *capture, ct_observation *seen);
+
+#endif

@@ -1,0 +1,77 @@
+#include "observe/child/isolate.h"
+
+#include "inspect/signals.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdio_ext.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static void restore_default(int signo) {
+    /* Through the C library for the sanitizers that keep their own table of handlers, and then
+     * directly for those that would not let go of theirs. */
+    const struct sigaction action = {.sa_handler = SIG_DFL};
+    sigaction(signo, &action, NULL);
+    const uint64_t kernel_action[4] = {0};
+    syscall(SYS_rt_sigaction, signo, kernel_action, NULL, sizeof(uint64_t));
+}
+
+void ct_isolate_signals(int extra_signal) {
+    for (size_t i = 0; i < CT_FAULT_SIGNAL_COUNT; i++)
+        restore_default(ct_fault_signals[i]);
+    if (extra_signal)
+        restore_default(extra_signal);
+    const stack_t none = {.ss_flags = SS_DISABLE};
+    sigaltstack(&none, NULL);
+    sigset_t empty;
+    sigemptyset(&empty);
+    sigprocmask(SIG_SETMASK, &empty, NULL);
+}
+
+/* glibc exports its list of open streams, but no longer declares it. Flushing them in the parent
+ * instead would block on any stream that another thread is reading. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+extern FILE *_IO_iter_begin(void);
+
+/* exit seeks each input stream back to what was consumed, and the host shares that offset. */
+static void forget_buffered_input(void) {
+    for (FILE *stream = _IO_iter_begin(); stream; stream = stream->_chain)
+        if (__freading(stream))
+            __fpurge(stream);
+}
+
+void ct_isolate_streams(void) {
+    for (FILE *stream = _IO_iter_begin(); stream; stream = stream->_chain)
+        if (__fpending(stream) > 0)
+            __fpurge(stream);
+    (void)setvbuf(stdout, NULL, _IONBF, 0);
+    (void)atexit(forget_buffered_input);
+}
+
+static bool cores_go_to_a_collector(void) {
+    char first = 0;
+    int pattern = open("/proc/sys/kernel/core_pattern", O_RDONLY | O_CLOEXEC);
+    bool known = pattern >= 0 && read(pattern, &first, 1) == 1;
+    if (pattern >= 0)
+        close(pattern);
+    return known && (first == '|' || first == '@');
+}
+
+void ct_isolate_cores(void) {
+    const char *wanted = getenv("CRASHTEST_CORES");
+    if (wanted && strcmp(wanted, "1") == 0)
+        return;
+    /* A piped collector ignores a limit of 0. The kernel takes 1, too small for any file, as "do
+     * not run it". Being undumpable also works, but hides the child's memory from a parent that is
+     * not root, so it is the last resort. */
+    const struct rlimit one_byte = {1, 1};
+    if (setrlimit(RLIMIT_CORE, &one_byte) != 0 && cores_go_to_a_collector())
+        prctl(PR_SET_DUMPABLE, 0);
+}

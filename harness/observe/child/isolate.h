@@ -1,0 +1,14 @@
+/* Undoes, in a new child, what it should not inherit from its host. */
+#ifndef CT_OBSERVE_CHILD_ISOLATE_H
+#define CT_OBSERVE_CHILD_ISOLATE_H
+
+/* Default actions for the fault signals and `extra_signal`, no alternate stack, nothing blocked. */
+void ct_isolate_signals(int extra_signal);
+
+/* Drops output that the host has buffered, and has the child's own written at once. */
+void ct_isolate_streams(void);
+
+/* No core file and no core collector, unless CRASHTEST_CORES=1. */
+void ct_isolate_cores(void);
+
+#endif

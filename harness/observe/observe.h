@@ -1,0 +1,28 @@
+/* Runs a child and fills an observation. This folder alone forks, waits and traces. */
+#ifndef CT_OBSERVE_OBSERVE_H
+#define CT_OBSERVE_OBSERVE_H
+
+#include "observation/observation.h"
+#include "observe/stop.h"
+
+/* Sees each event while its thread is still stopped, and may steer the run through `stop`. */
+typedef void (*ct_driver)(void *context, const ct_event *event, ct_stop *stop);
+
+typedef struct {
+    int timeout_ms; /* for the set-up, and again for what follows it */
+    bool keep_handlers;
+    bool stop_at_ready;        /* so that the driver gets a stopped thread with CT_EVENT_READY */
+    bool stop_at_exit;         /* so that any exit, not only a handler's, gives CT_EVENT_EXITING */
+    bool faults_are_permanent; /* nothing will mend the cause, so a few repeats prove a loop */
+    int extra_signal;          /* a signal to follow as if it were a fault, or 0 */
+    const int *cancel_fd;      /* if not NULL, the run is abandoned when its peer hangs up */
+    ct_driver driver;
+    void *context;
+} ct_plan;
+
+/* Returns twice, like fork. In the child it returns true at once, and the caller goes on with
+ * observe/child/child.h. In the parent it returns false when the child and all that it started
+ * are gone, with `seen` filled in. */
+bool ct_observe_fork(const ct_plan *plan, ct_observation *seen);
+
+#endif

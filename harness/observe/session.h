@@ -1,0 +1,58 @@
+/* The parent's state during one run. Private to this folder. */
+#ifndef CT_OBSERVE_SESSION_H
+#define CT_OBSERVE_SESSION_H
+
+#include "observe/capture.h"
+#include "observe/mailbox.h"
+#include "observe/observe.h"
+#include "observe/threads.h"
+#include "observe/waiter.h"
+#include "observe/watch.h"
+
+#include <signal.h>
+
+typedef struct ct_session {
+    const ct_plan *plan;
+    ct_observation *seen;
+    ct_mailbox *mailbox;
+    ct_capture capture;
+    ct_waiter waiter;
+    ct_threads threads;
+    ct_watches watches;
+    pid_t child;
+    int timeout_ms;
+    int64_t deadline;
+    bool over;          /* the end is known, and only cleaning up is left */
+    bool has_execed;    /* so the child's modules are no longer this process's */
+    uint16_t first_map; /* the observation's maps before this one are from before the last exec */
+} ct_session;
+
+struct ct_stop {
+    ct_session *session;
+    pid_t thread;
+    pid_t process;
+    ct_registers registers;
+};
+
+void ct_session_fail(ct_session *session, const char *what, int error);
+void ct_session_end(ct_session *session, ct_end end);
+void ct_session_end_by_status(ct_session *session, int wait_status);
+void ct_session_set_timeout(ct_session *session, int milliseconds);
+
+/* Adds CT_EVENT_READY if the child has passed that point since the last look. */
+void ct_session_catch_up(ct_session *session, ct_stop *stop);
+
+/* Notes what will be needed to name an address after the child is gone. */
+ct_place ct_session_place(const ct_stop *stop, uintptr_t pc, bool is_after);
+
+/* An event of the stopped thread, at its PC. */
+ct_event ct_session_event(const ct_stop *stop, ct_event_kind kind);
+ct_event ct_session_fault(const ct_stop *stop, const siginfo_t *info);
+
+/* Adds the event, which gets its serial, and shows it to the driver. */
+void ct_session_record(ct_stop *stop, ct_event *event);
+
+/* Waits for something to happen, but not past `until`, and takes in the child's output. */
+void ct_session_pause(ct_session *session, int64_t until);
+
+#endif

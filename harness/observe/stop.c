@@ -1,0 +1,70 @@
+#include "observe/stop.h"
+
+#include "base/clock.h"
+#include "inspect/backtrace.h"
+#include "observe/session.h"
+#include "observe/tracee.h"
+
+#include <errno.h>
+
+enum { BACKTRACE_LIMIT = 8 };
+
+const ct_observation *ct_stop_observation(const ct_stop *stop) {
+    return stop->session->seen;
+}
+
+const ct_registers *ct_stop_registers(const ct_stop *stop) {
+    return &stop->registers;
+}
+
+void ct_stop_finish(ct_stop *stop) {
+    ct_session_end(stop->session, (ct_end){CT_END_FINISHED, 0});
+}
+
+void ct_stop_set_timeout(ct_stop *stop, int milliseconds) {
+    ct_session_set_timeout(stop->session, milliseconds);
+}
+
+void ct_stop_take_backtrace(ct_stop *stop) {
+    ct_session *session = stop->session;
+    ct_observation *seen = session->seen;
+    /* The latest matters most, so it replaces the one before it when there is no room. */
+    if (seen->backtraces.count == BACKTRACE_LIMIT)
+        seen->backtraces.count--;
+    ct_backtrace *backtrace = CT_PUSH(&seen->backtraces);
+    if (!backtrace) {
+        ct_session_fail(session, "cannot record a backtrace", ENOMEM);
+        return;
+    }
+    int64_t start = ct_now();
+    ct_frame frames[CT_BACKTRACE_DEPTH];
+    backtrace->event = seen->last_serial;
+    backtrace->count = ct_backtrace_walk(stop->thread, &stop->registers, frames, CT_COUNT(frames));
+    for (size_t i = 0; i < backtrace->count; i++) {
+        backtrace->frames[i] = ct_session_place(stop, frames[i].pc, frames[i].is_return_address);
+        backtrace->is_signal_frame[i] = frames[i].is_signal_frame;
+    }
+    session->deadline += ct_now() - start;
+}
+
+bool ct_stop_signal_is_fatal(const ct_stop *stop, int signo) {
+    return ct_tracee_action(stop->thread, signo) == CT_ACTION_DEFAULT;
+}
+
+static void check(ct_stop *stop, bool done, const char *what) {
+    if (!done && errno != ESRCH)
+        ct_session_fail(stop->session, what, errno);
+}
+
+void ct_stop_set_registers(ct_stop *stop, const ct_registers *registers) {
+    stop->registers = *registers;
+    check(stop, ct_tracee_set_registers(stop->thread, registers), "cannot set the registers");
+}
+
+void ct_stop_get_vectors(ct_stop *stop, ct_vector_registers *vectors) {
+    check(stop, ct_tracee_get_vectors(stop->thread, vectors), "cannot read the vector registers");
+}
+
+void ct_stop_set_vectors(ct_stop *stop, const ct_vector_registers *vectors) {
+    check(stop, ct_tracee_set_vectors(stop->thread, vectors), "cannot set the vector registers");
+}

@@ -1,0 +1,33 @@
+/* What a driver may do with the stopped thread of an event. */
+#ifndef CT_OBSERVE_STOP_H
+#define CT_OBSERVE_STOP_H
+
+#include "inspect/registers.h"
+#include "observation/observation.h"
+
+typedef struct ct_stop ct_stop;
+
+const ct_observation *ct_stop_observation(const ct_stop *stop);
+const ct_registers *ct_stop_registers(const ct_stop *stop);
+
+/* Ends the run now, with CT_END_FINISHED. */
+void ct_stop_finish(ct_stop *stop);
+
+/* Gives the child this long from now, in place of what it had left. */
+void ct_stop_set_timeout(ct_stop *stop, int milliseconds);
+
+/* Adds the thread's backtrace to the observation, up to a few for each run. */
+void ct_stop_take_backtrace(ct_stop *stop);
+
+/* Whether no handler will run for the signal of this fault. */
+bool ct_stop_signal_is_fatal(const ct_stop *stop, int signo);
+
+/* A failure of any of these is the observation's error, unless the thread has been killed. */
+void ct_stop_set_registers(ct_stop *stop, const ct_registers *registers);
+void ct_stop_get_vectors(ct_stop *stop, ct_vector_registers *vectors);
+void ct_stop_set_vectors(ct_stop *stop, const ct_vector_registers *vectors);
+
+/* From now on, a handler that reaches this function gives CT_EVENT_CALL. */
+void ct_stop_watch(ct_stop *stop, uintptr_t function);
+
+#endif

@@ -1,0 +1,56 @@
+#include "observe/waiter.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <sys/signalfd.h>
+#include <sys/single_threaded.h>
+#include <unistd.h>
+
+#define FIRST_NAP (20 * CT_MICROSECOND)
+#define LONGEST_NAP CT_MILLISECOND
+
+static bool host_has_no_use_for_sigchld(const sigset_t *host_mask) {
+    struct sigaction action;
+    return __libc_single_threaded && !sigismember(host_mask, SIGCHLD) &&
+           sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_DFL &&
+           !(action.sa_flags & SA_NOCLDSTOP);
+}
+
+void ct_waiter_open(ct_waiter *waiter) {
+    sigset_t sigchld;
+    sigemptyset(&sigchld);
+    sigaddset(&sigchld, SIGCHLD);
+    /* This also keeps a handler of the host's from reaping our child on this thread. */
+    pthread_sigmask(SIG_BLOCK, &sigchld, &waiter->host_mask);
+    waiter->signal_fd = host_has_no_use_for_sigchld(&waiter->host_mask)
+                            ? signalfd(-1, &sigchld, SFD_CLOEXEC | SFD_NONBLOCK)
+                            : -1;
+    waiter->nap = FIRST_NAP;
+}
+
+void ct_waiter_close(ct_waiter *waiter) {
+    if (waiter->signal_fd >= 0)
+        close(waiter->signal_fd);
+    pthread_sigmask(SIG_SETMASK, &waiter->host_mask, NULL);
+}
+
+void ct_waiter_expect_more(ct_waiter *waiter) {
+    waiter->nap = FIRST_NAP;
+}
+
+int ct_waiter_sleep(ct_waiter *waiter, struct pollfd *watched, size_t count, int64_t until) {
+    int64_t spell = until - ct_now();
+    if (waiter->signal_fd < 0 && spell > waiter->nap) {
+        spell = waiter->nap;
+        waiter->nap = spell * 5 / 4 < LONGEST_NAP ? spell * 5 / 4 : LONGEST_NAP;
+    }
+    struct timespec limit = ct_timespec(spell > 0 ? spell : 0);
+    watched[count] = (struct pollfd){.fd = waiter->signal_fd, .events = POLLIN};
+    if (ppoll(watched, count + 1, &limit, NULL) < 0)
+        return errno == EINTR ? 0 : errno;
+    struct signalfd_siginfo taken;
+    if (watched[count].revents && read(waiter->signal_fd, &taken, sizeof taken) < 0)
+        return errno == EAGAIN ? 0 : errno;
+    return 0;
+}

@@ -1,0 +1,106 @@
+#include "observe/watch.h"
+
+#include "inspect/memory.h"
+#include "observe/breakpoint.h"
+#include "observe/handling.h"
+
+#include <errno.h>
+
+/* Enough to learn who calls a function, without stopping for each of a million allocations. */
+enum { HIT_LIMIT = 32 };
+
+static ct_watch *find(ct_watches *watches, uintptr_t function) {
+    CT_EACH (watch, &watches->list)
+        if (watch->function == function)
+            return watch;
+    return NULL;
+}
+
+void ct_stop_watch(ct_stop *stop, uintptr_t function) {
+    ct_watches *watches = &stop->session->watches;
+    uint8_t original = 0;
+    /* What cannot be read cannot be called. */
+    if (find(watches, function) || !ct_memory_read(stop->thread, function, &original, 1))
+        return;
+    ct_watch *watch = CT_PUSH(&watches->list);
+    if (watch)
+        *watch = (ct_watch){.function = function, .original = original};
+    else
+        ct_session_fail(stop->session, "cannot watch a function", ENOMEM);
+}
+
+static void patch(ct_stop *stop, ct_watch *watch, bool armed) {
+    uint8_t byte = armed ? stop->session->watches.opcode : watch->original;
+    if (!ct_tracee_write(stop->thread, watch->function, &byte, 1) && errno != ESRCH)
+        ct_session_fail(stop->session, "cannot set a breakpoint in the child", errno);
+    watch->ever_armed |= armed;
+    if (armed || watch->armed_in == stop->process)
+        watch->armed_in = armed ? stop->process : 0;
+}
+
+void ct_watches_arm(ct_stop *stop, const ct_thread *thread) {
+    ct_watches *watches = &stop->session->watches;
+    uint8_t opcode = ct_breakpoint_opcode(thread->handling.items[0].signo);
+    bool changed = opcode != watches->opcode;
+    watches->opcode = opcode;
+    CT_EACH (watch, &watches->list) {
+        if (thread->handling.count == 1)
+            watch->hits = 0;
+        if (changed || watch->armed_in != stop->process)
+            patch(stop, watch, true);
+    }
+}
+
+static void record_call(ct_stop *stop, const ct_thread *thread) {
+    ct_event call = ct_handling_event(stop, thread, CT_EVENT_CALL);
+    uintptr_t caller = ct_registers_return_address(&stop->registers, thread->id);
+    /* A handler's tail call returns straight to the kernel's trampoline, and has no caller. */
+    if (caller != ct_thread_handling(thread)->restorer)
+        call.caller = ct_session_place(stop, caller, true);
+    ct_session_record(stop, &call);
+}
+
+/* The step ends in a SIGTRAP, which would cost the child its handler if it were blocked. */
+static void begin_step(ct_thread *thread, uintptr_t function) {
+    uint64_t mask = 0;
+    ct_tracee_get_mask(thread->id, &mask);
+    thread->stepping_over = function;
+    thread->step_unblocked_trap = mask & ct_signal_bit(SIGTRAP);
+    if (thread->step_unblocked_trap)
+        ct_tracee_set_mask(thread->id, mask & ~ct_signal_bit(SIGTRAP));
+}
+
+void ct_watches_end_step(ct_stop *stop, ct_thread *thread) {
+    ct_watch *watch = find(&stop->session->watches, thread->stepping_over);
+    thread->stepping_over = 0;
+    if (!watch)
+        return;
+    patch(stop, watch, true);
+    uint64_t mask = 0;
+    if (thread->step_unblocked_trap && ct_tracee_get_mask(thread->id, &mask))
+        ct_tracee_set_mask(thread->id, mask | ct_signal_bit(SIGTRAP));
+}
+
+bool ct_watches_hit(ct_stop *stop, ct_thread *thread, const siginfo_t *info) {
+    ct_session *session = stop->session;
+    ct_registers registers = stop->registers;
+    ct_watch *watch =
+        find(&session->watches, ct_breakpoint_address(info, ct_registers_pc(&registers)));
+    /* A function that itself begins with such an instruction faults for real once it is back. */
+    if (!watch || !watch->ever_armed ||
+        (watch->armed_in != stop->process &&
+         watch->original == ct_breakpoint_opcode(info->si_signo == SIGTRAP ? 0 : SIGTRAP)))
+        return false;
+    uintptr_t function = watch->function;
+    patch(stop, watch, false);
+    ct_registers_set_pc(&registers, function);
+    ct_stop_set_registers(stop, &registers);
+    ct_handling_update(stop, thread);
+    bool in_handler = ct_thread_handling(thread) != NULL;
+    watch->hits += in_handler;
+    if (watch->hits < HIT_LIMIT && ct_threads_any_handling(&session->threads, thread->process))
+        begin_step(thread, function);
+    if (in_handler)
+        record_call(stop, thread);
+    return true;
+}

@@ -1,0 +1,81 @@
+#include "report/console.h"
+
+#include "base/clock.h"
+
+enum { WIDEST_NAME_COLUMN = 40 };
+
+static const struct {
+    const char *label;
+    const char *colour;
+    const char *counted;
+} looks[] = {
+    [CT_PASS] = {"PASS ", "32", "passed"},
+    [CT_FAIL] = {"FAIL ", "1;31", "failed"},
+    [CT_SKIP] = {"SKIP ", "33", "skipped"},
+    [CT_ERROR] = {"ERROR", "1;35", "in error"},
+};
+
+static void add_name(ct_text *text, const ct_report *report, size_t index) {
+    size_t width = 0;
+    for (size_t i = 0; i < report->count && width < WIDEST_NAME_COLUMN; i++) {
+        size_t length = strlen(report->entries[i].name);
+        width = length > width ? length : width;
+    }
+    const char *name = report->entries[index].name;
+    size_t length = strlen(name);
+    ct_text_add_printable(text, name, length);
+    ct_text_add(text, "%*s", (int)(width > length ? width - length : 0) + 2, "");
+}
+
+static void add_counts(ct_text *text, const size_t *counts) {
+    const char *separator = "";
+    for (size_t verdict = 0; verdict < CT_VERDICT_COUNT; verdict++) {
+        if (counts[verdict]) {
+            ct_text_add(text, "%s%zu %s", separator, counts[verdict], looks[verdict].counted);
+            separator = ", ";
+        }
+    }
+}
+
+void ct_console_add_entry(ct_text *text, const ct_report *report, size_t index, bool colour) {
+    const ct_outcome *outcome = &report->entries[index].outcome;
+    ct_verdict verdict = outcome->judgement.verdict;
+    if (colour)
+        ct_text_add(text, "\033[%sm%s\033[0m ", looks[verdict].colour, looks[verdict].label);
+    else
+        ct_text_add(text, "%s ", looks[verdict].label);
+    add_name(text, report, index);
+    ct_text_add_printable(text, outcome->judgement.reason.data, outcome->judgement.reason.size);
+    if (ct_outcome_runs(outcome) > 1) {
+        ct_text_add(text, " [%zu runs: ", ct_outcome_runs(outcome));
+        add_counts(text, outcome->counts.runs);
+        ct_text_add(text, "]");
+    }
+    ct_text_add(text, "\n");
+    ct_text_add_indented(text, "      ", outcome->detail.data, outcome->detail.size);
+}
+
+void ct_console_add_summary(ct_text *text, const ct_report *report) {
+    size_t counts[CT_VERDICT_COUNT];
+    for (size_t verdict = 0; verdict < CT_VERDICT_COUNT; verdict++)
+        counts[verdict] = ct_report_count(report, (ct_verdict)verdict);
+    ct_text_add(text, "\n%zu case%s: ", report->count, report->count == 1 ? "" : "s");
+    add_counts(text, counts);
+    ct_text_add(text, " (%.2f s)\n", (double)report->nanoseconds / (double)CT_SECOND);
+}
+
+const char *ct_console_write(ct_text *text, const ct_report *report) {
+    for (size_t i = 0; i < report->count; i++)
+        ct_console_add_entry(text, report, i, false);
+    ct_console_add_summary(text, report);
+    return NULL;
+}
+
+const char *ct_console_write_list(ct_text *text, const ct_report *report) {
+    for (size_t i = 0; i < report->count; i++) {
+        add_name(text, report, i);
+        ct_text_add_printable(text, report->entries[i].summary, strlen(report->entries[i].summary));
+        ct_text_add(text, "\n");
+    }
+    return NULL;
+}

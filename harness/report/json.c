@@ -1,0 +1,118 @@
+#include "report/json.h"
+
+#include "base/clock.h"
+#include "base/lazy.h"
+#include "inspect/signals.h"
+#include "judge/describe.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdio.h>
+
+#define FUNCTIONS(X)                                                                               \
+    X(json_pack)                                                                                   \
+    X(json_array)                                                                                  \
+    X(json_string)                                                                                 \
+    X(json_array_append_new)                                                                       \
+    X(json_dump_callback)                                                                          \
+    X(json_delete)
+CT_LAZY_LIBRARY(jansson, CT_SONAME_JANSSON, FUNCTIONS);
+
+/* A value that cannot be made is NULL, which makes whatever should hold it NULL too. */
+static json_t *append(json_t *array, json_t *item) {
+    if (jansson.json_array_append_new(array, item) == 0)
+        return array;
+    jansson.json_delete(array);
+    return NULL;
+}
+
+static json_t *printable(const char *string) {
+    ct_text text = {0};
+    ct_text_add_printable(&text, string, strlen(string));
+    json_t *value = text.failed ? NULL : jansson.json_string(ct_text_string(&text));
+    ct_text_free(&text);
+    return value;
+}
+
+/* As a string, because JSON readers round large numbers. */
+static ct_name hexadecimal(uintptr_t value) {
+    ct_name name;
+    (void)snprintf(name.text, sizeof name.text, "0x%" PRIxPTR, value);
+    return name;
+}
+
+static json_t *event_json(const ct_outcome_event *event) {
+    bool is_fault = event->kind == CT_EVENT_FAULT;
+    ct_name signal = ct_signal_name(event->signo);
+    ct_name code = ct_code_name(event->signo, event->code);
+    ct_name address = hexadecimal(event->address);
+    ct_name pc = hexadecimal(event->pc);
+    return jansson.json_pack("{ss so si ss* ss* ss* ss*}", "kind", ct_event_kind_name(event->kind),
+                             "text", printable(event->text), "thread", event->thread, "signal",
+                             event->signo ? signal.text : NULL, "code", is_fault ? code.text : NULL,
+                             "address", is_fault && !ct_is_sent(event->code) ? address.text : NULL,
+                             "pc", event->pc || is_fault ? pc.text : NULL);
+}
+
+static json_t *verdict_counts(const size_t *counts) {
+    return jansson.json_pack("{sI sI sI sI}", "pass", (json_int_t)counts[CT_PASS], "fail",
+                             (json_int_t)counts[CT_FAIL], "skip", (json_int_t)counts[CT_SKIP],
+                             "error", (json_int_t)counts[CT_ERROR]);
+}
+
+static double seconds(int64_t nanoseconds) {
+    return (double)nanoseconds / (double)CT_SECOND;
+}
+
+static json_t *entry_json(const ct_entry *entry) {
+    const ct_outcome *outcome = &entry->outcome;
+    json_t *events = jansson.json_array();
+    CT_EACH (event, &outcome->events)
+        events = append(events, event_json(event));
+    json_t *encodings = NULL;
+    if (outcome->counts.has_encodings)
+        encodings =
+            jansson.json_pack("{sI sI}", "tried", (json_int_t)outcome->counts.encodings_tried,
+                              "wrong", (json_int_t)outcome->counts.encodings_wrong);
+    return jansson.json_pack(
+        "{so ss so so so sf so* so}", "name", printable(entry->name), "verdict",
+        ct_verdict_name(outcome->judgement.verdict), "reason",
+        printable(ct_text_string(&outcome->judgement.reason)), "detail",
+        printable(ct_text_string(&outcome->detail)), "runs", verdict_counts(outcome->counts.runs),
+        "seconds", seconds(outcome->counts.nanoseconds), "encodings", encodings, "events", events);
+}
+
+static json_t *listed_json(const ct_entry *entry) {
+    return jansson.json_pack("{so so}", "name", printable(entry->name), "summary",
+                             printable(entry->summary));
+}
+
+static int add_bytes(const char *bytes, size_t size, void *text) {
+    ct_text_append(text, bytes, size);
+    return 0;
+}
+
+static const char *write_cases(ct_text *text, const ct_report *report,
+                               json_t *(*convert)(const ct_entry *)) {
+    if (!ct_lazy_open(&jansson_library))
+        return ct_lazy_error();
+    json_t *cases = jansson.json_array();
+    for (size_t i = 0; i < report->count; i++)
+        cases = append(cases, convert(&report->entries[i]));
+    json_t *root = jansson.json_pack("{si ss so}", "format", CT_JSON_FORMAT, "version", CT_VERSION,
+                                     "cases", cases);
+    bool written = root && jansson.json_dump_callback(root, add_bytes, text,
+                                                      JSON_INDENT(2) | JSON_REAL_PRECISION(4)) == 0;
+    ct_text_add(text, "\n");
+    jansson.json_delete(root);
+    ct_lazy_close(&jansson_library);
+    return written ? NULL : "out of memory";
+}
+
+const char *ct_json_write(ct_text *text, const ct_report *report) {
+    return write_cases(text, report, entry_json);
+}
+
+const char *ct_json_write_list(ct_text *text, const ct_report *report) {
+    return write_cases(text, report, listed_json);
+}

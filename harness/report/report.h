@@ -1,0 +1,43 @@
+/* The results of a run, and the formats that they are written in. */
+#ifndef CT_REPORT_REPORT_H
+#define CT_REPORT_REPORT_H
+
+#include "judge/outcome.h"
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    ct_outcome outcome;
+} ct_entry;
+
+typedef struct {
+    ct_entry *entries;
+    size_t count;
+    int64_t nanoseconds;
+} ct_report;
+
+/* Adds the whole report to `text`. Returns NULL, or why it could not. */
+typedef const char *(*ct_report_writer)(ct_text *text, const ct_report *report);
+
+typedef struct {
+    const char *name;
+    ct_report_writer write;
+    ct_report_writer write_list; /* only the names and summaries */
+} ct_format;
+
+/* The first is the console's. */
+extern const ct_format ct_formats[];
+extern const size_t ct_format_count;
+
+enum {
+    CT_EXIT_PASS = 0,
+    CT_EXIT_FAIL = 1,
+    CT_EXIT_USAGE = 2,
+    CT_EXIT_ERROR = 3,
+    CT_EXIT_SKIP = 77
+};
+
+size_t ct_report_count(const ct_report *report, ct_verdict verdict);
+int ct_report_exit_status(const ct_report *report);
+
+#endif
