@@ -15,5 +15,10 @@ function(ct_add_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
+add_subdirectory(support)
+add_subdirectory(subjects)
+
+add_subdirectory(command)
 add_subdirectory(crashers)
 add_subdirectory(handlers)
+add_subdirectory(judge)

@@ -1,0 +1,1 @@
+# The judge is pure, so these tests give it made-up observations.
