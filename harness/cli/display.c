@@ -18,7 +18,8 @@ static bool is_capable_terminal(int descriptor) {
 ct_display ct_display_open(const ct_options *options) {
     const char *no_colour = getenv("NO_COLOR");
     return (ct_display){
-        .shows_results = options->output || options->format == &ct_formats[0],
+        .shows_results = options->output ? !ct_output_is_stdout(options->output)
+                                         : options->format == &ct_formats[0],
         .colour = is_capable_terminal(STDOUT_FILENO) && !(no_colour && *no_colour),
         .on_terminal = isatty(STDERR_FILENO),
         .next_progress = ct_now() + PROGRESS_DELAY,

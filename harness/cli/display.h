@@ -5,7 +5,7 @@
 #include "cli/options.h"
 
 typedef struct {
-    bool shows_results; /* false when stdout is for a report in another format */
+    bool shows_results; /* false when stdout is for the report alone */
     bool colour;
     bool on_terminal;
     bool progress_is_shown;

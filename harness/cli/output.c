@@ -47,6 +47,13 @@ bool ct_output_is_writable(const char *path) {
     return true;
 }
 
+bool ct_output_is_stdout(const char *path) {
+    struct stat named;
+    struct stat out;
+    return stat(path, &named) == 0 && fstat(STDOUT_FILENO, &out) == 0 &&
+           named.st_dev == out.st_dev && named.st_ino == out.st_ino;
+}
+
 /* Returns 0 or an errno value, as do the two below. */
 static int write_all(int file, const ct_text *text) {
     for (size_t done = 0; done < text->size;) {

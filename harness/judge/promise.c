@@ -108,36 +108,72 @@ static bool judge_resume(const ct_event *fault, const ct_event *resumed, ct_judg
     return true;
 }
 
-static bool judge_fault_in_handler(const ct_event *fault, const ct_event *inner,
-                                   ct_judgement *judgement) {
-    if (ct_fault_is_bad_jump(inner)) {
-        ct_text *reason =
-            ct_decide(judgement, CT_FAIL, "wild jump: the handler jumped to address 0x%" PRIxPTR,
-                      inner->at.pc);
-        if (inner->at.pc <= (uintptr_t)SIG_IGN)
-            ct_text_add(reason,
-                        ", which is %s called as a function. Test for SIG_DFL and SIG_IGN before "
-                        "calling the previous handler",
-                        inner->at.pc ? "SIG_IGN" : "SIG_DFL");
+static bool is_refusal(const ct_event *fault) {
+    return fault->signo == SIGSEGV && fault->code == SI_KERNEL;
+}
+
+/* A jump to a non-canonical address is refused on the jump itself, with no address. If the first
+ * fault looked the same, this may only be its siginfo, queued again by the call before. */
+static bool is_refused_jump(const ct_event *fault, const ct_event *later) {
+    const char *text = later->instruction.text;
+    return is_refusal(later) && !is_refusal(fault) &&
+           (strstr(text, "jmp ") || strstr(text, "call ") || strcmp(text, "ret") == 0);
+}
+
+static bool judge_jump(const ct_event *fault, const ct_event *later, ct_judgement *judgement) {
+    if (is_refused_jump(fault, later)) {
+        ct_describe_fault(
+            ct_decide(judgement, CT_FAIL, "wild jump: the handler jumped to an invalid address: "),
+            later);
         return true;
     }
+    if (!ct_fault_is_bad_jump(later))
+        return false;
+    ct_text *reason = ct_decide(
+        judgement, CT_FAIL, "wild jump: the handler jumped to address 0x%" PRIxPTR, later->at.pc);
+    if (later->at.pc <= (uintptr_t)SIG_IGN)
+        ct_text_add(reason,
+                    ", which is %s called as a function. Test for SIG_DFL and SIG_IGN before "
+                    "calling the previous handler",
+                    later->at.pc ? "SIG_IGN" : "SIG_DFL");
+    return true;
+}
+
+/* With no room for a signal's frame, the kernel raises SIGSEGV in place of entering the handler. */
+static bool had_no_room_for_frame(const ct_observation *seen, const ct_event *inner) {
+    const ct_event *before = ct_event_by_serial(seen, inner->serial - 1);
+    return is_refusal(inner) && before && before->kind == CT_EVENT_FAULT &&
+           before->thread == inner->thread;
+}
+
+static bool judge_overflow(const ct_observation *seen, const ct_event *fault, const ct_event *inner,
+                           ct_judgement *judgement) {
     /* A handler that queues the original siginfo again is not overflowing anything. */
-    if (ct_fault_is_stack_overflow(inner) && inner->address != fault->address) {
-        ct_text *reason = ct_decide(
-            judgement, CT_FAIL,
-            "the handler overflowed its stack, by runaway recursion or for lack of room: ");
-        ct_describe_fault(reason, inner);
-        return true;
-    }
-    return false;
+    bool overflowed = ct_fault_is_stack_overflow(inner) && inner->address != fault->address;
+    if (!overflowed && !had_no_room_for_frame(seen, inner))
+        return false;
+    ct_describe_fault(
+        ct_decide(judgement, CT_FAIL,
+                  "the handler overflowed its stack, by runaway recursion or for lack of room: "),
+        inner);
+    return true;
+}
+
+static bool judge_later_fault(const ct_observation *seen, const ct_event *fault,
+                              const ct_event *later, ct_judgement *judgement) {
+    if (later->within && later->root == fault->root)
+        return judge_overflow(seen, fault, later, judgement) || judge_jump(fault, later, judgement);
+    /* A handler that leaves by longjmp is gone by the time that it lands. */
+    return later->thread == fault->thread && later->at.pc != fault->at.pc &&
+           judge_jump(fault, later, judgement);
 }
 
 bool ct_judge_conduct(const ct_observation *seen, const ct_event *fault, ct_judgement *judgement) {
     CT_EACH (event, &seen->events) {
         if (returns_to_faulting_code(seen, fault, event) && judge_resume(fault, event, judgement))
             return true;
-        if (event->kind == CT_EVENT_FAULT && event->within && event->root == fault->root &&
-            judge_fault_in_handler(fault, event, judgement))
+        if (event->kind == CT_EVENT_FAULT && event->serial > fault->serial &&
+            judge_later_fault(seen, fault, event, judgement))
             return true;
     }
     return ct_judge_progress(seen, judgement);

@@ -19,6 +19,7 @@ typedef enum {
     REX_BITS,
     PREFIX,
     PREFIXES_FROM,
+    UNPREFIXED,
 } feature;
 
 typedef struct {
@@ -64,6 +65,7 @@ static const trait traits[] = {
     {PREFIXES_FROM, 4, "four or more prefixes"},
     {PREFIXES_FROM, 5, "five or more prefixes"},
     {PREFIXES_FROM, 6, "six or more prefixes"},
+    {UNPREFIXED, 0, "no prefix"},
 };
 
 static bool has_rex_bits(const ct_encoding *encoding, uint8_t bits) {
@@ -103,6 +105,8 @@ static bool has_trait(const ct_encoding *encoding, const trait *wanted) {
         return ct_encoding_has_prefix(encoding, wanted->value);
     case PREFIXES_FROM:
         return encoding->prefix_count >= wanted->value;
+    case UNPREFIXED:
+        return encoding->prefix_count == 0;
     }
     return false;
 }

@@ -21,6 +21,23 @@ typedef struct {
     size_t culprit;
 } comparison;
 
+/* Every other divide starts far from the defaults, so that resetting a field shows too. No flag is
+ * raised for an exception that is unmasked. */
+static void prepare_float_control(ct_vector_registers *vectors, bool unusual) {
+    vectors->mxcsr = unusual ? 0xfb24 : 0x1f80; /* flushes, rounds to zero, traps on two kinds */
+    vectors->cwd = unusual ? 0x0e76 : 0x037f;   /* double precision, and likewise */
+    vectors->swd = unusual ? 0x0024 : 0;
+    vectors->ftw = unusual ? 0xff : 0;
+}
+
+/* The last six bytes of each x87 register's slot are padding. */
+static void prepare_x87_stack(ct_vector_registers *vectors) {
+    for (unsigned i = 0; i < CT_COUNT(vectors->st_space); i += VECTOR_WORDS) {
+        vectors->st_space[i] = vectors->st_space[i + 1] = 0x01010101U * (0x81 + i);
+        vectors->st_space[i + 2] = 0x4001;
+    }
+}
+
 static void prepare(ct_sweep *sweep, ct_registers *registers, ct_stop *stop) {
     for (int number = 0; number < 16; number++)
         *ct_general_register(registers, number) =
@@ -31,6 +48,8 @@ static void prepare(ct_sweep *sweep, ct_registers *registers, ct_stop *stop) {
     ct_stop_get_vectors(stop, &vectors);
     for (unsigned i = 0; i < CT_COUNT(vectors.xmm_space); i++)
         vectors.xmm_space[i] = 0x01010101U * (0x40 + i);
+    prepare_x87_stack(&vectors);
+    prepare_float_control(&vectors, sweep->tried % 2);
     ct_stop_set_vectors(stop, &vectors);
 }
 
@@ -69,6 +88,7 @@ static void compare_vectors(ct_text *changes, const ct_vector_registers *before,
     note_change(changes, "mxcsr", before->mxcsr, after->mxcsr);
     note_change(changes, "the x87 control word", before->cwd, after->cwd);
     note_change(changes, "the x87 status word", before->swd, after->swd);
+    note_change(changes, "the x87 tag word", before->ftw, after->ftw);
     compare_bank(changes, "st", before->st_space, after->st_space, CT_COUNT(before->st_space));
     compare_bank(changes, "xmm", before->xmm_space, after->xmm_space, CT_COUNT(before->xmm_space));
 }

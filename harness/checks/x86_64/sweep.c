@@ -1,6 +1,7 @@
 #include "checks/x86_64/sweep.h"
 
 #include "base/lazy.h"
+#include "inspect/signals.h"
 #include "judge/describe.h"
 
 #include <errno.h>
@@ -14,8 +15,9 @@ typedef struct {
     int timeout_ms;
     /* About the current child: */
     ct_registers at_ready;
-    size_t first;   /* the divide that it began with */
-    uint32_t fault; /* the serial of the current divide's fault, once that has come */
+    size_t first;      /* the divide that it began with */
+    uint32_t fault;    /* the serial of the current divide's fault, once that has come */
+    bool has_leftover; /* another signal came first, and is being left to take its course */
 } runner;
 
 void ct_describe_bytes(ct_text *text, const ct_encoding *encoding) {
@@ -27,26 +29,34 @@ static bool is_done(const ct_sweep *sweep) {
     return sweep->tried == sweep->count || (sweep->tried >= sweep->common && sweep->moved == 0);
 }
 
+/* After the last divide the first runs again, only to show that the child has lived on. */
+static size_t current(const ct_sweep *sweep) {
+    return is_done(sweep) ? 0 : sweep->tried;
+}
+
 static void launch(runner *run, ct_stop *stop) {
     ct_sweep *sweep = run->sweep;
-    if (is_done(sweep)) {
-        ct_stop_finish(stop);
-        return;
-    }
     ct_registers registers = run->at_ready;
     for (int number = 0; number < 16; number++)
         *ct_general_register(&registers, number) = 0;
     if (sweep->prepare)
         sweep->prepare(sweep, &registers, stop);
-    ct_arena_aim(&run->arena, &sweep->encodings[sweep->tried], sweep->tried, &registers);
+    ct_arena_aim(&run->arena, &sweep->encodings[current(sweep)], current(sweep), &registers);
     ct_stop_set_registers(stop, &registers);
     ct_stop_set_timeout(stop, run->timeout_ms);
     run->fault = 0;
+    run->has_leftover = false;
+}
+
+static void note_fate(runner *run, size_t index, ct_divide_fate fate) {
+    run->sweep->results[index].fate = fate;
+    if (fate == CT_DIVIDE_HUNG && run->timeout_ms > TIMEOUT_AFTER_A_HANG_MS)
+        run->timeout_ms = TIMEOUT_AFTER_A_HANG_MS;
 }
 
 static void settle(runner *run, ct_divide_fate fate, intptr_t advance) {
     ct_sweep *sweep = run->sweep;
-    sweep->results[sweep->tried].fate = fate;
+    note_fate(run, sweep->tried, fate);
     sweep->results[sweep->tried].advance = advance;
     sweep->tried++;
     sweep->moved += advance != 0;
@@ -60,25 +70,44 @@ static bool is_the_divide(const ct_event *fault, uintptr_t code) {
            fault->address == code;
 }
 
+/* A signal that the handler of the divide before left pending. Nothing else can be a SIGFPE. */
+static bool is_leftover(const runner *run, const ct_event *fault) {
+    return run->sweep->tried != run->first && (ct_is_sent(fault->code) || fault->signo == SIGFPE);
+}
+
+static void on_fault(runner *run, const ct_event *fault, ct_stop *stop) {
+    ct_sweep *sweep = run->sweep;
+    if (!is_the_divide(fault, ct_arena_code(&run->arena, current(sweep)))) {
+        run->has_leftover |= is_leftover(run, fault);
+        if (!run->has_leftover)
+            ct_stop_finish(stop);
+    } else if (is_done(sweep)) {
+        ct_stop_finish(stop);
+    } else {
+        run->fault = fault->serial;
+        if (sweep->inspect)
+            sweep->inspect(sweep, fault, stop);
+    }
+}
+
+static void on_resume(runner *run, const ct_event *resumed, ct_stop *stop) {
+    ct_sweep *sweep = run->sweep;
+    if (sweep->inspect)
+        sweep->inspect(sweep, resumed, stop);
+    settle(run, CT_DIVIDE_RESUMED,
+           (intptr_t)(resumed->at.pc - ct_arena_code(&run->arena, sweep->tried)));
+    launch(run, stop);
+}
+
 static void drive(void *context, const ct_event *event, ct_stop *stop) {
     runner *run = ((ct_trial *)context)->context;
-    ct_sweep *sweep = run->sweep;
-    uintptr_t code = ct_arena_code(&run->arena, sweep->tried);
-    bool faulted = event->kind == CT_EVENT_FAULT && !run->fault;
-    bool resumed = event->kind == CT_EVENT_RESUMED && run->fault && event->fault == run->fault;
     if (event->kind == CT_EVENT_READY) {
         run->at_ready = *ct_stop_registers(stop);
         launch(run, stop);
-    } else if (faulted && !is_the_divide(event, code)) {
-        ct_stop_finish(stop);
-    } else if (faulted || resumed) {
-        run->fault = event->fault;
-        if (sweep->inspect)
-            sweep->inspect(sweep, event, stop);
-    }
-    if (resumed) {
-        settle(run, CT_DIVIDE_RESUMED, (intptr_t)(event->at.pc - code));
-        launch(run, stop);
+    } else if (event->kind == CT_EVENT_FAULT && !run->fault) {
+        on_fault(run, event, stop);
+    } else if (event->kind == CT_EVENT_RESUMED && run->fault && event->fault == run->fault) {
+        on_resume(run, event, stop);
     }
 }
 
@@ -97,15 +126,17 @@ static void judge_child(const ct_trial *trial, ct_judgement *judgement) {
     ct_text_add(reason, " raise FPE_INTDIV");
 }
 
-/* A child that ends on a later divide may be paying for an earlier one, say by a signal left
- * pending. That divide is tried again as the first of a new child. */
+/* An end between two divides is the doing of the one before. A child that ends on a later divide
+ * may have lost its handler to an earlier one, so that divide is tried again in a new child. */
 static void blame_the_end(runner *run, ct_ending ending) {
-    bool hung = ending == CT_END_TIMEOUT;
-    if (is_done(run->sweep) || !run->fault || (run->sweep->tried != run->first && !hung))
+    if (ending == CT_END_FINISHED)
         return;
-    settle(run, hung ? CT_DIVIDE_HUNG : CT_DIVIDE_ENDED, 0);
-    if (hung && run->timeout_ms > TIMEOUT_AFTER_A_HANG_MS)
-        run->timeout_ms = TIMEOUT_AFTER_A_HANG_MS;
+    ct_divide_fate fate = ending == CT_END_TIMEOUT ? CT_DIVIDE_HUNG : CT_DIVIDE_ENDED;
+    bool is_first = run->sweep->tried == run->first;
+    if (!run->fault && !is_first)
+        note_fate(run, run->sweep->tried - 1, fate);
+    else if (run->fault && (is_first || fate == CT_DIVIDE_HUNG))
+        settle(run, fate, 0);
 }
 
 static bool run_children(runner *run, ct_outcome *outcome) {
