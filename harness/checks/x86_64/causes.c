@@ -155,7 +155,7 @@ static const trait *likeliest_cause(const grouping *work, intptr_t symptom) {
             covered += alike && work->open[i];
             others += !alike;
         }
-        double precision = covered ? covered / (covered + others) : 0;
+        double precision = covered > 0 ? covered / (covered + others) : 0;
         if (covered * precision * precision > best_score) {
             best_score = covered * precision * precision;
             best = candidate;
