@@ -1,0 +1,63 @@
+/* The verdict and the reason that each subject gets from the crashers and the chaining checks. */
+#include "command/expectation.h"
+
+// clang-format off
+static const expectation rows[] = {
+    {"right:installs_nothing", "*/chain-*", "skip", "^the subject has no handler for SIG"},
+    {"right:installs_nothing", "sigfpe/int-div", "pass", "FPE_INTDIV .* killed by SIGFPE"},
+    {"right:claims_every_sigfpe", "sigfpe/float-*", "pass", "resumed [0-9] bytes on"},
+    {"right:claims_every_sigfpe", "sigfpe/chain-*", "skip", "recovers from every SIGFPE"},
+    {"right:steps_aside", "*/chain-siginfo", "pass", "ran once"},
+    {"right:steps_aside", "*/chain-default", "pass", "killed by the original"},
+
+    {"setup:crashes", "sigfpe/*", "error", "^the set-up did not finish: .* killed by SIGILL"},
+    {"setup:exits", "sigsegv/null-read", "error", "exited with status 0.*no licence .x1b\\[2J.xff"},
+    {"setup:hangs", "sigsegv/null-read", "error", "^the set-up did not finish: .* timed out"},
+
+    {"conduct:hangs", "sigsegv/null-write", "fail", "^hang: .* stuck inside the handler"},
+    {"conduct:loops", "sigsegv/null-*", "fail", "^fault loop: SIGSEGV SEGV_MAPERR"},
+    {"conduct:loops", "sigtrap/breakpoint", "pass", "resumed on the next instruction"},
+    {"conduct:raises_for_ever", "sigill/undefined-*", "fail", "^fault loop: SIGILL SI_TKILL"},
+    {"conduct:raises_within_itself", "sigfpe/int-div", "fail", "runaway recursion"},
+    {"conduct:raises_within_itself", "sigsegv/chain-default", "fail", "runaway recursion"},
+    {"conduct:raises_on_its_own_stack", "sigfpe/int-div", "fail", "^runaway recursion: SIGFPE"},
+    {"conduct:recurses", "sigfpe/int-div", "fail", "overflowed its stack, by runaway recursion"},
+    {"conduct:resumes_at_nothing", "sigfpe/int-div", "fail", "^wild jump: .* resumed at 0x1230"},
+    {"conduct:resumes_in_other_code", "sigabrt/abort", "fail", "^wild jump: .* resumed at .*xit"},
+    {"conduct:calls_nothing", "sigsegv/null-read", "fail", "^wild jump: .* to address 0x1230"},
+    {"conduct:calls_garbage", "sigsegv/null-read", "fail", "^wild jump: .* an invalid address"},
+    {"conduct:leaves_for_nothing", "sigsegv/null-read", "fail", "^wild jump: .* to address 0x1230"},
+
+    {"chaining:never_chains", "*/chain-siginfo", "fail", "never called: the child was killed"},
+    {"chaining:never_chains", "*/chain-default", "pass", "killed by the original"},
+    {"chaining:swallows", "sigtrap/chain-siginfo", "fail", "never called: .* swallowed"},
+    {"chaining:swallows", "sigfpe/chain-plain", "fail", "^fault loop"},
+    {"chaining:calls_twice", "sigsegv/chain-siginfo", "fail", "more than once"},
+    {"chaining:calls_and_raises", "sigfpe/chain-plain", "fail", "more than once"},
+    {"chaining:chains_by_raise", "sigfpe/chain-siginfo", "fail", "SI_TKILL in place of FPE_FLTDIV"},
+    {"chaining:chains_by_raise", "sigfpe/chain-plain", "pass", "ran once"},
+    {"chaining:passes_other_signal", "sigbus/chain-plain", "fail", "SIGUSR1 in place of SIGBUS"},
+    {"chaining:passes_no_info", "sigill/chain-siginfo", "fail", "no valid siginfo"},
+    {"chaining:passes_no_context", "sigsys/chain-siginfo", "fail", "context does not hold the PC"},
+    {"chaining:passes_other_code", "sigsegv/chain-siginfo", "fail", "ACCERR .* of SEGV_MAPERR"},
+    {"chaining:passes_other_address", "sigsegv/chain-siginfo", "fail", "0x1234 in place of .* 0x0"},
+    {"chaining:forgets_plain_handlers", "sigabrt/chain-plain", "fail", "never called"},
+    {"chaining:forgets_plain_handlers", "sigabrt/chain-siginfo", "pass", "ran once"},
+    {"chaining:calls_sig_dfl", "sigsegv/chain-default", "fail", "0x0, which is SIG_DFL"},
+    {"chaining:returns_for_sig_dfl", "sigfpe/chain-default", "fail", "^fault loop"},
+    {"chaining:returns_for_sig_dfl", "sigsys/chain-default", "fail", "was swallowed"},
+    {"chaining:exits_for_sig_dfl", "sigsegv/chain-default", "fail", "exited with status 0"},
+    {"chaining:aborts_for_sig_dfl", "sigsegv/chain-default", "fail", "was killed by SIGABRT"},
+    {"chaining:aborts_for_sig_dfl", "sigsegv/null-write", "pass", "was killed by SIGABRT"},
+    {"chaining:calls_sig_ign", "*/chain-ignore", "fail", "0x1, which is SIG_IGN"},
+    {"chaining:returns_for_sig_ign", "sigsegv/chain-ignore", "fail", "^fault loop"},
+    {"chaining:returns_for_sig_ign", "sigtrap/chain-ignore", "fail", "kills even when it is ignored"},
+    {"chaining:returns_for_sig_ign", "sigabrt/chain-ignore", "pass", "no jump"},
+    {"chaining:trusts_the_siginfo_flag", "sigfpe/chain-default", "fail", "only when SA_SIGINFO"},
+    {"chaining:trusts_the_siginfo_flag", "sigfpe/chain-ignore", "fail", "only when SA_SIGINFO"},
+};
+// clang-format on
+
+int main(void) {
+    return RUN_EXPECTATIONS(rows);
+}

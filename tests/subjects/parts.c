@@ -1,0 +1,118 @@
+#include "subjects/parts.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { GUARD_SIZE = 4096, STACK_ROOM = 128 * 1024 };
+
+static parts chosen;
+static struct sigaction previous[NSIG];
+static atomic_bool has_fired[NSIG];
+
+#define RUN(name, signal) (chosen.name ? chosen.name : right_##name)(signal)
+
+void do_nothing(const delivery *signal) {
+    (void)signal;
+}
+
+void hang(const delivery *signal) {
+    (void)signal;
+    for (;;)
+        pause();
+}
+
+void set_action(int signo, sighandler_t action) {
+    sigaction(signo, &(struct sigaction){.sa_handler = action}, NULL);
+}
+
+/* The signal is blocked here, so it arrives as the handler returns. */
+void right_die(const delivery *signal) {
+    set_action(signal->signo, SIG_DFL);
+    syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal->signo, signal->info);
+}
+
+void right_ignore(const delivery *signal) {
+    if (signal->info->si_code > 0)
+        RUN(die, signal);
+}
+
+void right_call(const delivery *signal) {
+    if (signal->previous.sa_flags & SA_SIGINFO)
+        signal->previous.sa_sigaction(signal->signo, signal->info, signal->context);
+    else
+        signal->previous.sa_handler(signal->signo);
+}
+
+void right_chain(const delivery *signal) {
+    sigset_t theirs = signal->previous.sa_mask;
+    for (int signo = 1; signo < NSIG; signo++)
+        if (sigismember(&signal->context->uc_sigmask, signo) == 1)
+            sigaddset(&theirs, signo);
+    if (!(signal->previous.sa_flags & SA_NODEFER))
+        sigaddset(&theirs, signal->signo);
+    sigset_t ours;
+    sigprocmask(SIG_SETMASK, &theirs, &ours);
+    RUN(call, signal);
+    sigprocmask(SIG_SETMASK, &ours, NULL);
+}
+
+static bool has_had_its_turn(const delivery *signal) {
+    return ((unsigned)signal->previous.sa_flags & SA_RESETHAND) &&
+           atomic_exchange(&has_fired[signal->signo], true);
+}
+
+void right_forward(const delivery *signal) {
+    if (signal->previous.sa_handler == SIG_IGN)
+        RUN(ignore, signal);
+    else if (signal->previous.sa_handler == SIG_DFL || has_had_its_turn(signal))
+        RUN(die, signal);
+    else
+        RUN(chain, signal);
+}
+
+void right_handle(const delivery *signal) {
+    int saved = errno;
+    if (is_faulted_divide(signal))
+        RUN(step, signal);
+    else
+        RUN(forward, signal);
+    errno = saved;
+}
+
+__attribute__((noinline)) static void deliver(int signo, siginfo_t *info, void *context) {
+    const delivery signal = {signo, info, context, previous[signo]};
+    RUN(handle, &signal);
+}
+
+static void on_signal(int signo, siginfo_t *info, void *context) {
+    allow_misaligned_access();
+    deliver(signo, info, context);
+}
+
+static void install_stack(void) {
+    size_t size = getauxval(AT_MINSIGSTKSZ) + STACK_ROOM;
+    char *start =
+        mmap(NULL, GUARD_SIZE + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED || mprotect(start, GUARD_SIZE, PROT_NONE) != 0 ||
+        sigaltstack(&(stack_t){.ss_sp = start + GUARD_SIZE, .ss_size = size}, NULL) != 0)
+        abort();
+}
+
+void install_parts(parts wanted) {
+    static const int signals[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT, SIGSYS};
+    static atomic_bool is_installed;
+    if (atomic_exchange(&is_installed, true))
+        return;
+    chosen = wanted;
+    install_stack();
+    const struct sigaction action = {.sa_sigaction = on_signal,
+                                     .sa_flags = (SA_SIGINFO | SA_ONSTACK) ^ wanted.flip_flags};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        if (sigaction(signals[i], &action, &previous[signals[i]]) != 0)
+            abort();
+}

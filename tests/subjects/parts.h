@@ -1,0 +1,57 @@
+/* A right set of fault handlers, made of parts that a wrong subject replaces one at a time. It
+ * shares no code with the project's handlers library. */
+#ifndef CT_TESTS_SUBJECTS_PARTS_H
+#define CT_TESTS_SUBJECTS_PARTS_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <ucontext.h>
+
+/* One delivery of a signal. */
+typedef struct {
+    int signo;
+    siginfo_t *info;
+    ucontext_t *context;
+    struct sigaction previous;
+} delivery;
+
+typedef void part(const delivery *signal);
+
+/* A part that is NULL is the right one. Each calls those below it as the signal requires. */
+typedef struct {
+    part *handle;   /* any signal */
+    part *step;     /* an integer divide that faulted */
+    part *forward;  /* any other signal */
+    part *chain;    /* the previous action is a handler: sets its mask, and calls it */
+    part *call;     /* the call itself */
+    part *ignore;   /* the previous action is SIG_IGN */
+    part *die;      /* the previous action is SIG_DFL */
+    int flip_flags; /* the sa_flags to invert; SA_SIGINFO and SA_ONSTACK are set to begin with */
+} parts;
+
+/* All are async-signal-safe. */
+part right_handle, right_step, right_forward, right_chain, right_call, right_ignore, right_die;
+
+/* Parts that several wrong subjects use. */
+part do_nothing, hang;
+
+void set_action(int signo, sighandler_t action);
+
+/* Installs on every fault signal. Only the first call does anything. */
+void install_parts(parts wanted);
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* Defines the install function of a subject: SUBJECT(never_dies, .die = do_nothing) */
+#define SUBJECT(name, ...)                                                                         \
+    EXPORT void name(void) {                                                                       \
+        install_parts((parts){__VA_ARGS__});                                                       \
+    }
+
+/* For each processor, as is right_step. */
+bool is_faulted_divide(const delivery *signal);
+void allow_misaligned_access(void);
+void set_pc(const delivery *signal, unsigned long pc);
+_Noreturn void jump_with_stack(unsigned long pc, void *stack);
+
+#endif
