@@ -1,29 +1,49 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Dependencies.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/Sanitizers.cmake)
+find_package(Threads REQUIRED)
 
 add_subdirectory(handlers)
 
 # The pipeline, from a fork to a verdict.
 add_library(ct_pipeline OBJECT
   base/lazy.c
+  base/lock.c
   base/text.c
   inspect/address_map.c
   inspect/backtrace.c
+  inspect/findings.c
+  inspect/kinds.c
   inspect/memory.c
+  inspect/pattern.c
+  inspect/runtimes.c
   inspect/signals.c
   inspect/symbols.c
   inspect/${CT_ARCH}/instruction.c
   inspect/${CT_ARCH}/registers.c
+  judge/clause_table.c
+  judge/clauses.c
   judge/describe.c
   judge/explain.c
   judge/judgement.c
   judge/rules.c
+  judge/validate.c
+  library/claims.c
   observation/annotate.c
   observation/observation.c
   observation/output.c
+  observation/queries.c
   observe/capture.c
   observe/child/child.c
   observe/child/isolate.c
+  observe/child/recorder.c
+  observe/child/sanitizers.c
+  observe/child/${CT_ARCH}/alignment.S
+  observe/collect.c
+  observe/coverage.c
+  observe/detach.c
   observe/handling.c
+  observe/keeper.c
+  observe/listener.c
   observe/session.c
   observe/spawn.c
   observe/stop.c
@@ -35,13 +55,44 @@ add_library(ct_pipeline OBJECT
   observe/${CT_ARCH}/breakpoint.c
   observe/${CT_ARCH}/planted.S)
 ct_source_target(ct_pipeline)
+ct_exempt_from_msan(ct_pipeline)
 ct_use_lazily(ct_pipeline ZYDIS Zydis/Zydis.h Zydis libzydis-dev)
 ct_use_lazily(ct_pipeline DW elfutils/libdwfl.h dw libdw-dev)
 ct_use_lazily(ct_pipeline UNWIND_GENERIC libunwind.h unwind-generic libunwind-dev)
 ct_use_lazily(ct_pipeline UNWIND_PTRACE libunwind-ptrace.h unwind-ptrace libunwind-dev)
 
+add_library(ct_library OBJECT
+  library/body.c
+  library/cmocka_jump.c
+  library/host.c
+  library/result.c
+  library/run.c
+  library/${CT_ARCH}/barrier.S)
+ct_source_target(ct_library)
+ct_exempt_from_msan(ct_library)
+
+foreach(kind SHARED STATIC)
+  set(target crashtest)
+  if(kind STREQUAL STATIC)
+    set(target crashtest_static)
+  endif()
+  add_library(${target} ${kind}
+    $<TARGET_OBJECTS:ct_library> $<TARGET_OBJECTS:ct_pipeline> $<TARGET_OBJECTS:ct_crashers>)
+  ct_source_target(${target})
+  target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME crashtest)
+  add_library(crashtest::${target} ALIAS ${target})
+endforeach()
+set_target_properties(crashtest PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+# Every child would otherwise repeat the lazy binding of the calls that its parent never makes.
+target_link_options(crashtest PRIVATE LINKER:-z,now)
+
+add_library(ct_bugs OBJECT checks/bugs.c)
+ct_source_target(ct_bugs)
+
 # What only the command needs.
 add_library(ct_command OBJECT
+  checks/canary.c
   checks/chain.c
   checks/crasher.c
   checks/subject.c
@@ -68,11 +119,17 @@ add_library(ct_command OBJECT
   report/json.c
   report/report.c)
 ct_source_target(ct_command)
+ct_exempt_from_msan(ct_command)
+ct_define_if_ubsan_reports(ct_command CT_UBSAN_REPORTS_OVERFLOW "a + b" __ubsan_handle_add_overflow)
+ct_define_if_ubsan_reports(ct_command CT_UBSAN_REPORTS_DIVISION "(int)((unsigned)a / (unsigned)b)"
+  __ubsan_handle_divrem_overflow)
 ct_use_lazily(ct_command JANSSON jansson.h jansson libjansson-dev)
 
 add_executable(crashtest_cli cli/main.c)
 ct_source_target(crashtest_cli)
+ct_exempt_from_msan(crashtest_cli)
+target_link_options(crashtest_cli PRIVATE LINKER:-z,now)
 target_link_libraries(crashtest_cli PRIVATE
-  ct_command ct_pipeline ct_crashers ct_handlers_objects ${CMAKE_DL_LIBS})
+  ct_command ct_bugs ct_pipeline ct_crashers ct_handlers_objects ${CMAKE_DL_LIBS})
 set_target_properties(crashtest_cli PROPERTIES
   OUTPUT_NAME crashtest RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

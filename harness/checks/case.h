@@ -32,7 +32,10 @@ struct ct_case {
 
 typedef CT_ARRAY(ct_case) ct_cases;
 
-/* Adds every built-in case, mode by mode. Returns false when memory runs out. */
+/* Adds `row` under the name MODE/NAME. These two return false when memory runs out. */
+bool ct_cases_add(ct_cases *cases, const char *mode, const char *name, ct_case row);
+
+/* Adds every built-in case, mode by mode. */
 bool ct_cases_add_built_in(ct_cases *cases);
 
 void ct_cases_free(ct_cases *cases);

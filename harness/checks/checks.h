@@ -13,4 +13,6 @@ ct_check ct_check_advance, ct_check_registers;
 ct_check ct_check_chain_siginfo, ct_check_chain_plain, ct_check_chain_default,
     ct_check_chain_ignore;
 
+bool ct_cases_add_canaries(ct_cases *cases);
+
 #endif

@@ -33,7 +33,7 @@ static const struct {
      "with SIG_IGN before it, there is no jump to address 1 and no loop"},
 };
 
-static bool add(ct_cases *cases, const char *mode, const char *name, ct_case row) {
+bool ct_cases_add(ct_cases *cases, const char *mode, const char *name, ct_case row) {
     ct_case *added = CT_PUSH(cases);
     if (!added)
         return false;
@@ -48,12 +48,13 @@ static bool add_mode(ct_cases *cases, const char *mode, int signo) {
     for (const ct_crasher *crasher = ct_crashers; crasher < ct_crashers + ct_crasher_count;
          crasher++)
         if (crasher->signo == signo)
-            added &= add(cases, mode, crasher->name,
-                         (ct_case){NULL, crasher->summary, ct_check_crasher, signo, crasher});
+            added &=
+                ct_cases_add(cases, mode, crasher->name,
+                             (ct_case){NULL, crasher->summary, ct_check_crasher, signo, crasher});
     for (size_t i = 0; i < CT_COUNT(checks); i++)
         if (checks[i].signo == signo || checks[i].signo == EVERY_FAULT)
-            added &= add(cases, mode, checks[i].name,
-                         (ct_case){NULL, checks[i].summary, checks[i].run, signo, NULL});
+            added &= ct_cases_add(cases, mode, checks[i].name,
+                                  (ct_case){NULL, checks[i].summary, checks[i].run, signo, NULL});
     return added;
 }
 
@@ -61,7 +62,7 @@ bool ct_cases_add_built_in(ct_cases *cases) {
     for (size_t i = 0; i < CT_COUNT(modes); i++)
         if (!add_mode(cases, modes[i].name, modes[i].signo))
             return false;
-    return true;
+    return ct_cases_add_canaries(cases);
 }
 
 void ct_cases_free(ct_cases *cases) {

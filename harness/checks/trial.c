@@ -1,5 +1,6 @@
 #include "checks/trial.h"
 
+#include "base/msan.h"
 #include "checks/subject.h"
 #include "inspect/signals.h"
 #include "judge/explain.h"
@@ -18,9 +19,13 @@ static bool has_own_handler(const ct_trial *trial) {
 static _Noreturn void be_the_child(const ct_trial *trial) {
     if (trial->previous)
         sigaction(trial->of->signo, trial->previous, NULL);
-    ct_subject_load (&trial->settings->subject)();
+    ct_installer install = ct_subject_load(&trial->settings->subject);
+    ct_msan_leave_harness();
+    install();
+    ct_msan_enter_harness();
     ct_child_facts()->has_handler = has_own_handler(trial);
     ct_child_ready();
+    ct_msan_leave_harness();
     if (trial->body)
         trial->body(trial);
     else if (trial->crasher)
@@ -45,6 +50,7 @@ static void drive(void *context, const ct_event *event, ct_stop *stop) {
 void ct_trial_run(ct_trial *trial) {
     const ct_plan plan = {
         .timeout_ms = trial->settings->timeout_ms,
+        .needs_tracer = trial->previous || trial->stop_at_ready,
         .stop_at_ready = trial->stop_at_ready,
         .faults_are_permanent = true,
         .cancel_fd = trial->settings->cancel_fd,

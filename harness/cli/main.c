@@ -1,4 +1,5 @@
 /* The crashtest command. */
+#include "base/msan.h"
 #include "checks/subject.h"
 #include "cli/complain.h"
 #include "cli/execute.h"
@@ -117,6 +118,7 @@ static void undo_inheritance(void) {
 }
 
 int main(int argc, char **argv) {
+    ct_msan_enter_harness();
     undo_inheritance();
     ct_options options;
     ct_cases built_in = {0};

@@ -40,7 +40,8 @@ static void keep_if(ct_cases *cases, const ct_words *patterns, matcher matches, 
     if (patterns->count == 0)
         return;
     size_t kept = 0;
-    CT_EACH (item, cases) {
+    for (size_t i = 0; i < cases->count; i++) {
+        ct_case *item = &cases->items[i];
         bool matched = false;
         CT_EACH (pattern, patterns)
             matched |= matches(*pattern, item->name);

@@ -35,4 +35,14 @@ void ct_registers_from_context(ct_registers *registers, const ucontext_t *contex
 /* The value of a register by its DWARF number. Returns false for one that is not kept. */
 bool ct_registers_by_number(const ct_registers *registers, int number, uintptr_t *value);
 
+/* Makes the registers those of a call of `function`, which never returns, on a stack that ends at
+ * `stack_top`. Processor modes that C code does not expect are turned off. */
+void ct_registers_begin_call(ct_registers *registers, uintptr_t function, uintptr_t stack_top);
+
+/* Makes them those with which the kernel enters a handler. */
+void ct_registers_enter_handler(ct_registers *registers, uintptr_t handler, uintptr_t context);
+
+/* From the registers on entering a system call, makes those that enter it again. */
+void ct_registers_repeat_syscall(ct_registers *registers);
+
 #endif

@@ -50,13 +50,11 @@ void ct_describe_signal(ct_text *text, const ct_event *fault) {
 
 void ct_describe_fault(ct_text *text, const ct_event *fault) {
     ct_describe_signal(text, fault);
-    const ct_place *place = &fault->at;
-    if (ct_fault_is_bad_jump(fault)) {
+    const ct_place *place = ct_fault_place(fault);
+    if (ct_fault_is_bad_jump(fault))
         ct_text_add(text, " by a jump there");
-        place = &fault->caller;
-    } else if (fault->instruction.length) {
+    else if (fault->instruction.length)
         ct_text_add(text, " at `%s`", fault->instruction.text);
-    }
     if (place->where.module) {
         ct_text_add(text, " in ");
         ct_describe_place(text, place);
@@ -109,6 +107,20 @@ void ct_describe_end(ct_text *text, const ct_observation *seen, ct_end end) {
     case CT_END_FINISHED:
         ct_text_add(text, "was ended by the check, which had seen enough");
         break;
+    }
+}
+
+void ct_describe_finding(ct_text *text, const ct_finding *finding) {
+    ct_text_add(text, "%s reported ", ct_tool_name(finding->tool));
+    add_name(text, finding->kind);
+    if (finding->tool == CT_TOOL_UBSAN || !finding->tool) {
+        ct_text_add(text, " (");
+        add_name(text, finding->headline);
+        ct_text_add(text, ")");
+    }
+    if (finding->location[0]) {
+        ct_text_add(text, " at ");
+        add_name(text, finding->location);
     }
 }
 
@@ -165,6 +177,10 @@ void ct_describe_event(ct_text *text, const ct_observation *seen, const ct_event
     case CT_EVENT_LEFT:
         ct_text_add(text, "left the handler by a jump");
         break;
+    case CT_EVENT_FINDING:
+        if (event->finding < seen->findings.count)
+            ct_describe_finding(text, &seen->findings.items[event->finding]);
+        break;
     case CT_EVENT_EXITING:
         ct_text_add(text, "called exit with status %d", event->end.value);
         break;
@@ -180,10 +196,12 @@ void ct_describe_event(ct_text *text, const ct_observation *seen, const ct_event
 
 const char *ct_event_kind_name(ct_event_kind kind) {
     static const char *const names[] = {
-        [CT_EVENT_READY] = "ready",     [CT_EVENT_FAULT] = "fault", [CT_EVENT_IGNORED] = "ignored",
-        [CT_EVENT_HANDLER] = "handler", [CT_EVENT_CALL] = "call",   [CT_EVENT_CHAINED] = "chained",
-        [CT_EVENT_RESUMED] = "resumed", [CT_EVENT_LEFT] = "left",   [CT_EVENT_EXITING] = "exiting",
-        [CT_EVENT_STUCK] = "stuck",     [CT_EVENT_END] = "end",
+        [CT_EVENT_READY] = "ready",     [CT_EVENT_FAULT] = "fault",
+        [CT_EVENT_IGNORED] = "ignored", [CT_EVENT_HANDLER] = "handler",
+        [CT_EVENT_CALL] = "call",       [CT_EVENT_CHAINED] = "chained",
+        [CT_EVENT_RESUMED] = "resumed", [CT_EVENT_LEFT] = "left",
+        [CT_EVENT_EXITING] = "exiting", [CT_EVENT_STUCK] = "stuck",
+        [CT_EVENT_END] = "end",         [CT_EVENT_FINDING] = "sanitizer",
     };
     return names[kind];
 }

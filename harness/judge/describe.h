@@ -19,6 +19,9 @@ void ct_describe_resume(ct_text *text, const ct_event *fault, const ct_event *re
 /* "was killed by SIGSEGV", "exited with status 1", ... */
 void ct_describe_end(ct_text *text, const ct_observation *seen, ct_end end);
 
+/* "AddressSanitizer reported heap-use-after-free at vm_load vm.c:12". */
+void ct_describe_finding(ct_text *text, const ct_finding *finding);
+
 void ct_describe_event(ct_text *text, const ct_observation *seen, const ct_event *event);
 
 /* "fault", "resumed", ...: the names in a JSON report. */

@@ -52,7 +52,7 @@ static const char *broken_promise(const ct_observation *seen, const ct_crasher *
 
 const ct_event *ct_judge_promise(const ct_observation *seen, const ct_crasher *crasher,
                                  ct_judgement *judgement) {
-    if (ct_judge_start(seen, judgement))
+    if (ct_judge_start(seen, judgement) || ct_judge_findings(seen, judgement))
         return NULL;
     const ct_event *fault = ct_first_fault(seen);
     if (!fault && seen->note.obstacle[0]) {
@@ -62,6 +62,11 @@ const ct_event *ct_judge_promise(const ct_observation *seen, const ct_crasher *c
     const char *difference = fault ? broken_promise(seen, crasher, fault) : "";
     if (!difference)
         return fault;
+    if (seen->unseen & (CT_UNSEEN_FIRST_FAULT | CT_UNSEEN_EXACT_PC)) {
+        ct_decide(judgement, CT_SKIP, "the recorder cannot see this fault exactly, and %s",
+                  seen->tracer_obstacle);
+        return NULL;
+    }
     ct_text *reason =
         ct_decide(judgement, CT_FAIL, "expected %s %s%s, but ", ct_signal_name(crasher->signo).text,
                   ct_code_name(crasher->signo, crasher->code).text, difference);
@@ -73,23 +78,6 @@ const ct_event *ct_judge_promise(const ct_observation *seen, const ct_crasher *c
         ct_describe_end(reason, seen, seen->end);
     }
     return NULL;
-}
-
-/* Resumes from faults that a handler takes while it runs are the handler's own business. */
-static bool returns_to_faulting_code(const ct_observation *seen, const ct_event *fault,
-                                     const ct_event *event) {
-    if (event->kind != CT_EVENT_RESUMED || event->root != fault->root)
-        return false;
-    const ct_event *resumed_from = ct_event_by_serial(seen, event->fault);
-    return resumed_from && !resumed_from->within && resumed_from->thread == fault->thread;
-}
-
-const ct_event *ct_last_resume(const ct_observation *seen, const ct_event *fault) {
-    const ct_event *last = NULL;
-    CT_EACH (event, &seen->events)
-        if (returns_to_faulting_code(seen, fault, event))
-            last = event;
-    return last;
 }
 
 static bool judge_resume(const ct_event *fault, const ct_event *resumed, ct_judgement *judgement) {
@@ -170,7 +158,8 @@ static bool judge_later_fault(const ct_observation *seen, const ct_event *fault,
 
 bool ct_judge_conduct(const ct_observation *seen, const ct_event *fault, ct_judgement *judgement) {
     CT_EACH (event, &seen->events) {
-        if (returns_to_faulting_code(seen, fault, event) && judge_resume(fault, event, judgement))
+        if (ct_returns_to_faulting_code(seen, fault, event) &&
+            judge_resume(fault, event, judgement))
             return true;
         if (event->kind == CT_EVENT_FAULT && event->serial > fault->serial &&
             judge_later_fault(seen, fault, event, judgement))

@@ -12,9 +12,6 @@ const ct_event *ct_judge_promise(const ct_observation *seen, const ct_crasher *c
 /* Fails a hang, a loop, a runaway recursion or a wild jump, and returns whether it did. */
 bool ct_judge_conduct(const ct_observation *seen, const ct_event *fault, ct_judgement *judgement);
 
-/* The last return of a handler to the code that faulted, or NULL. */
-const ct_event *ct_last_resume(const ct_observation *seen, const ct_event *fault);
-
 /* Whether the subject dealt with the fault itself, by stepping over it or by mending its cause. */
 bool ct_fault_was_claimed(const ct_observation *seen, const ct_event *fault);
 

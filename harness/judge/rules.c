@@ -3,24 +3,25 @@
 #include "inspect/signals.h"
 #include "judge/describe.h"
 
-static const ct_event *last_fault_event(const ct_observation *seen) {
-    const ct_event *last = NULL;
-    CT_EACH (event, &seen->events)
-        if (event->kind == CT_EVENT_FAULT)
-            last = event;
-    return last;
-}
-
 bool ct_judge_start(const ct_observation *seen, ct_judgement *judgement) {
     if (seen->error[0]) {
         ct_decide(judgement, CT_ERROR, "%s", seen->error);
+        return true;
+    }
+    if (seen->tracer_obstacle && !seen->is_recorded) {
+        ct_decide(judgement, CT_SKIP, "this needs the tracer, and %s", seen->tracer_obstacle);
+        return true;
+    }
+    const ct_finding *finding = seen->findings.count ? &seen->findings.items[0] : NULL;
+    if (finding && finding->in_setup && !finding->signo) {
+        ct_describe_finding(ct_decide(judgement, CT_ERROR, "during the set-up, "), finding);
         return true;
     }
     if (seen->ready)
         return false;
     ct_text *reason = ct_decide(judgement, CT_ERROR, "the set-up did not finish: the child ");
     ct_describe_end(reason, seen, seen->end);
-    const ct_event *fault = last_fault_event(seen);
+    const ct_event *fault = ct_last_event(seen, CT_EVENT_FAULT);
     if (fault) {
         ct_text_add(reason, ", after ");
         ct_describe_fault(reason, fault);
@@ -43,7 +44,7 @@ static void judge_hang(const ct_observation *seen, ct_judgement *judgement) {
 }
 
 bool ct_judge_progress(const ct_observation *seen, ct_judgement *judgement) {
-    const ct_event *fault = last_fault_event(seen);
+    const ct_event *fault = ct_last_event(seen, CT_EVENT_FAULT);
     if (seen->end.how == CT_END_TIMEOUT) {
         judge_hang(seen, judgement);
     } else if (fault && seen->end.how == CT_END_FAULT_LOOP) {
@@ -62,4 +63,22 @@ bool ct_judge_progress(const ct_observation *seen, ct_judgement *judgement) {
         return false;
     }
     return true;
+}
+
+void ct_fail_by_finding(const ct_finding *finding, ct_judgement *judgement) {
+    ct_text *reason = ct_decide(judgement, CT_FAIL, "unexpected finding: ");
+    ct_describe_finding(reason, finding);
+    if (finding->tool == CT_TOOL_UBSAN)
+        ct_text_add(reason, ". If UBSan is stopping a deliberate fault, mark the function that "
+                            "holds it CT_NO_SANITIZE");
+}
+
+bool ct_judge_findings(const ct_observation *seen, ct_judgement *judgement) {
+    CT_EACH (finding, &seen->findings) {
+        if (!finding->signo) {
+            ct_fail_by_finding(finding, judgement);
+            return true;
+        }
+    }
+    return false;
 }

@@ -1,9 +1,6 @@
 #include "observation/observation.h"
 
-#include "inspect/signals.h"
-
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 
 /* A timeline that reaches the limit keeps this many events at each end. */
@@ -16,6 +13,7 @@ void ct_observation_free(ct_observation *seen) {
         free(*string);
     free(seen->events.items);
     free(seen->backtraces.items);
+    free(seen->findings.items);
     free(seen->maps.items);
     free(seen->strings.items);
     ct_output_free(&seen->out);
@@ -70,52 +68,4 @@ const char *ct_observation_keep(ct_observation *seen, const char *string, size_t
     if (!slot || !*slot)
         ct_observation_fail(seen, "cannot record a name", ENOMEM);
     return slot ? *slot : NULL;
-}
-
-const ct_event *ct_event_by_serial(const ct_observation *seen, uint32_t serial) {
-    CT_EACH (event, &seen->events)
-        if (event->serial == serial)
-            return event;
-    return NULL;
-}
-
-const ct_event *ct_event_next(const ct_observation *seen, const ct_event *previous,
-                              ct_event_kind kind) {
-    size_t start = previous ? (size_t)(previous - seen->events.items) + 1 : 0;
-    for (size_t i = start; i < seen->events.count; i++)
-        if (seen->events.items[i].kind == kind)
-            return &seen->events.items[i];
-    return NULL;
-}
-
-const ct_event *ct_event_of_fault(const ct_observation *seen, const ct_event *fault,
-                                  ct_event_kind kind) {
-    const ct_event *event = ct_event_next(seen, fault, kind);
-    while (event && event->fault != fault->serial)
-        event = ct_event_next(seen, event, kind);
-    return event;
-}
-
-const ct_event *ct_first_fault(const ct_observation *seen) {
-    const ct_event *ready = ct_event_next(seen, NULL, CT_EVENT_READY);
-    return ready ? ct_event_next(seen, ready, CT_EVENT_FAULT) : NULL;
-}
-
-bool ct_fault_is_bad_jump(const ct_event *fault) {
-    return fault->signo == SIGSEGV && !ct_is_sent(fault->code) && fault->address == fault->at.pc;
-}
-
-bool ct_fault_is_stack_overflow(const ct_event *fault) {
-    uintptr_t distance =
-        fault->address > fault->sp ? fault->address - fault->sp : fault->sp - fault->address;
-    return fault->signo == SIGSEGV && (fault->code == SEGV_MAPERR || fault->code == SEGV_ACCERR) &&
-           distance <= CT_NEAR_SP_BYTES;
-}
-
-uintptr_t ct_fault_next_pc(const ct_event *fault) {
-    if (ct_fault_is_bad_jump(fault))
-        return fault->caller.pc;
-    if (fault->at.is_after || ct_is_sent(fault->code))
-        return fault->at.pc;
-    return fault->instruction.length ? fault->at.pc + fault->instruction.length : 0;
 }

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "crashers/catalogue.h"
+#include "inspect/findings.h"
 #include "inspect/instruction.h"
 #include "inspect/symbols.h"
 #include "observation/output.h"
@@ -20,6 +21,7 @@ typedef enum {
     CT_EVENT_CHAINED, /* the planted previous handler ran */
     CT_EVENT_RESUMED, /* the handler returned */
     CT_EVENT_LEFT,    /* the handler was left without returning, as by siglongjmp */
+    CT_EVENT_FINDING, /* a sanitizer began a report */
     CT_EVENT_EXITING, /* a thread asked to end its process */
     CT_EVENT_STUCK,   /* where a thread was when time ran out */
     CT_EVENT_END,
@@ -68,6 +70,7 @@ typedef struct {
     uint64_t mask;   /* CHAINED: the blocked signals; signal n is bit n - 1 */
     bool has_info;   /* CHAINED: its second argument pointed at a siginfo of this signal */
     ct_end end;      /* EXITING, END */
+    size_t finding;  /* FINDING: its index */
     uint8_t byte_count;
     uint8_t bytes[CT_INSTRUCTION_MAX]; /* FAULT: from the start of the faulting instruction */
     ct_instruction instruction;        /* FAULT: empty until annotated */
@@ -87,6 +90,19 @@ typedef struct {
     int has_handler; /* the subject has one for the signal under test */
 } ct_child_report;
 
+/* What the recorder could not see in this run. */
+enum {
+    CT_UNSEEN_FIRST_FAULT = 1,
+    CT_UNSEEN_LATER_FAULTS = 2,
+    CT_UNSEEN_CALLS = 4, /* of one handler by another */
+    CT_UNSEEN_EXACT_PC = 8,
+};
+
+/* When LeakSanitizer looks at a child whose body has returned. At exit it always does. */
+typedef enum { CT_LEAKS_ONLY_AT_EXIT, CT_LEAKS_IF_HEAP_CHANGED, CT_LEAKS_ALWAYS } ct_leak_check;
+
+enum { CT_REMARK_SIZE = 1024 };
+
 /* All zeroes is the empty observation. */
 typedef struct {
     CT_ARRAY(ct_event) events; /* a long timeline loses its middle; serials show the gaps */
@@ -96,14 +112,20 @@ typedef struct {
     CT_ARRAY(char *) strings; /* what the locations point at */
     ct_output out;
     ct_output err;
+    ct_findings findings;
+    const char *tracer_obstacle; /* why the tracer was not used, or NULL if it was */
+    bool is_recorded;            /* the recorder ran in its place */
+    unsigned unseen;             /* CT_UNSEEN_* */
+    int exit_argument;           /* what the child passed to exit, or -1 */
     pid_t child;
     bool ready;
     bool returned;
     ct_end end;         /* the child's own */
     ct_crash_note note; /* from the crasher, if one ran */
     ct_child_report facts;
-    char remark[512]; /* from the child: why its set-up gave up, or how it left the body */
-    char error[256];  /* why the harness itself could not go on; nothing else counts then */
+    char remark[CT_REMARK_SIZE]; /* from the child: why its set-up gave up, or how it left the body
+                                  */
+    char error[256]; /* why the harness itself could not go on; nothing else counts then */
 } ct_observation;
 
 void ct_observation_free(ct_observation *seen);
@@ -128,8 +150,23 @@ const ct_event *ct_event_of_fault(const ct_observation *seen, const ct_event *fa
 const ct_event *ct_event_next(const ct_observation *seen, const ct_event *previous,
                               ct_event_kind kind);
 
+const ct_event *ct_last_event(const ct_observation *seen, ct_event_kind kind);
+
+/* The fault that led to the end: the one never recovered from, and not its handler's re-raise. */
+const ct_event *ct_fatal_fault(const ct_observation *seen);
+
+/* The last return of a handler to the code that took this fault. */
+const ct_event *ct_last_resume(const ct_observation *seen, const ct_event *fault);
+
+/* Resumes from the faults that a handler takes while it runs are the handler's own business. */
+bool ct_returns_to_faulting_code(const ct_observation *seen, const ct_event *fault,
+                                 const ct_event *event);
+
 /* The first fault after set-up. */
 const ct_event *ct_first_fault(const ct_observation *seen);
+
+/* Where it happened; for a bad jump, where that came from. */
+const ct_place *ct_fault_place(const ct_event *fault);
 
 /* Whether the processor could not even fetch the instruction, as after a call of NULL. */
 bool ct_fault_is_bad_jump(const ct_event *fault);

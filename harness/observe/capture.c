@@ -16,9 +16,11 @@ static int above_standard(int descriptor) {
     return moved;
 }
 
-int ct_capture_open(ct_capture *capture) {
-    memset(capture, -1, sizeof *capture);
-    for (size_t i = 0; i < CT_CAPTURE_STREAMS; i++) {
+int ct_capture_open(ct_capture *capture, bool with_reports) {
+    memset(capture->read_ends, -1, sizeof capture->read_ends);
+    memset(capture->write_ends, -1, sizeof capture->write_ends);
+    capture->report_reader.in_setup = true;
+    for (size_t i = 0; i < (with_reports ? CT_CAPTURE_STREAMS : CT_CAPTURE_REPORTS); i++) {
         int ends[2];
         if (pipe2(ends, O_CLOEXEC) != 0)
             return errno;
@@ -30,22 +32,23 @@ int ct_capture_open(ct_capture *capture) {
     return 0;
 }
 
-void ct_capture_close(ct_capture *capture) {
+static void close_all_but(const ct_capture *capture, int kept) {
     for (size_t i = 0; i < CT_CAPTURE_STREAMS; i++) {
         if (capture->read_ends[i] >= 0)
             close(capture->read_ends[i]);
-        if (capture->write_ends[i] >= 0)
+        if (capture->write_ends[i] >= 0 && capture->write_ends[i] != kept)
             close(capture->write_ends[i]);
     }
+}
+
+void ct_capture_close(ct_capture *capture) {
+    close_all_but(capture, -1);
 }
 
 void ct_capture_adopt(const ct_capture *capture) {
     dup2(capture->write_ends[CT_CAPTURE_OUT], STDOUT_FILENO);
     dup2(capture->write_ends[CT_CAPTURE_ERR], STDERR_FILENO);
-    for (size_t i = 0; i < CT_CAPTURE_STREAMS; i++) {
-        close(capture->read_ends[i]);
-        close(capture->write_ends[i]);
-    }
+    close_all_but(capture, capture->write_ends[CT_CAPTURE_REPORTS]);
 }
 
 size_t ct_capture_poll_set(const ct_capture *capture, struct pollfd *watched) {
@@ -54,12 +57,41 @@ size_t ct_capture_poll_set(const ct_capture *capture, struct pollfd *watched) {
     return CT_CAPTURE_STREAMS;
 }
 
-static void read_stream(int descriptor, ct_output *output, ct_observation *seen) {
+static void read_findings(ct_finding_reader *reader, const char *bytes, size_t size,
+                          ct_observation *seen) {
+    size_t known = seen->findings.count;
+    if (!ct_findings_read(reader, bytes, size, &seen->findings))
+        ct_observation_fail(seen, "cannot keep a sanitizer's finding", ENOMEM);
+    for (; known < seen->findings.count; known++) {
+        ct_event event = {.kind = CT_EVENT_FINDING, .finding = known};
+        event.process = event.thread = seen->child;
+        ct_observation_add(seen, &event);
+    }
+}
+
+/* Reports count as stderr too, which is where a user expects them. */
+static void take_reports(ct_capture *capture, const char *bytes, size_t size,
+                         ct_observation *seen) {
+    read_findings(&capture->report_reader, bytes, size, seen);
+    const char *marker = memchr(bytes, CT_END_OF_SETUP, size);
+    size_t before = marker ? (size_t)(marker - bytes) : size;
+    ct_output_append(&seen->err, bytes, before);
+    if (marker)
+        ct_output_append(&seen->err, marker + 1, size - before - 1);
+}
+
+static void read_stream(ct_capture *capture, size_t stream, ct_observation *seen) {
     char block[BLOCK];
-    ssize_t size = read(descriptor, block, sizeof block);
-    if (size > 0)
-        ct_output_append(output, block, (size_t)size);
-    if (output->text.failed)
+    ssize_t size = read(capture->read_ends[stream], block, sizeof block);
+    if (size <= 0)
+        return;
+    if (stream == CT_CAPTURE_REPORTS)
+        take_reports(capture, block, (size_t)size, seen);
+    else
+        ct_output_append(stream == CT_CAPTURE_OUT ? &seen->out : &seen->err, block, (size_t)size);
+    if (stream == CT_CAPTURE_ERR && capture->reads_findings_on_stderr)
+        read_findings(&capture->stderr_reader, block, (size_t)size, seen);
+    if (seen->out.text.failed || seen->err.text.failed)
         ct_observation_fail(seen, "cannot keep the child's output", ENOMEM);
 }
 
@@ -67,20 +99,18 @@ bool ct_capture_take(ct_capture *capture, const struct pollfd *watched, ct_obser
     bool any = false;
     for (size_t i = 0; i < CT_CAPTURE_STREAMS; i++) {
         if (watched[i].revents & POLLIN) {
-            read_stream(capture->read_ends[i], i == CT_CAPTURE_OUT ? &seen->out : &seen->err, seen);
+            read_stream(capture, i, seen);
             any = true;
         }
     }
     return any;
 }
 
-void ct_capture_finish(ct_capture *capture, ct_observation *seen) {
+void ct_capture_drain(ct_capture *capture, ct_observation *seen) {
     struct pollfd watched[CT_CAPTURE_STREAMS];
     size_t count = ct_capture_poll_set(capture, watched);
     for (int i = 0; i < FINAL_READS; i++)
         if (TEMP_FAILURE_RETRY(poll(watched, count, 0)) <= 0 ||
             !ct_capture_take(capture, watched, seen))
             break;
-    ct_output_trim(&seen->out);
-    ct_output_trim(&seen->err);
 }

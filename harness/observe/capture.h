@@ -7,18 +7,22 @@
 
 #include <poll.h>
 
-enum { CT_CAPTURE_OUT, CT_CAPTURE_ERR, CT_CAPTURE_STREAMS };
+enum { CT_CAPTURE_OUT, CT_CAPTURE_ERR, CT_CAPTURE_REPORTS, CT_CAPTURE_STREAMS };
 
 typedef struct {
-    int read_ends[CT_CAPTURE_STREAMS];
+    int read_ends[CT_CAPTURE_STREAMS]; /* -1 for a stream that is not in use */
     int write_ends[CT_CAPTURE_STREAMS];
+    /* After an exec the sanitizers are not ours to redirect, and report on stderr. */
+    bool reads_findings_on_stderr;
+    ct_finding_reader stderr_reader;
+    ct_finding_reader report_reader;
 } ct_capture;
 
 /* Returns 0 or an errno value. Close the capture either way. */
-int ct_capture_open(ct_capture *capture);
+int ct_capture_open(ct_capture *capture, bool with_reports);
 void ct_capture_close(ct_capture *capture);
 
-/* In the child: makes the pipes its standard output and error. Async-signal-safe. */
+/* In the child: makes the pipes its standard output and error, and keeps the reports' open. */
 void ct_capture_adopt(const ct_capture *capture);
 
 /* Fills in CT_CAPTURE_STREAMS entries, and returns that number. */
@@ -27,7 +31,7 @@ size_t ct_capture_poll_set(const ct_capture *capture, struct pollfd *watched);
 /* Reads once from each pipe that poll found ready. Returns whether any was. */
 bool ct_capture_take(ct_capture *capture, const struct pollfd *watched, ct_observation *seen);
 
-/* Reads what the pipes still hold, once the writers are gone. */
-void ct_capture_finish(ct_capture *capture, ct_observation *seen);
+/* Reads what the pipes hold now. */
+void ct_capture_drain(ct_capture *capture, ct_observation *seen);
 
 #endif

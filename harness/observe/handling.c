@@ -100,7 +100,7 @@ static bool is_in_a_loop(const ct_session *session, ct_thread *thread, const ct_
     bool permanent = session->plan->faults_are_permanent;
     bool no_progress =
         follows_at_once(thread, fault) &&
-        (permanent || (session->threads.count == 1 &&
+        (permanent || (session->is_traced && session->threads.count == 1 &&
                        ct_registers_same(&thread->latest.registers, &thread->resumed_with)));
     thread->repeats = no_progress ? thread->repeats + 1 : 0;
     return thread->repeats >= (permanent ? PERMANENT_REPEAT_LIMIT : REPEAT_LIMIT);
@@ -131,9 +131,18 @@ void ct_handling_fault(ct_stop *stop, ct_thread *thread, const siginfo_t *info) 
         give_up(stop, CT_END_RECURSION, fault.signo);
     } else if (ct_is_sent(fault.code) &&
                ct_tracee_action(thread->id, fault.signo) == CT_ACTION_IGNORE) {
-        thread->state = CT_THREAD_RUNNING;
-        record(stop, &thread->latest, CT_EVENT_IGNORED);
+        ct_handling_ignored(stop, thread);
     }
+}
+
+void ct_handling_ignored(ct_stop *stop, ct_thread *thread) {
+    thread->state = CT_THREAD_RUNNING;
+    record(stop, &thread->latest, CT_EVENT_IGNORED);
+}
+
+void ct_handling_stuck(ct_stop *stop, ct_thread *thread) {
+    ct_handling_update(stop, thread);
+    record(stop, ct_thread_handling(thread), CT_EVENT_STUCK);
 }
 
 void ct_handling_entered(ct_stop *stop, ct_thread *thread) {
@@ -177,6 +186,16 @@ static void end_return(ct_stop *stop, ct_thread *thread) {
     record(stop, &thread->latest, CT_EVENT_RESUMED);
 }
 
+void ct_handling_returned(ct_stop *stop, ct_thread *thread, uintptr_t context) {
+    ct_stop returning = *stop;
+    ct_registers_enter_handler(&returning.registers, 0, context);
+    ct_registers_undo_call(&returning.registers, thread->id);
+    ct_handling_update(&returning, thread);
+    begin_return(&returning, thread);
+    if (thread->state == CT_THREAD_RETURNING)
+        end_return(stop, thread);
+}
+
 static void record_chained(ct_stop *stop, const ct_thread *thread, const ct_syscall *call) {
     ct_event event = ct_handling_event(stop, thread, CT_EVENT_CHAINED);
     event.signo = (int)call->arguments[0];
@@ -197,6 +216,7 @@ static void record_chained(ct_stop *stop, const ct_thread *thread, const ct_sysc
 
 void ct_handling_syscall(ct_stop *stop, ct_thread *thread, const ct_syscall *call) {
     thread->patience -= thread->patience > 0;
+    thread->syscall_stops -= thread->syscall_stops > 0 && thread->syscall_stops != CT_EVERY_SYSCALL;
     if (!call->is_entry) {
         if (thread->state == CT_THREAD_RETURNING)
             end_return(stop, thread);
@@ -213,6 +233,7 @@ void ct_handling_syscall(ct_stop *stop, ct_thread *thread, const ct_syscall *cal
 ct_pace ct_handling_pace(const ct_thread *thread) {
     if (thread->state == CT_THREAD_ENTERING || thread->stepping_over)
         return CT_RUN_ONE_STEP;
-    bool follow = thread->state != CT_THREAD_RUNNING || thread->handling.count || thread->patience;
+    bool follow = thread->state != CT_THREAD_RUNNING || thread->handling.count ||
+                  thread->patience || thread->syscall_stops;
     return follow ? CT_RUN_TO_SYSCALL : CT_RUN_FREELY;
 }

@@ -10,6 +10,12 @@
 
 void ct_handling_fault(ct_stop *stop, ct_thread *thread, const siginfo_t *info);
 void ct_handling_entered(ct_stop *stop, ct_thread *thread);
+void ct_handling_ignored(ct_stop *stop, ct_thread *thread);
+void ct_handling_stuck(ct_stop *stop, ct_thread *thread);
+
+/* For the recorder, which sees the return itself, and no system call. */
+void ct_handling_returned(ct_stop *stop, ct_thread *thread, uintptr_t context);
+
 void ct_handling_syscall(ct_stop *stop, ct_thread *thread, const ct_syscall *call);
 
 /* Notices, by the stack pointer, the handlers that the thread has jumped out of. */

@@ -3,31 +3,57 @@
 #ifndef CT_OBSERVE_MAILBOX_H
 #define CT_OBSERVE_MAILBOX_H
 
+#include "inspect/registers.h"
 #include "observation/observation.h"
 
+#include <signal.h>
 #include <stdatomic.h>
-#include <sys/types.h>
 
-/* Values that stray bytes are unlikely to form. */
+/* A value that stray bytes are unlikely to form. */
 enum { CT_MARK_SET = 0x6374c0de };
 
+/* A child calls its tracer by sending itself SIGSTOP, which nothing blocks, with one of these as
+ * the signal's value. */
 typedef enum {
-    CT_BELL_NONE,
-    CT_BELL_READY,
+    CT_BELL_READY = CT_MARK_SET + 1,
+    CT_BELL_LEAK_CHECK, /* LeakSanitizer is about to run, and cannot under a tracer */
+    CT_BELL_COVERAGE_SAVED,
 } ct_bell;
+
+/* What the recorder tells the parent. The thread waits until the parent has taken it. */
+typedef struct {
+    atomic_int state; /* a futex: one of CT_RECORD_* */
+    ct_event_kind kind;
+    pid_t thread;
+    siginfo_t info;
+    ct_registers registers;
+    uintptr_t context;
+    uintptr_t handler;
+} ct_record;
+
+enum { CT_RECORD_FREE, CT_RECORD_WRITING, CT_RECORD_POSTED };
+
+/* From the keeper, if there is one. */
+typedef struct {
+    atomic_int child; /* a futex: its process id, or minus the errno value of fork */
+    atomic_int ended;
+    int status;
+} ct_keeper_news;
 
 typedef struct {
     atomic_int gate; /* a futex; the parent sets it once it is watching */
     atomic_int ready;
     atomic_int returned;
     atomic_int escaped;
-    /* A child calls its tracer by setting these and sending itself SIGSTOP, which nothing blocks.
-     */
-    atomic_int ringer;
-    atomic_int bell;
+    atomic_int sanitizer_died;
+    atomic_int exited; /* through exit, and not _exit */
+    int exit_status;
+    atomic_int displaced; /* a handler of the recorder's has been replaced */
+    ct_keeper_news keeper;
+    ct_record record;
     ct_crash_note note;
     ct_child_report facts;
-    char remark[512];
+    char remark[CT_REMARK_SIZE];
 } ct_mailbox;
 
 #endif

@@ -9,8 +9,10 @@
 typedef void (*ct_driver)(void *context, const ct_event *event, ct_stop *stop);
 
 typedef struct {
-    int timeout_ms; /* for the set-up, and again for what follows it */
+    int timeout_ms;    /* for the set-up, and again for what follows it */
+    bool needs_tracer; /* without it no child is run, and only the obstacle is filled in */
     bool keep_handlers;
+    ct_leak_check leak_check;
     bool stop_at_ready;        /* so that the driver gets a stopped thread with CT_EVENT_READY */
     bool stop_at_exit;         /* so that any exit, not only a handler's, gives CT_EVENT_EXITING */
     bool faults_are_permanent; /* nothing will mend the cause, so a few repeats prove a loop */

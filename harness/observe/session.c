@@ -1,6 +1,7 @@
 #include "observe/session.h"
 
 #include "base/clock.h"
+#include "base/lock.h"
 #include "inspect/address_map.h"
 #include "inspect/memory.h"
 #include "inspect/signals.h"
@@ -15,10 +16,18 @@ void ct_session_fail(ct_session *session, const char *what, int error) {
     session->over = true;
 }
 
+/* Findings belong in the timeline before what followed them. */
+static void catch_up_on_findings(ct_session *session) {
+    ct_capture *capture = &session->capture;
+    if (capture->read_ends[CT_CAPTURE_REPORTS] >= 0 || capture->reads_findings_on_stderr)
+        ct_capture_drain(capture, session->seen);
+}
+
 void ct_session_end(ct_session *session, ct_end end) {
     if (session->over)
         return;
     ct_session_catch_up(session, NULL);
+    catch_up_on_findings(session);
     ct_event event = {
         .kind = CT_EVENT_END, .process = session->child, .thread = session->child, .end = end};
     ct_observation_add(session->seen, &event);
@@ -35,6 +44,10 @@ void ct_session_end_by_status(ct_session *session, int wait_status) {
     else if (session->mailbox->returned == CT_MARK_SET && wait_status == 0)
         end = (ct_end){CT_END_RETURNED, 0};
     ct_session_end(session, end);
+}
+
+void ct_session_lose_status(ct_session *session) {
+    ct_session_fail(session, "the child's exit status was lost: something else waited for it", 0);
 }
 
 void ct_session_set_timeout(ct_session *session, int milliseconds) {
@@ -120,9 +133,11 @@ ct_event ct_session_fault(const ct_stop *stop, const siginfo_t *info) {
 
 void ct_session_record(ct_stop *stop, ct_event *event) {
     ct_session *session = stop->session;
-    if (session->over)
+    /* After an escape, the child only finds out why. */
+    if (session->over || session->mailbox->escaped == CT_MARK_SET)
         return;
     ct_session_catch_up(session, NULL);
+    catch_up_on_findings(session);
     if (ct_observation_add(session->seen, event))
         show_to_driver(stop, event);
     else
@@ -135,7 +150,16 @@ void ct_session_pause(ct_session *session, int64_t until) {
     const int *cancel_fd = session->plan->cancel_fd;
     struct pollfd *cancel = &watched[count++];
     *cancel = (struct pollfd){.fd = cancel_fd ? *cancel_fd : -1};
+    bool was_locked = ct_unlock();
     int error = ct_waiter_sleep(&session->waiter, watched, count, until);
+    if (was_locked) {
+        /* The child may be stopped and waiting for us, so another thread's turn is not its time. */
+        int64_t woken = ct_now();
+        ct_lock();
+        session->deadline += ct_now() - woken;
+    }
+    if (!session->plan->stop_at_ready)
+        ct_session_catch_up(session, NULL);
     if (error)
         ct_session_fail(session, "cannot wait for the child", error);
     else if (cancel->revents)

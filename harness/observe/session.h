@@ -3,6 +3,7 @@
 #define CT_OBSERVE_SESSION_H
 
 #include "observe/capture.h"
+#include "observe/coverage.h"
 #include "observe/mailbox.h"
 #include "observe/observe.h"
 #include "observe/threads.h"
@@ -19,7 +20,12 @@ typedef struct ct_session {
     ct_waiter waiter;
     ct_threads threads;
     ct_watches watches;
+    ct_coverage coverage;
+    pid_t parent;
+    pid_t keeper; /* or 0 */
     pid_t child;
+    bool is_traced;   /* or else recorded */
+    bool is_detached; /* the child is traced no longer */
     int timeout_ms;
     int64_t deadline;
     bool over;          /* the end is known, and only cleaning up is left */
@@ -37,6 +43,11 @@ struct ct_stop {
 void ct_session_fail(ct_session *session, const char *what, int error);
 void ct_session_end(ct_session *session, ct_end end);
 void ct_session_end_by_status(ct_session *session, int wait_status);
+void ct_session_lose_status(ct_session *session);
+
+/* Completes the observation from the pipes and the mailbox, once the child is gone. */
+void ct_session_collect(ct_session *session);
+
 void ct_session_set_timeout(ct_session *session, int milliseconds);
 
 /* Adds CT_EVENT_READY if the child has passed that point since the last look. */

@@ -1,68 +1,84 @@
-/* One run from start to end: what it needs, the fork, and the cleaning up. */
+/* One run from start to end: what it needs, the choice of observer, the fork, and cleaning up. */
+#include "inspect/runtimes.h"
 #include "observe/child/start.h"
-#include "observe/futex.h"
+#include "observe/keeper.h"
+#include "observe/listener.h"
 #include "observe/tracee.h"
 #include "observe/tracer.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <strings.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static bool open_session(ct_session *session) {
     ct_waiter_open(&session->waiter);
-    int error = ct_capture_open(&session->capture);
+    int error = ct_capture_open(&session->capture, ct_linked_runtimes()->sanitizer_count > 0);
     if (error) {
         ct_session_fail(session, "cannot make a pipe for the child's output", error);
         return false;
     }
     void *shared =
         mmap(NULL, sizeof(ct_mailbox), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED) {
-        ct_session_fail(session, "cannot map memory to share with the child", errno);
-        return false;
-    }
-    session->mailbox = shared;
-    return true;
-}
-
-static void empty_mailbox(const ct_mailbox *mailbox, ct_observation *seen) {
-    seen->returned = mailbox->returned == CT_MARK_SET;
-    seen->facts = mailbox->facts;
-    seen->note.target = mailbox->note.target;
-    memcpy(seen->note.obstacle, mailbox->note.obstacle, sizeof seen->note.obstacle - 1);
-    memcpy(seen->remark, mailbox->remark, sizeof seen->remark - 1);
+    error = shared == MAP_FAILED ? errno : ct_coverage_open(&session->coverage);
+    if (shared != MAP_FAILED)
+        session->mailbox = shared;
+    if (error)
+        ct_session_fail(session, "cannot map memory for the child", error);
+    return !error;
 }
 
 static void close_session(ct_session *session) {
+    ct_keeper_dismiss(session);
     if (session->mailbox) {
-        ct_capture_finish(&session->capture, session->seen);
-        empty_mailbox(session->mailbox, session->seen);
+        ct_session_collect(session);
         munmap(session->mailbox, sizeof(ct_mailbox));
     }
+    ct_threads_free(&session->threads);
+    free(session->watches.list.items);
+    ct_coverage_close(&session->coverage);
     ct_capture_close(&session->capture);
     ct_waiter_close(&session->waiter);
 }
 
-static void trace(ct_session *session) {
-    session->seen->child = session->child;
-    if (!ct_tracee_seize(session->child, session->plan->stop_at_exit)) {
-        ct_session_fail(session, "cannot trace the child", errno);
-        kill(session->child, SIGKILL);
-        TEMP_FAILURE_RETRY(waitpid(session->child, NULL, 0));
-        return;
-    }
-    ct_session_set_timeout(session, session->plan->timeout_ms);
-    ct_futex_set(&session->mailbox->gate, 1);
-    ct_tracer_run(session);
+/* A traced child's status always reaches its tracer, but one that we let go of is the host's. */
+static bool needs_keeper(const ct_session *session) {
+    struct sigaction action;
+    if (!session->is_traced)
+        return true;
+    return ct_linked_runtimes()->check_for_leaks && sigaction(SIGCHLD, NULL, &action) == 0 &&
+           (action.sa_handler != SIG_DFL || (action.sa_flags & SA_NOCLDWAIT));
 }
 
-bool ct_observe_fork(const ct_plan *plan, ct_observation *seen) {
-    ct_session session = {.plan = plan, .seen = seen};
+/* Returns 0, or the errno value with which ptrace was refused. */
+static int observe(ct_session *session) {
+    session->seen->child = session->child;
+    if (session->is_traced && !ct_tracee_seize(session->child, session->plan->stop_at_exit)) {
+        int refusal = errno;
+        kill(session->child, SIGKILL);
+        if (!session->keeper)
+            TEMP_FAILURE_RETRY(waitpid(session->child, NULL, 0));
+        return refusal;
+    }
+    ct_session_set_timeout(session, session->plan->timeout_ms);
+    if (session->is_traced)
+        ct_tracer_run(session);
+    else
+        ct_listener_run(session);
+    return 0;
+}
+
+static bool fork_with(const ct_plan *plan, ct_observation *seen, bool traced, int *refusal) {
+    ct_session session = {.plan = plan, .seen = seen, .is_traced = traced, .parent = getpid()};
+    seen->is_recorded = !traced;
     if (open_session(&session)) {
-        pid_t parent = getpid();
-        session.child = fork();
+        pid_t parent = session.parent;
+        /* The recorder has nothing to attach. */
+        session.mailbox->gate = !traced;
+        session.child = needs_keeper(&session) ? ct_keeper_fork(&session, &parent) : fork();
         if (session.child == 0) {
             ct_child_start(&session, parent);
             return true;
@@ -70,8 +86,80 @@ bool ct_observe_fork(const ct_plan *plan, ct_observation *seen) {
         if (session.child < 0)
             ct_session_fail(&session, "cannot fork", errno);
         else
-            trace(&session);
+            *refusal = observe(&session);
     }
     close_session(&session);
+    return false;
+}
+
+/* A seccomp filter may answer ptrace by killing the caller, so let a child be the first to ask.
+ * The answer is kept: a filter added after the first run has to refuse with an error. */
+static bool ptrace_kills(void) {
+    static enum { UNKNOWN, KILLS, ANSWERS } known;
+    if (known != UNKNOWN || prctl(PR_GET_SECCOMP) <= 0)
+        return known == KILLS;
+    /* With no signal at its end, it is neither reaped nor announced to the host. */
+    pid_t prober = (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, 0);
+    if (prober == 0) {
+        const uint64_t all = ~UINT64_C(0);
+        syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, NULL, sizeof all);
+        syscall(SYS_prctl, PR_SET_DUMPABLE, 0);
+        ct_tracee_seize(-1, false);
+        syscall(SYS_exit_group, 0);
+    }
+    int status = 0;
+    if (prober > 0 && TEMP_FAILURE_RETRY(waitpid(prober, &status, (int)__WCLONE)) == prober)
+        known = WIFSIGNALED(status) ? KILLS : ANSWERS;
+    return known == KILLS;
+}
+
+typedef enum { EITHER, TRACER, RECORDER, MISSPELT } choice;
+
+static choice chosen_observer(void) {
+    const char *name = getenv("CRASHTEST_OBSERVER");
+    if (!name || !*name)
+        return EITHER;
+    if (strcasecmp(name, "tracer") == 0)
+        return TRACER;
+    return strcasecmp(name, "recorder") == 0 ? RECORDER : MISSPELT;
+}
+
+/* Returns NULL if the tracer is worth trying. */
+static const char *tracer_obstacle(choice chosen) {
+    if (chosen == RECORDER)
+        return "CRASHTEST_OBSERVER=recorder is set";
+    if (ct_linked_runtimes()->under_valgrind)
+        return "under valgrind, ptrace sees valgrind and not the program";
+    return ptrace_kills() ? "a seccomp filter forbids ptrace" : NULL;
+}
+
+static const char *explain_refusal(int error) {
+    return error == ENOSYS
+               ? "ptrace is not implemented here, as under qemu-user or a seccomp filter"
+               : "ptrace is refused here: by strace -f or a debugger that follows forks, "
+                 "a seccomp filter, or kernel.yama.ptrace_scope above 1";
+}
+
+bool ct_observe_fork(const ct_plan *plan, ct_observation *seen) {
+    choice chosen = chosen_observer();
+    if (chosen == MISSPELT) {
+        ct_observation_fail(seen, "CRASHTEST_OBSERVER must be tracer or recorder", 0);
+        return false;
+    }
+    int refusal = 0;
+    const char *obstacle = tracer_obstacle(chosen);
+    if (!obstacle) {
+        if (fork_with(plan, seen, true, &refusal))
+            return true;
+        if (!refusal)
+            return false;
+        obstacle = explain_refusal(refusal);
+    }
+    ct_observation_free(seen);
+    seen->tracer_obstacle = obstacle;
+    if (chosen == TRACER)
+        ct_observation_fail(seen, obstacle, 0);
+    else if (!plan->needs_tracer)
+        return fork_with(plan, seen, false, &refusal);
     return false;
 }

@@ -47,7 +47,13 @@ void ct_stop_take_backtrace(ct_stop *stop) {
     session->deadline += ct_now() - start;
 }
 
+void ct_stop_read_output(ct_stop *stop) {
+    ct_capture_drain(&stop->session->capture, stop->session->seen);
+}
+
 bool ct_stop_signal_is_fatal(const ct_stop *stop, int signo) {
+    if (!stop->session->is_traced)
+        return stop->session->mailbox->record.handler == (uintptr_t)SIG_DFL;
     return ct_tracee_action(stop->thread, signo) == CT_ACTION_DEFAULT;
 }
 

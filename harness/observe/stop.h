@@ -19,6 +19,9 @@ void ct_stop_set_timeout(ct_stop *stop, int milliseconds);
 /* Adds the thread's backtrace to the observation, up to a few for each run. */
 void ct_stop_take_backtrace(ct_stop *stop);
 
+/* Brings the observation's output and findings up to this moment. */
+void ct_stop_read_output(ct_stop *stop);
+
 /* Whether no handler will run for the signal of this fault. */
 bool ct_stop_signal_is_fatal(const ct_stop *stop, int signo);
 

@@ -21,11 +21,15 @@ static pid_t process_of(ct_threads *threads, pid_t id) {
 
 ct_thread *ct_threads_add(ct_threads *threads, pid_t id) {
     pid_t process = process_of(threads, id);
-    ct_thread *thread = CT_PUSH(threads);
-    if (thread) {
-        thread->id = id;
-        thread->process = process;
+    const ct_thread *leader = ct_threads_find(threads, process);
+    ct_thread added = {.id = id, .process = process};
+    if (leader) {
+        added.syscall_stops = leader->syscall_stops;
+        added.departure = leader->departure == CT_STAYS ? CT_STAYS : CT_LEAVES;
     }
+    ct_thread *thread = CT_PUSH(threads);
+    if (thread)
+        *thread = added;
     return thread;
 }
 

@@ -40,7 +40,12 @@ typedef struct {
     uintptr_t stepping_over; /* a watched function whose breakpoint is out for one step */
     bool step_unblocked_trap;
     bool is_interrupted;
+    bool is_exiting;
+    unsigned syscall_stops; /* how many more it makes outside any handler */
+    enum { CT_STAYS, CT_LEAVES, CT_LEAVES_LAST } departure;
 } ct_thread;
+
+#define CT_EVERY_SYSCALL (~0U)
 
 typedef CT_ARRAY(ct_thread) ct_threads;
 

@@ -45,6 +45,10 @@ bool ct_tracee_interrupt(pid_t thread) {
     return request(PTRACE_INTERRUPT, thread, 0, 0);
 }
 
+bool ct_tracee_detach(pid_t thread, int signo) {
+    return request(PTRACE_DETACH, thread, 0, (uintptr_t)signo);
+}
+
 static bool transfer_set(int what, pid_t thread, unsigned set, const void *data, size_t size) {
     struct iovec piece = {(void *)data, size};
     return request(what, thread, set, (uintptr_t)&piece);
@@ -71,6 +75,10 @@ bool ct_tracee_set_vectors(pid_t thread, const ct_vector_registers *vectors) {
 bool ct_tracee_get_signal(pid_t thread, siginfo_t *info) {
     *info = (siginfo_t){0};
     return request(PTRACE_GETSIGINFO, thread, 0, (uintptr_t)info);
+}
+
+bool ct_tracee_set_signal(pid_t thread, const siginfo_t *info) {
+    return request(PTRACE_SETSIGINFO, thread, 0, (uintptr_t)info);
 }
 
 bool ct_tracee_get_syscall(pid_t thread, ct_syscall *call) {
@@ -119,11 +127,23 @@ static bool status_lists(const ct_text *status, const char *field, int signo) {
     return line && (strtoull(line + strlen(field), NULL, 16) & ct_signal_bit(signo));
 }
 
-ct_action ct_tracee_action(pid_t thread, int signo) {
+static ct_text read_status(pid_t thread) {
     char path[32];
     (void)snprintf(path, sizeof path, "/proc/%d/status", thread);
     ct_text status = {0};
     ct_text_add_file(&status, path);
+    return status;
+}
+
+bool ct_tracee_is_zombie(pid_t thread) {
+    ct_text status = read_status(thread);
+    bool zombie = strstr(ct_text_string(&status), "\nState:\tZ") != NULL;
+    ct_text_free(&status);
+    return zombie;
+}
+
+ct_action ct_tracee_action(pid_t thread, int signo) {
+    ct_text status = read_status(thread);
     ct_action action = CT_ACTION_DEFAULT;
     if (status_lists(&status, "\nSigCgt:", signo))
         action = CT_ACTION_HANDLER;

@@ -25,12 +25,14 @@ bool ct_tracee_stop_at_exit(pid_t thread, bool wanted);
 bool ct_tracee_resume(pid_t thread, ct_pace pace, int signo);
 bool ct_tracee_stay_stopped(pid_t thread);
 bool ct_tracee_interrupt(pid_t thread);
+bool ct_tracee_detach(pid_t thread, int signo);
 
 bool ct_tracee_get_registers(pid_t thread, ct_registers *registers);
 bool ct_tracee_set_registers(pid_t thread, const ct_registers *registers);
 bool ct_tracee_get_vectors(pid_t thread, ct_vector_registers *vectors);
 bool ct_tracee_set_vectors(pid_t thread, const ct_vector_registers *vectors);
 bool ct_tracee_get_signal(pid_t thread, siginfo_t *info);
+bool ct_tracee_set_signal(pid_t thread, const siginfo_t *info);
 bool ct_tracee_get_syscall(pid_t thread, ct_syscall *call);
 bool ct_tracee_get_message(pid_t thread, unsigned long *message);
 bool ct_tracee_get_mask(pid_t thread, uint64_t *mask);
@@ -41,5 +43,6 @@ bool ct_tracee_write(pid_t thread, uintptr_t address, const void *bytes, size_t 
 
 /* What the thread's process does with a signal. The thread need not be traced. */
 ct_action ct_tracee_action(pid_t thread, int signo);
+bool ct_tracee_is_zombie(pid_t thread);
 
 #endif

@@ -2,7 +2,10 @@
 
 #include "base/clock.h"
 #include "inspect/signals.h"
+#include "observe/detach.h"
+#include "observe/futex.h"
 #include "observe/handling.h"
+#include "observe/keeper.h"
 
 #include <errno.h>
 #include <sys/ptrace.h>
@@ -15,6 +18,9 @@
 #define STUCK_THREAD_WAIT (250 * CT_MILLISECOND)
 #define STRAGGLER_WAIT (100 * CT_MILLISECOND)
 enum { STUCK_THREAD_LIMIT = 6, STOPS_BETWEEN_POLLS = 64 };
+
+/* With coverage, a bare _exit is looked for among this many stops; more would slow the body. */
+enum { STOPS_FOR_COVERAGE = 10000 };
 
 typedef enum {
     STOP_GONE,
@@ -48,11 +54,12 @@ static bool is_judged(const ct_session *session, const ct_thread *thread) {
 }
 
 static bool answer_bell(ct_stop *stop, const siginfo_t *info) {
-    ct_mailbox *mailbox = stop->session->mailbox;
-    if (info->si_signo != SIGSTOP || mailbox->ringer != stop->thread)
+    if (info->si_signo != SIGSTOP || info->si_code != SI_QUEUE)
         return false;
-    mailbox->ringer = 0;
-    ct_session_catch_up(stop->session, stop);
+    if (info->si_value.sival_int == CT_BELL_READY)
+        ct_session_catch_up(stop->session, stop);
+    else if (info->si_value.sival_int == CT_BELL_LEAK_CHECK)
+        ct_detach_expect_leak_check(stop->session, stop->process);
     return true;
 }
 
@@ -60,7 +67,11 @@ static bool answer_bell(ct_stop *stop, const siginfo_t *info) {
 static int on_signal(ct_stop *stop, ct_thread *thread, bool was_stepping) {
     const ct_plan *plan = stop->session->plan;
     siginfo_t info;
-    if (!ct_tracee_get_signal(thread->id, &info) || answer_bell(stop, &info))
+    if (!ct_tracee_get_signal(thread->id, &info))
+        return 0;
+    if (thread->id == stop->session->coverage.thread)
+        return ct_watches_hit(stop, thread, &info) || was_stepping ? 0 : ct_coverage_put_back(stop);
+    if (answer_bell(stop, &info))
         return 0;
     bool entering = thread->state == CT_THREAD_ENTERING;
     if (info.si_signo == SIGTRAP && entering && info.si_code == SIGTRAP) {
@@ -83,13 +94,17 @@ static int on_signal(ct_stop *stop, ct_thread *thread, bool was_stepping) {
     } else if (entering) {
         thread->state = CT_THREAD_RUNNING;
     }
-    return info.si_signo;
+    if (!ct_coverage_divert(stop, &info))
+        return info.si_signo;
+    thread->state = CT_THREAD_RUNNING;
+    return 0;
 }
 
 static void record_exiting(ct_stop *stop, ct_thread *thread, int status) {
     const ct_session *session = stop->session;
-    if (!is_judged(session, thread) || session->mailbox->returned || session->mailbox->escaped)
+    if (!is_judged(session, thread) || session->mailbox->returned || thread->is_exiting)
         return;
+    thread->is_exiting = true;
     ct_event event = ct_handling_event(stop, thread, CT_EVENT_EXITING);
     event.end = (ct_end){CT_END_EXITED, status & 0xff};
     ct_session_record(stop, &event);
@@ -102,9 +117,16 @@ static void on_syscall(ct_stop *stop, ct_thread *thread) {
             ct_session_fail(stop->session, "following a handler needs Linux 5.3 or later", errno);
         return;
     }
+    if (thread->id == stop->session->coverage.thread)
+        return;
     ct_handling_syscall(stop, thread, &call);
-    if (call.is_entry && call.number == SYS_exit_group)
+    if (!call.is_entry)
+        return;
+    ct_detach_on_syscall(stop, thread, &call);
+    if (call.number == SYS_exit_group) {
         record_exiting(stop, thread, (int)call.arguments[0]);
+        ct_coverage_divert(stop, NULL);
+    }
 }
 
 static void on_exiting(ct_stop *stop, ct_thread *thread) {
@@ -123,7 +145,12 @@ static ct_thread *on_exec(ct_session *session, pid_t process) {
         session->first_map = (uint16_t)session->seen->maps.count;
         session->watches.list.count = 0;
     }
-    return ct_threads_add(&session->threads, process);
+    ct_capture_drain(&session->capture, session->seen);
+    session->capture.reads_findings_on_stderr = true;
+    ct_thread *thread = ct_threads_add(&session->threads, process);
+    if (thread)
+        ct_detach_on_exec(thread);
+    return thread;
 }
 
 static void on_gone(ct_session *session, pid_t id, int status) {
@@ -167,7 +194,9 @@ static void on_status(ct_session *session, pid_t id, int status) {
         on_syscall(&stop, thread);
     else if (kind == STOP_EXITING)
         on_exiting(&stop, thread);
-    if (kind == STOP_GROUP)
+    if (thread->departure != CT_STAYS)
+        ct_detach_thread(session, thread, signo);
+    else if (kind == STOP_GROUP)
         ct_tracee_stay_stopped(id);
     else if (!session->over || kind == STOP_EXITING)
         ct_tracee_resume(id, ct_handling_pace(thread), signo);
@@ -175,11 +204,8 @@ static void on_status(ct_session *session, pid_t id, int status) {
 
 static void note_stuck(ct_session *session, ct_thread *thread) {
     ct_stop stop;
-    if (!open_stop(&stop, session, thread))
-        return;
-    ct_handling_update(&stop, thread);
-    ct_event stuck = ct_handling_event(&stop, thread, CT_EVENT_STUCK);
-    ct_session_record(&stop, &stuck);
+    if (open_stop(&stop, session, thread))
+        ct_handling_stuck(&stop, thread);
 }
 
 /* Stops a few threads, those in a handler first, to show the driver where they are. */
@@ -196,6 +222,12 @@ static size_t interrupt_some(ct_session *session) {
 }
 
 static void time_out(ct_session *session) {
+    if (session->coverage.thread) {
+        /* It is saving its coverage, and stuck there. Any signal brings it back. */
+        tgkill(session->child, session->coverage.thread, SIGSTOP);
+        session->deadline = ct_now() + STUCK_THREAD_WAIT;
+        return;
+    }
     int limit = session->timeout_ms;
     int64_t until = ct_now() + STUCK_THREAD_WAIT;
     for (size_t left = interrupt_some(session); left && !session->over;) {
@@ -219,17 +251,30 @@ static void time_out(ct_session *session) {
     ct_session_end(session, (ct_end){CT_END_TIMEOUT, limit});
 }
 
+static void poll_detached_child(ct_session *session) {
+    int status = 0;
+    pid_t ended = session->keeper ? 0 : waitpid(session->child, &status, WNOHANG);
+    if (session->keeper)
+        ct_keeper_poll(session);
+    else if (ended < 0)
+        ct_session_lose_status(session);
+    else if (ended > 0)
+        ct_session_end_by_status(session, status);
+    session->is_detached = !session->over;
+}
+
 static void follow(ct_session *session) {
     for (unsigned stops = 1; !session->over; stops++) {
         int status = 0;
         pid_t id = waitpid(-1, &status, WNOHANG | OWN_TRACEES);
-        if (id < 0) {
-            ct_session_fail(session, "the child's exit status was lost to another waiter", 0);
-            return;
-        }
         if (id > 0) {
             on_status(session, id, status);
+            ct_detach_finish(session);
             ct_waiter_expect_more(&session->waiter);
+        } else if (session->is_detached) {
+            poll_detached_child(session);
+        } else if (id < 0) {
+            ct_session_lose_status(session);
         }
         /* A busy child must not keep us from its output, or from the clock. */
         if (session->over || (id > 0 && stops % STOPS_BETWEEN_POLLS != 0))
@@ -244,9 +289,13 @@ static void follow(ct_session *session) {
 /* A process that was being forked just now is not in the table yet, so wait until the kernel says
  * that no tracee is left. A host's own clone children look the same, hence the time limit. */
 static void kill_and_reap(ct_session *session) {
+    if (session->is_detached && !session->keeper) {
+        kill(-session->child, SIGKILL);
+        kill(session->child, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(session->child, NULL, 0));
+    }
     CT_EACH (thread, &session->threads)
-        if (thread->id == thread->process)
-            kill(thread->id, SIGKILL);
+        kill(thread->process, SIGKILL);
     int64_t until = ct_now() + STRAGGLER_WAIT;
     for (;;) {
         int status = 0;
@@ -267,10 +316,12 @@ static void kill_and_reap(ct_session *session) {
 }
 
 void ct_tracer_run(ct_session *session) {
-    if (!stopped_thread(session, session->child, STOP_OTHER))
-        session->over = true;
+    ct_thread *first = stopped_thread(session, session->child, STOP_OTHER);
+    if (first && session->coverage.stack) {
+        first->syscall_stops = STOPS_FOR_COVERAGE;
+        ct_tracee_interrupt(first->id);
+    }
+    ct_futex_set(&session->mailbox->gate, 1);
     follow(session);
     kill_and_reap(session);
-    ct_threads_free(&session->threads);
-    free(session->watches.list.items);
 }

@@ -29,9 +29,14 @@ void ct_waiter_open(ct_waiter *waiter) {
     waiter->nap = FIRST_NAP;
 }
 
-void ct_waiter_close(ct_waiter *waiter) {
+void ct_waiter_only_nap(ct_waiter *waiter) {
     if (waiter->signal_fd >= 0)
         close(waiter->signal_fd);
+    waiter->signal_fd = -1;
+}
+
+void ct_waiter_close(ct_waiter *waiter) {
+    ct_waiter_only_nap(waiter);
     pthread_sigmask(SIG_SETMASK, &waiter->host_mask, NULL);
 }
 

@@ -23,6 +23,9 @@ typedef struct {
 void ct_waiter_open(ct_waiter *waiter);
 void ct_waiter_close(ct_waiter *waiter);
 
+/* For when what is awaited sends no SIGCHLD. */
+void ct_waiter_only_nap(ct_waiter *waiter);
+
 /* Something has just happened, so the next thing is likely to follow soon. */
 void ct_waiter_expect_more(ct_waiter *waiter);
 

@@ -20,7 +20,8 @@ void ct_stop_watch(ct_stop *stop, uintptr_t function) {
     ct_watches *watches = &stop->session->watches;
     uint8_t original = 0;
     /* What cannot be read cannot be called. */
-    if (find(watches, function) || !ct_memory_read(stop->thread, function, &original, 1))
+    if (!stop->session->is_traced || find(watches, function) ||
+        !ct_memory_read(stop->thread, function, &original, 1))
         return;
     ct_watch *watch = CT_PUSH(&watches->list);
     if (watch)
@@ -48,6 +49,14 @@ void ct_watches_arm(ct_stop *stop, const ct_thread *thread) {
             watch->hits = 0;
         if (changed || watch->armed_in != stop->process)
             patch(stop, watch, true);
+    }
+}
+
+void ct_watches_remove(ct_stop *stop) {
+    CT_EACH (watch, &stop->session->watches.list) {
+        if (watch->ever_armed)
+            patch(stop, watch, false);
+        watch->hits = HIT_LIMIT;
     }
 }
 

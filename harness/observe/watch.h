@@ -23,6 +23,9 @@ typedef struct {
 
 void ct_watches_arm(ct_stop *stop, const ct_thread *thread);
 
+/* Takes every breakpoint out for good. */
+void ct_watches_remove(ct_stop *stop);
+
 /* Returns whether the signal was a breakpoint of ours, which is then dealt with. */
 bool ct_watches_hit(ct_stop *stop, ct_thread *thread, const siginfo_t *info);
 

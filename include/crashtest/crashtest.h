@@ -1,8 +1,18 @@
-/* crashtest: crash on purpose in a child process, and prove what happened next. */
+/* crashtest: crash on purpose in a child process, and prove what happened next.
+ *
+ * The library installs no handler in its host, never prints or exits there, reaps only its own
+ * children, and may be called from several threads. */
 #ifndef CT_CRASHTEST_H
 #define CT_CRASHTEST_H
 
 #include <crashtest/attributes.h>
+#include <crashtest/clauses.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
 
 typedef enum {
     CT_PASS,  /* every clause was observed to hold */
@@ -10,5 +20,113 @@ typedef enum {
     CT_SKIP,  /* this machine, build or subject cannot show it */
     CT_ERROR, /* the check never got to its crash */
 } ct_verdict;
+
+typedef struct ct_result ct_result;
+
+/* Calls body(arg) in a forked child and judges it by the clauses. When it returns, the child and
+ * all that the child started are gone. It never returns NULL. */
+ct_result *ct_run(void (*body)(void *), void *arg, const ct_clause *clauses, size_t count);
+
+/* Frees a result and every string that came from it. NULL is allowed. */
+void ct_result_free(ct_result *result);
+
+ct_verdict ct_result_verdict(const ct_result *result);
+
+/* The first line says why. After a failure or an error, further lines hold the timeline, the
+ * backtrace and the end of the output. It is valid UTF-8 with no control codes but tab and line
+ * feed. */
+const char *ct_result_reason(const ct_result *result);
+
+/* The fault that the clauses were judged on. With none, the signal is 0, and so are the rest. */
+int ct_result_signal(const ct_result *result);
+int ct_result_code(const ct_result *result);
+void *ct_result_address(const ct_result *result);
+void *ct_result_pc(const ct_result *result);
+
+/* Where that fault happened; after a call through a bad pointer, where the call was. They give NULL
+ * or 0 for what the binary's symbols do not tell. The first call reads those symbols. */
+const char *ct_result_function(const ct_result *result);
+const char *ct_result_file(const ct_result *result);
+int ct_result_line(const ct_result *result);
+
+/* The signal that killed the child, or 0. */
+int ct_result_killed_by(const ct_result *result);
+
+/* The status that the child exited with, or -1. A body that returns has not exited. */
+int ct_result_exit_status(const ct_result *result);
+
+/* The captured output, never NULL. A NUL follows it, and it may hold others. Past 1 MiB, only the
+ * first and the last 512 KiB are kept, with a NUL between them. */
+const char *ct_result_stdout(const ct_result *result);
+size_t ct_result_stdout_size(const ct_result *result);
+const char *ct_result_stderr(const ct_result *result);
+size_t ct_result_stderr_size(const ct_result *result);
+
+/* The sanitizers' distinct findings, in order. Each gives NULL for an index past the last. */
+const char *ct_result_finding_tool(const ct_result *result, size_t index);
+const char *ct_result_finding_kind(const ct_result *result, size_t index);
+const char *ct_result_finding_location(const ct_result *result, size_t index);
+
+/* For macros that take a statement, as the adapters' do:
+ *
+ *     ct_result *result = ct_body_begin(clauses, count);
+ *     if (!result)
+ *         CT_BODY(statement)
+ *
+ * ct_body_begin returns twice, like fork: NULL in the child, and the result in the parent. */
+ct_result *ct_body_begin(const ct_clause *clauses, size_t count);
+
+/* In the child: ends it, and fails the run with `how` as the reason. */
+__attribute__((noreturn)) void ct_body_escape(const char *how);
+
+/* The parts of CT_BODY. ct_body_end does not return, but is not declared so: the compiler would
+ * then drop the caller's pointers, and LeakSanitizer would report what they point at. */
+int ct_body_guard(void *stack_space);
+void ct_body_end(void);
+__attribute__((noreturn)) void ct_body_threw(void);
+
+#pragma GCC visibility pop
+
+static inline void ct_body_left(const int *guard) {
+    (void)guard;
+    ct_body_escape("the statement was left by return, break, continue or goto");
+}
+
+#if defined(__cplusplus) && defined(__EXCEPTIONS)
+#define CT_BODY_TRY try
+#define CT_BODY_CATCH                                                                              \
+    catch (...) {                                                                                  \
+        ct_body_threw();                                                                           \
+    }
+#else
+#define CT_BODY_TRY
+#define CT_BODY_CATCH
+#endif
+
+#define CT_BODY_GUARD_SIZE 64
+
+#define CT_BODY(...)                                                                               \
+    {                                                                                              \
+        const int ct_guard __attribute__((cleanup(ct_body_left), unused)) =                        \
+            ct_body_guard(__builtin_alloca(CT_BODY_GUARD_SIZE));                                   \
+        CT_BODY_TRY {                                                                              \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+        CT_BODY_CATCH                                                                              \
+        ct_body_end();                                                                             \
+    }
+
+#if defined(__GNUC__) && !defined(__clang__)
+/* Never called. With --coverage, gcc turns this call into one that links in __gcov_dump and
+ * __gcov_reset, which the library needs to keep a child's coverage. */
+__attribute__((used, no_profile_instrument_function, cold)) static void
+ct_link_coverage(const char *path, char *const *arguments) {
+    __builtin_execv(path, arguments);
+}
+#endif
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

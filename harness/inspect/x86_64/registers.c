@@ -79,3 +79,22 @@ bool ct_registers_by_number(const ct_registers *registers, int number, uintptr_t
 long ct_registers_syscall_number(const ct_registers *registers) {
     return (long)registers->orig_rax;
 }
+
+void ct_registers_begin_call(ct_registers *registers, uintptr_t function, uintptr_t stack_top) {
+    enum { DIRECTION_FLAG = 0x400, ALIGNMENT_CHECK_FLAG = 0x40000 };
+    ct_registers_set_pc(registers, function);
+    registers->rsp = (stack_top & ~(uintptr_t)15) - sizeof(uintptr_t);
+    registers->eflags &= ~(unsigned long long)(DIRECTION_FLAG | ALIGNMENT_CHECK_FLAG);
+}
+
+void ct_registers_enter_handler(ct_registers *registers, uintptr_t handler, uintptr_t context) {
+    registers->rip = handler;
+    registers->rdx = context;
+    registers->rsp = context - sizeof(uintptr_t);
+}
+
+void ct_registers_repeat_syscall(ct_registers *registers) {
+    enum { SYSCALL_LENGTH = 2 };
+    registers->rax = registers->orig_rax;
+    ct_registers_set_pc(registers, registers->rip - SYSCALL_LENGTH);
+}

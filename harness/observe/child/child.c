@@ -1,16 +1,17 @@
 #include "observe/child/child.h"
 
+#include "base/lock.h"
+#include "base/msan.h"
 #include "observe/child/isolate.h"
+#include "observe/child/recorder.h"
+#include "observe/child/sanitizers.h"
+#include "observe/child/self.h"
 #include "observe/child/start.h"
 #include "observe/futex.h"
 
 #include <sys/prctl.h>
 
-static struct {
-    ct_mailbox *mailbox;
-    pid_t process;
-    bool stop_at_ready;
-} self;
+ct_child ct_self;
 
 /* The bare call, because some sanitizers' _exit changes the status. */
 static _Noreturn void leave(int status) {
@@ -18,12 +19,39 @@ static _Noreturn void leave(int status) {
         syscall(SYS_exit_group, status);
 }
 
+static void save_coverage(void) {
+    if (ct_self.runtimes->dump_coverage)
+        ct_self.runtimes->dump_coverage();
+}
+
+bool ct_is_the_child(void) {
+    return ct_self.mailbox && getpid() == ct_self.process;
+}
+
+/* Registered before the body's own exit handlers, so it runs after them. */
+static void on_child_exit(int status, void *mailbox) {
+    if (mailbox != ct_self.mailbox)
+        return;
+    ct_forget_buffered_input();
+    if (!ct_is_the_child())
+        return;
+    ct_recorder_check_handlers();
+    ct_self.mailbox->exit_status = status & 0xff;
+    ct_self.mailbox->exited = CT_MARK_SET;
+    ct_sanitizers_before_exit();
+}
+
 void ct_child_start(ct_session *session, pid_t parent) {
     const ct_plan *plan = session->plan;
-    self.mailbox = session->mailbox;
-    self.process = getpid();
-    self.stop_at_ready = plan->stop_at_ready;
-    ct_crash_note_sink = &self.mailbox->note;
+    ct_self = (ct_child){.mailbox = session->mailbox,
+                         .runtimes = ct_linked_runtimes(),
+                         .process = getpid(),
+                         .is_traced = session->is_traced,
+                         .stop_at_ready = plan->stop_at_ready,
+                         .extra_signal = plan->extra_signal,
+                         .leak_check = plan->leak_check};
+    ct_crash_note_sink = &ct_self.mailbox->note;
+    ct_unlock();
 
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
@@ -34,46 +62,83 @@ void ct_child_start(ct_session *session, pid_t parent) {
     if (plan->cancel_fd)
         close(*plan->cancel_fd);
     ct_capture_adopt(&session->capture);
+    ct_sanitizers_redirect(&session->capture, session->parent);
     ct_isolate_streams();
+    on_exit(on_child_exit, ct_self.mailbox);
     if (!plan->keep_handlers)
         ct_isolate_signals(plan->extra_signal);
-    ct_futex_wait_while(&self.mailbox->gate, 0);
+    /* The host will write what has been counted so far. */
+    if (ct_self.runtimes->reset_coverage)
+        ct_self.runtimes->reset_coverage();
+    ct_futex_wait_while(&ct_self.mailbox->gate, 0);
     ct_isolate_cores();
 }
 
-/* A process that the body forks shares the mailbox, and must not speak for the child. */
-static bool is_the_child(void) {
-    return getpid() == self.process;
-}
-
-static void ring(ct_bell bell) {
-    self.mailbox->bell = (int)bell;
-    self.mailbox->ringer = gettid();
-    syscall(SYS_tgkill, self.process, gettid(), SIGSTOP);
+void ct_child_ring(ct_bell bell) {
+    siginfo_t info = {.si_signo = SIGSTOP, .si_code = SI_QUEUE};
+    info.si_value.sival_int = (int)bell;
+    if (ct_self.is_traced)
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), SIGSTOP, &info);
 }
 
 ct_child_report *ct_child_facts(void) {
-    return &self.mailbox->facts;
+    return &ct_self.mailbox->facts;
 }
 
 void ct_child_ready(void) {
-    if (!is_the_child())
+    if (!ct_is_the_child())
         return;
-    self.mailbox->ready = CT_MARK_SET;
-    if (self.stop_at_ready)
-        ring(CT_BELL_READY);
+    ct_sanitizers_ready();
+    if (!ct_self.is_traced)
+        ct_recorder_install();
+    ct_self.mailbox->ready = CT_MARK_SET;
+    if (ct_self.stop_at_ready)
+        ct_child_ring(CT_BELL_READY);
 }
 
 void ct_child_return(void) {
-    if (is_the_child())
-        self.mailbox->returned = CT_MARK_SET;
+    ct_msan_enter_harness();
+    if (ct_is_the_child()) {
+        ct_recorder_check_handlers();
+        ct_self.mailbox->returned = CT_MARK_SET;
+        ct_sanitizers_after_return();
+    }
+    save_coverage();
     leave(0);
 }
 
+void ct_child_mark_escape(const char *remark) {
+    if (!ct_is_the_child())
+        return;
+    char *kept = ct_self.mailbox->remark;
+    size_t size = remark ? strnlen(remark, CT_REMARK_SIZE - 1) : 0;
+    for (size_t i = 0; i < size; i++)
+        kept[i] = remark[i];
+    kept[size] = '\0';
+    ct_self.mailbox->escaped = remark ? CT_MARK_SET : 0;
+}
+
 void ct_child_escape(const char *remark) {
-    if (is_the_child()) {
-        memcpy(self.mailbox->remark, remark, strnlen(remark, sizeof self.mailbox->remark - 1));
-        self.mailbox->escaped = CT_MARK_SET;
-    }
+    ct_msan_enter_harness();
+    ct_child_mark_escape(remark);
+    if (ct_self.runtimes)
+        save_coverage();
     leave(1);
+}
+
+void ct_child_die_by(int signo) {
+    const struct sigaction default_action = {.sa_handler = SIG_DFL};
+    __sigaction(signo, &default_action, NULL);
+    if (!ct_self.is_traced)
+        save_coverage();
+    const uint64_t signals = UINT64_C(1) << (signo - 1);
+    syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &signals, NULL, sizeof signals);
+    syscall(SYS_tgkill, getpid(), gettid(), signo);
+    leave(128 + signo);
+}
+
+void ct_child_save_coverage_for_tracer(void) {
+    save_coverage();
+    for (;;)
+        ct_child_ring(CT_BELL_COVERAGE_SAVED);
 }

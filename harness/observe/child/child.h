@@ -1,7 +1,8 @@
 /* How an observed child tells its parent how far it has got.
  *
  * Code in this folder runs after a fork of a host that may have threads, so it takes no lock that
- * the C library does not reset, and allocates nothing. All of these are async-signal-safe. */
+ * the C library does not reset. All of these are async-signal-safe, apart from the coverage and
+ * the leak check that they may run on the way out. */
 #ifndef CT_OBSERVE_CHILD_CHILD_H
 #define CT_OBSERVE_CHILD_CHILD_H
 
@@ -18,5 +19,15 @@ _Noreturn void ct_child_return(void);
 
 /* Set-up cannot go on, or the body was left by some other way than its end. */
 _Noreturn void ct_child_escape(const char *remark);
+
+/* The same, but the child lives on to find out more, and however it then ends does not count. NULL
+ * takes it back. */
+void ct_child_mark_escape(const char *remark);
+
+/* Ends the child by the default action of a signal. */
+_Noreturn void ct_child_die_by(int signo);
+
+/* The tracer makes a thread that is about to die call this. */
+_Noreturn void ct_child_save_coverage_for_tracer(void);
 
 #endif

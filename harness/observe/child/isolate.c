@@ -1,6 +1,7 @@
 #include "observe/child/isolate.h"
 
 #include "inspect/signals.h"
+#include "observe/child/self.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -11,16 +12,15 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static void restore_default(int signo) {
-    /* Through the C library for the sanitizers that keep their own table of handlers, and then
-     * directly for those that would not let go of theirs. */
+    /* Through a sanitizer's wrapper for those that keep their own table of handlers, and past it
+     * for those that would not let go of theirs. */
     const struct sigaction action = {.sa_handler = SIG_DFL};
-    sigaction(signo, &action, NULL);
-    const uint64_t kernel_action[4] = {0};
-    syscall(SYS_rt_sigaction, signo, kernel_action, NULL, sizeof(uint64_t));
+    if (ct_self.runtimes->tools)
+        sigaction(signo, &action, NULL);
+    __sigaction(signo, &action, NULL);
 }
 
 void ct_isolate_signals(int extra_signal) {
@@ -37,11 +37,10 @@ void ct_isolate_signals(int extra_signal) {
 
 /* glibc exports its list of open streams, but no longer declares it. Flushing them in the parent
  * instead would block on any stream that another thread is reading. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 extern FILE *_IO_iter_begin(void);
 
-/* exit seeks each input stream back to what was consumed, and the host shares that offset. */
-static void forget_buffered_input(void) {
+void ct_forget_buffered_input(void) {
     for (FILE *stream = _IO_iter_begin(); stream; stream = stream->_chain)
         if (__freading(stream))
             __fpurge(stream);
@@ -52,7 +51,6 @@ void ct_isolate_streams(void) {
         if (__fpending(stream) > 0)
             __fpurge(stream);
     (void)setvbuf(stdout, NULL, _IONBF, 0);
-    (void)atexit(forget_buffered_input);
 }
 
 static bool cores_go_to_a_collector(void) {

@@ -11,4 +11,8 @@ void ct_isolate_streams(void);
 /* No core file and no core collector, unless CRASHTEST_CORES=1. */
 void ct_isolate_cores(void);
 
+/* For exit, which seeks each input stream back to what was consumed. The host shares that offset.
+ */
+void ct_forget_buffered_input(void);
+
 #endif

@@ -1,0 +1,91 @@
+#include "inspect/runtimes.h"
+
+#include "inspect/findings.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdio.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+#define MAYBE __attribute__((weak))
+MAYBE void __sanitizer_set_report_fd(void *descriptor);
+MAYBE void __sanitizer_set_death_callback(void (*callback)(void));
+MAYBE size_t __sanitizer_get_current_allocated_bytes(void);
+MAYBE void __asan_set_error_report_callback(void (*callback)(const char *));
+MAYBE int __lsan_do_recoverable_leak_check(void);
+MAYBE void __msan_unpoison(const volatile void *memory, size_t size);
+MAYBE void __tsan_acquire(void *address);
+MAYBE void __ubsan_get_current_report_data(void);
+MAYBE void __gcov_dump(void);
+MAYBE void __gcov_reset(void);
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static ct_runtimes linked;
+
+static void add_sanitizer(ct_sanitizer_runtime runtime) {
+    for (size_t i = 0; i < linked.sanitizer_count; i++)
+        if (linked.sanitizers[i].set_report_fd == runtime.set_report_fd)
+            return;
+    if (runtime.set_report_fd && linked.sanitizer_count < CT_COUNT(linked.sanitizers))
+        linked.sanitizers[linked.sanitizer_count++] = runtime;
+}
+
+/* gcc's UBSan starts up at its first report, and then points reports back at stderr or log_path.
+ * A vptr check that is marked as already reported makes it start now, and prints nothing. */
+static void start_ubsan(void *library) {
+    void (*check)(void *, void *, uintptr_t) =
+        dlsym(library, "__ubsan_handle_dynamic_type_cache_miss");
+    void *polymorphic = dlsym(library, "_ZTISt9exception");
+    struct {
+        const char *file;
+        uint32_t line, column;
+        const void *type, *type_info;
+        unsigned char kind;
+    } reported = {"", 0, UINT32_MAX, NULL, polymorphic, 0};
+    if (check && polymorphic)
+        check(&reported, polymorphic, 1);
+}
+
+static void add_shared_ubsan(const char *path) {
+    void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    if (!library)
+        return;
+    start_ubsan(library);
+    add_sanitizer((ct_sanitizer_runtime){dlsym(library, "__sanitizer_set_report_fd"),
+                                         dlsym(library, "__sanitizer_set_death_callback")});
+    linked.tools |= CT_TOOL_UBSAN;
+}
+
+static int look_at_module(struct dl_phdr_info *module, size_t size, void *ubsan_path) {
+    (void)size;
+    if (strstr(module->dlpi_name, "/libubsan.so"))
+        *(const char **)ubsan_path = module->dlpi_name;
+    linked.under_valgrind |= strstr(module->dlpi_name, "/vgpreload_core") != NULL;
+    return 0;
+}
+
+static void look_up(void) {
+    linked.set_asan_report_callback = __asan_set_error_report_callback;
+    linked.check_for_leaks = __lsan_do_recoverable_leak_check;
+    linked.allocated_bytes = __sanitizer_get_current_allocated_bytes;
+    linked.dump_coverage = __gcov_dump;
+    linked.reset_coverage = __gcov_reset;
+    linked.tools = (__asan_set_error_report_callback ? CT_TOOL_ASAN : 0U) |
+                   (__lsan_do_recoverable_leak_check ? CT_TOOL_LSAN : 0U) |
+                   (__msan_unpoison ? CT_TOOL_MSAN : 0U) | (__tsan_acquire ? CT_TOOL_TSAN : 0U) |
+                   (__ubsan_get_current_report_data ? CT_TOOL_UBSAN : 0U);
+    add_sanitizer(
+        (ct_sanitizer_runtime){__sanitizer_set_report_fd, __sanitizer_set_death_callback});
+    const char *ubsan_path = NULL;
+    dl_iterate_phdr(look_at_module, &ubsan_path);
+    if (ubsan_path)
+        add_shared_ubsan(ubsan_path);
+}
+
+const ct_runtimes *ct_linked_runtimes(void) {
+    static bool known;
+    if (!known)
+        look_up();
+    known = true;
+    return &linked;
+}

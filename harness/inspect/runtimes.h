@@ -1,0 +1,30 @@
+/* What is linked into this process, and so into a forked child: sanitizers, coverage, valgrind. */
+#ifndef CT_INSPECT_RUNTIMES_H
+#define CT_INSPECT_RUNTIMES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* gcc links ASan and UBSan as two libraries, each with its own idea of where reports go. */
+typedef struct {
+    void (*set_report_fd)(void *descriptor);
+    void (*set_death_callback)(void (*callback)(void));
+} ct_sanitizer_runtime;
+
+typedef struct {
+    unsigned tools; /* ct_tool bits */
+    ct_sanitizer_runtime sanitizers[4];
+    size_t sanitizer_count;
+    /* Each of these may be NULL. */
+    void (*set_asan_report_callback)(void (*callback)(const char *text));
+    int (*check_for_leaks)(void);
+    size_t (*allocated_bytes)(void);
+    void (*dump_coverage)(void);
+    void (*reset_coverage)(void);
+    bool under_valgrind;
+} ct_runtimes;
+
+/* The first call looks them up, and must not be made in a child. */
+const ct_runtimes *ct_linked_runtimes(void);
+
+#endif

@@ -1,0 +1,249 @@
+#include "judge/clause_table.h"
+
+#include "inspect/pattern.h"
+#include "inspect/signals.h"
+#include "judge/describe.h"
+
+#include <inttypes.h>
+
+static ct_truth but_saw_fault(const ct_evidence *evidence, ct_text *why) {
+    ct_text_add(why, ", but saw ");
+    ct_describe_fault(why, evidence->fault);
+    return CT_BROKEN;
+}
+
+static ct_truth but_it_ended(const ct_evidence *evidence, ct_text *why) {
+    ct_text_add(why, ", but the child ");
+    ct_describe_end(why, evidence->seen, evidence->end);
+    if (evidence->fault) {
+        ct_text_add(why, " after ");
+        ct_describe_fault(why, evidence->fault);
+    }
+    return CT_BROKEN;
+}
+
+static void add_quoted(ct_text *why, const char *before, const ct_clause *clause) {
+    ct_text_add(why, "%s\"", before);
+    ct_text_add_printable(why, ct_clause_string(clause), strlen(ct_clause_string(clause)));
+    ct_text_add(why, "\"");
+}
+
+static ct_truth judge_signal(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
+    if (evidence->fault->signo == ct_clause_number(clause))
+        return CT_HOLDS;
+    ct_text_add(why, "expected %s", ct_signal_name(ct_clause_number(clause)).text);
+    return but_saw_fault(evidence, why);
+}
+
+static ct_truth judge_code(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
+    if (evidence->fault->code == ct_clause_number(clause))
+        return CT_HOLDS;
+    const ct_clause *signal = ct_clauses_find(evidence->clauses, CT_CLAUSE_SIGNAL);
+    int signo = signal ? ct_clause_number(signal) : evidence->fault->signo;
+    ct_text_add(why, "expected %s", ct_code_name(signo, ct_clause_number(clause)).text);
+    return but_saw_fault(evidence, why);
+}
+
+static ct_truth judge_address(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
+    const ct_event *fault = evidence->fault;
+    if (!ct_is_sent(fault->code) && fault->address == clause->first)
+        return CT_HOLDS;
+    ct_text_add(why, "expected address 0x%" PRIxPTR ", but saw ", clause->first);
+    if (ct_is_sent(fault->code))
+        ct_text_add(why, "a sent signal, which has none: ");
+    else
+        ct_text_add(why, "0x%" PRIxPTR ": ", fault->address);
+    ct_describe_fault(why, fault);
+    return CT_BROKEN;
+}
+
+static ct_truth inexact_pc(ct_text *why) {
+    ct_text_add(why, "valgrind does not give a fault's exact PC");
+    return CT_UNKNOWABLE;
+}
+
+static ct_truth judge_function(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
+    const ct_location *where = &ct_fault_place(evidence->fault)->where;
+    if (ct_function_is(where->function, ct_clause_string(clause)) ||
+        ct_function_is(where->inlined, ct_clause_string(clause)))
+        return CT_HOLDS;
+    if (evidence->seen->unseen & CT_UNSEEN_EXACT_PC)
+        return inexact_pc(why);
+    add_quoted(why, "expected the fault in ", clause);
+    but_saw_fault(evidence, why);
+    ct_text_add(why, "%s", where->function ? "" : ", which has no symbol");
+    return CT_BROKEN;
+}
+
+static ct_truth judge_resumes(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
+    (void)clause;
+    const ct_event *fault = evidence->fault;
+    const ct_event *resumed = ct_last_resume(evidence->seen, fault);
+    uintptr_t next = ct_fault_next_pc(fault);
+    /* A handler that sends the signal again returns too, but the thread goes no further. */
+    const ct_event *fatal = ct_fatal_fault(evidence->seen);
+    bool went_on = !fatal || fatal->serial != fault->root;
+    if (resumed && next && resumed->at.pc == next && went_on)
+        return CT_HOLDS;
+    if (resumed && (evidence->seen->unseen & CT_UNSEEN_EXACT_PC))
+        return inexact_pc(why);
+    if (resumed && !next) {
+        ct_text_add(why, "the faulting instruction could not be read, so its length is not known");
+        return CT_UNKNOWABLE;
+    }
+    ct_text_add(why, "expected a handler to resume on the next instruction");
+    if (!resumed || resumed->at.pc == next)
+        return but_it_ended(evidence, why);
+    but_saw_fault(evidence, why);
+    ct_text_add(why, ", which ");
+    ct_describe_resume(why, fault, resumed);
+    if (fault->instruction.length && !fault->at.is_after)
+        ct_text_add(why, " and is %d bytes long", fault->instruction.length);
+    return CT_BROKEN;
+}
+
+static const ct_event *next_run_of(const ct_observation *seen, const ct_event *after,
+                                   uintptr_t handler) {
+    ct_event_kind kind = seen->unseen & CT_UNSEEN_CALLS ? CT_EVENT_HANDLER : CT_EVENT_CALL;
+    do
+        after = ct_event_next(seen, after, kind);
+    while (after && after->at.pc != handler);
+    return after;
+}
+
+static ct_truth judge_handler(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
+    const ct_event *reached = evidence->fault;
+    size_t position = 0;
+    for (const ct_clause *each = evidence->clauses.items; each <= clause; each++) {
+        if (each->kind != CT_CLAUSE_HANDLER)
+            continue;
+        /* An earlier clause has said so already. */
+        if (!reached)
+            return CT_HOLDS;
+        reached = next_run_of(evidence->seen, reached, each->first);
+        position++;
+    }
+    if (reached)
+        return CT_HOLDS;
+    bool any_ran = ct_event_next(evidence->seen, evidence->fault, CT_EVENT_HANDLER);
+    if (any_ran && (evidence->seen->unseen & CT_UNSEEN_CALLS)) {
+        ct_text_add(why, "the recorder cannot see one handler call another");
+        return CT_UNKNOWABLE;
+    }
+    bool out_of_order = next_run_of(evidence->seen, evidence->fault, clause->first);
+    ct_text_add(why, "expected handler %zu (0x%" PRIxPTR ") to run, but %s", position,
+                clause->first,
+                out_of_order ? "it did not run after the one before it"
+                : any_ran    ? "only others did"
+                             : "no handler did");
+    return CT_BROKEN;
+}
+
+static ct_truth judge_dies(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
+    (void)clause;
+    ct_end end = evidence->end;
+    if (evidence->seen->returned) {
+        ct_text_add(why, "expected the child to die, but its body returned");
+        return CT_BROKEN;
+    }
+    if (end.how == CT_END_KILLED || (end.how == CT_END_EXITED && end.value != 0))
+        return CT_HOLDS;
+    ct_text_add(why, "expected the child to die");
+    return but_it_ended(evidence, why);
+}
+
+static ct_truth judge_end(const ct_evidence *evidence, ct_end expected, ct_text *why) {
+    if (evidence->end.how == expected.how && evidence->end.value == expected.value)
+        return CT_HOLDS;
+    ct_text_add(why, "expected that the child ");
+    ct_describe_end(why, evidence->seen, expected);
+    return but_it_ended(evidence, why);
+}
+
+static ct_truth judge_killed_by(const ct_evidence *evidence, const ct_clause *clause,
+                                ct_text *why) {
+    return judge_end(evidence, (ct_end){CT_END_KILLED, ct_clause_number(clause)}, why);
+}
+
+static ct_truth judge_exits(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
+    return judge_end(evidence, (ct_end){CT_END_EXITED, ct_clause_number(clause)}, why);
+}
+
+static ct_truth judge_returns(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
+    (void)clause;
+    return judge_end(evidence, (ct_end){CT_END_RETURNED, 0}, why);
+}
+
+static ct_truth judge_output(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
+    bool is_stdout = clause->kind == CT_CLAUSE_STDOUT;
+    const ct_output *output = is_stdout ? &evidence->seen->out : &evidence->seen->err;
+    ct_match match = ct_pattern_search(ct_clause_string(clause), ct_text_string(&output->text),
+                                       output->text.size);
+    if (match != CT_NO_MATCH)
+        return match == CT_MATCH ? CT_HOLDS : CT_UNJUDGED;
+    add_quoted(why, is_stdout ? "expected stdout to match " : "expected stderr to match ", clause);
+    ct_text_add(why, output->text.size ? ", but it does not" : ", but it is empty");
+    return CT_BROKEN;
+}
+
+static bool matches(const ct_clause *clause, const char *text) {
+    return ct_pattern_search(ct_clause_string(clause), text, strlen(text)) == CT_MATCH;
+}
+
+bool ct_clause_expects_finding(const ct_clause *clause, const ct_finding *finding) {
+    return clause->kind == CT_CLAUSE_SANITIZER && finding->tool &&
+           (matches(clause, finding->kind) || matches(clause, finding->headline));
+}
+
+static ct_truth judge_sanitizer(const ct_evidence *evidence, const ct_clause *clause,
+                                ct_text *why) {
+    CT_EACH (finding, &evidence->seen->findings)
+        if (ct_clause_expects_finding(clause, finding))
+            return CT_HOLDS;
+    add_quoted(why, "expected a sanitizer's finding that matches ", clause);
+    ct_text_add(why, ", but there was none");
+    return CT_BROKEN;
+}
+
+static const ct_clause_row rows[] = {
+    [CT_CLAUSE_SIGNAL] = {"ct_signal", CT_TAKES_FAULT_SIGNAL, CT_ABOUT_FAULT | CT_ONE_VALUE,
+                          judge_signal},
+    [CT_CLAUSE_CODE] = {"ct_code", CT_TAKES_CODE, CT_ABOUT_FAULT | CT_ONE_VALUE, judge_code},
+    [CT_CLAUSE_ADDRESS] = {"ct_address", CT_TAKES_ADDRESS, CT_ABOUT_FAULT | CT_ONE_VALUE,
+                           judge_address},
+    [CT_CLAUSE_IN_FUNCTION] = {"ct_in_function", CT_TAKES_NAME, CT_ABOUT_FAULT | CT_NEEDS_PLACES,
+                               judge_function},
+    [CT_CLAUSE_RESUMES] = {"ct_resumes", CT_TAKES_NOTHING, CT_ABOUT_FAULT | CT_NEEDS_INSTRUCTION,
+                           judge_resumes},
+    [CT_CLAUSE_HANDLER] = {"ct_handler", CT_TAKES_FUNCTION, CT_ABOUT_FAULT, judge_handler},
+    [CT_CLAUSE_DIES] = {"ct_dies", CT_TAKES_NOTHING, 0, judge_dies},
+    [CT_CLAUSE_KILLED_BY] = {"ct_killed_by", CT_TAKES_SIGNAL, CT_ABOUT_END | CT_ONE_VALUE,
+                             judge_killed_by},
+    [CT_CLAUSE_EXITS] = {"ct_exits", CT_TAKES_STATUS, CT_ABOUT_END | CT_ONE_VALUE, judge_exits},
+    [CT_CLAUSE_RETURNS] = {"ct_returns", CT_TAKES_NOTHING, CT_ABOUT_END, judge_returns},
+    [CT_CLAUSE_STDOUT] = {"ct_stdout", CT_TAKES_PATTERN, 0, judge_output},
+    [CT_CLAUSE_STDERR] = {"ct_stderr", CT_TAKES_PATTERN, 0, judge_output},
+    [CT_CLAUSE_SANITIZER] = {"ct_sanitizer", CT_TAKES_PATTERN, 0, judge_sanitizer},
+    [CT_CLAUSE_TIMEOUT_MS] = {"ct_timeout_ms", CT_TAKES_MILLISECONDS, 0, NULL},
+    [CT_CLAUSE_SETUP] = {"ct_setup", CT_TAKES_FUNCTION, 0, NULL},
+    [CT_CLAUSE_KEEP_HANDLERS] = {"ct_keep_handlers", CT_TAKES_NOTHING, 0, NULL},
+    [CT_CLAUSE_LAST_FAULT] = {"ct_last_fault", CT_TAKES_NOTHING, 0, NULL},
+};
+
+const ct_clause_row *ct_clause_row_of(int kind) {
+    return kind > 0 && (size_t)kind < CT_COUNT(rows) ? &rows[kind] : NULL;
+}
+
+const ct_clause *ct_clauses_find(ct_clauses clauses, int kind) {
+    for (size_t i = clauses.count; i-- > 0;)
+        if (clauses.items[i].kind == kind)
+            return &clauses.items[i];
+    return NULL;
+}
+
+unsigned ct_clauses_traits(ct_clauses clauses) {
+    unsigned traits = 0;
+    for (size_t i = 0; i < clauses.count; i++)
+        traits |= rows[clauses.items[i].kind].traits;
+    return traits;
+}

@@ -1,0 +1,128 @@
+#include "judge/validate.h"
+
+#include "inspect/kinds.h"
+#include "inspect/pattern.h"
+#include "inspect/signals.h"
+
+#include <signal.h>
+
+/* Adds what is wrong with the clause's value, if anything. */
+static void check_value(const ct_clause_row *row, const ct_clause *clause, ct_text *why) {
+    int number = ct_clause_number(clause);
+    bool takes_pointer = row->takes == CT_TAKES_NAME || row->takes == CT_TAKES_FUNCTION ||
+                         row->takes == CT_TAKES_PATTERN;
+    if (takes_pointer && !clause->first) {
+        ct_text_add(why, "it was given NULL");
+    } else if (row->takes == CT_TAKES_FAULT_SIGNAL && !ct_is_fault_signal(number)) {
+        ct_text_add(why, "%s is not a fault; for a death by any signal there is ct_killed_by",
+                    ct_signal_name(number).text);
+    } else if (row->takes == CT_TAKES_SIGNAL && (number < 1 || number >= NSIG)) {
+        ct_text_add(why, "%d is not a signal", number);
+    } else if (row->takes == CT_TAKES_STATUS && (number < 0 || number > 255)) {
+        ct_text_add(why, "an exit status is from 0 to 255, not %d", number);
+    } else if (row->takes == CT_TAKES_MILLISECONDS && number < 1) {
+        ct_text_add(why, "a timeout is at least 1 ms, not %d", number);
+    } else if (row->takes == CT_TAKES_NAME && !*ct_clause_string(clause)) {
+        ct_text_add(why, "the name is empty");
+    } else if (row->takes == CT_TAKES_PATTERN &&
+               !ct_pattern_is_valid(ct_clause_string(clause), why)) {
+        ct_text_add(why, ", in the regular expression \"");
+        ct_text_add_printable(why, ct_clause_string(clause), strlen(ct_clause_string(clause)));
+        ct_text_add(why, "\"");
+    }
+}
+
+static bool judge_value(const ct_clause *clause, ct_judgement *judgement) {
+    const ct_clause_row *row = ct_clause_row_of(clause->kind);
+    if (!row) {
+        ct_decide(judgement, CT_ERROR,
+                  "a clause has the unknown kind %d: it is uninitialised, or from newer headers",
+                  clause->kind);
+        return true;
+    }
+    ct_text why = {0};
+    check_value(row, clause, &why);
+    bool is_bad = why.size > 0 || why.failed;
+    if (is_bad)
+        ct_decide(judgement, CT_ERROR, "bad %s: %s", row->name,
+                  why.failed ? "out of memory" : why.data);
+    ct_text_free(&why);
+    return is_bad;
+}
+
+static bool excludes(const ct_clause *one, const ct_clause *other) {
+    unsigned shared = ct_clause_row_of(one->kind)->traits & ct_clause_row_of(other->kind)->traits;
+    if (one->kind == other->kind)
+        return (shared & CT_ONE_VALUE) && one->first != other->first;
+    if (one->kind == CT_CLAUSE_DIES)
+        return other->kind == CT_CLAUSE_RETURNS ||
+               (other->kind == CT_CLAUSE_EXITS && !other->first);
+    /* The fault that led to the end was not resumed from. */
+    if (one->kind == CT_CLAUSE_LAST_FAULT)
+        return other->kind == CT_CLAUSE_RESUMES;
+    return shared & CT_ABOUT_END;
+}
+
+static bool judge_contradiction(ct_clauses clauses, ct_judgement *judgement) {
+    const ct_clause *end = clauses.items + clauses.count;
+    for (const ct_clause *one = clauses.items; one < end; one++) {
+        for (const ct_clause *other = clauses.items; other < end; other++) {
+            if (!excludes(one, other))
+                continue;
+            ct_decide(judgement, CT_ERROR, "contradictory clauses: %s and %s%s cannot both hold",
+                      ct_clause_row_of(one->kind)->name,
+                      one->kind == other->kind ? "another " : "this ",
+                      ct_clause_row_of(other->kind)->name);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool ct_judge_validity(ct_clauses clauses, ct_judgement *judgement) {
+    bool has_claim = false;
+    for (size_t i = 0; clauses.items && i < clauses.count; i++) {
+        if (judge_value(&clauses.items[i], judgement))
+            return true;
+        has_claim |= ct_clause_row_of(clauses.items[i].kind)->judge != NULL;
+    }
+    if (has_claim)
+        return judge_contradiction(clauses, judgement);
+    ct_decide(judgement, CT_ERROR,
+              "the run makes no claim: give a clause such as ct_dies() or ct_signal(SIGSEGV)");
+    return true;
+}
+
+/* The tools that report a known kind which the clause matches. 0 if it matches none of them. */
+static unsigned tools_asked_for(const ct_clause *clause) {
+    unsigned tools = 0;
+    for (const ct_kind *kind = ct_kinds; kind < ct_kinds + ct_kind_count; kind++) {
+        ct_finding sample = {.tool = CT_TOOL_ASAN};
+        strncat(sample.kind, kind->name, sizeof sample.kind - 1);
+        strncat(sample.headline, kind->phrase ? kind->phrase : "", sizeof sample.headline - 1);
+        if (ct_clause_expects_finding(clause, &sample))
+            tools |= kind->tools;
+    }
+    return tools;
+}
+
+bool ct_judge_missing_sanitizer(ct_clauses clauses, unsigned tools, ct_judgement *judgement) {
+    for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count;
+         clause++) {
+        if (clause->kind != CT_CLAUSE_SANITIZER)
+            continue;
+        if (!tools) {
+            ct_decide(judgement, CT_SKIP, "this build has no sanitizer");
+            return true;
+        }
+        bool ubsan_is_only_bundled = clause->second && tools != CT_TOOL_UBSAN;
+        unsigned active = ubsan_is_only_bundled ? tools & ~(unsigned)CT_TOOL_UBSAN : tools;
+        unsigned wanted = tools_asked_for(clause);
+        if (wanted && !(wanted & active)) {
+            ct_decide(judgement, CT_SKIP, "this build has no %s to report that finding",
+                      ct_tool_name((ct_tool)(wanted & -wanted)));
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,53 @@
+#include "library/claims.h"
+
+#include "observation/annotate.h"
+
+static bool would_fail(ct_clauses clauses, ct_stop *stop, ct_end end) {
+    if (ct_clauses_find(clauses, CT_CLAUSE_STDOUT) || ct_clauses_find(clauses, CT_CLAUSE_STDERR))
+        ct_stop_read_output(stop);
+    ct_observation supposed = *ct_stop_observation(stop);
+    supposed.end = end;
+    ct_judgement judgement = {0};
+    ct_judge_clauses(&supposed, clauses, &judgement);
+    ct_text_free(&judgement.reason);
+    return judgement.verdict != CT_PASS;
+}
+
+static bool is_failing_at_fault(ct_clauses clauses, const ct_event *fault, ct_stop *stop) {
+    const ct_observation *seen = ct_stop_observation(stop);
+    const ct_event *first = ct_first_fault(seen);
+    const ct_end death = {CT_END_KILLED, fault->signo};
+    /* The order saves the most work: one fault usually passes, and many are usually harmless. */
+    if (!first || first->serial != fault->serial)
+        return ct_stop_signal_is_fatal(stop, fault->signo) && would_fail(clauses, stop, death);
+    if (!ct_clauses_find(clauses, CT_CLAUSE_LAST_FAULT) &&
+        ct_fault_breaks_clauses(seen, fault, clauses))
+        return true;
+    return would_fail(clauses, stop, death) && ct_stop_signal_is_fatal(stop, fault->signo);
+}
+
+void ct_claims_drive(ct_clauses clauses, const ct_event *event, ct_stop *stop) {
+    for (size_t i = 0; event->kind == CT_EVENT_FAULT && i < clauses.count; i++)
+        if (clauses.items[i].kind == CT_CLAUSE_HANDLER)
+            ct_stop_watch(stop, clauses.items[i].first);
+    if (event->kind == CT_EVENT_STUCK ||
+        (event->kind == CT_EVENT_FAULT && is_failing_at_fault(clauses, event, stop)) ||
+        (event->kind == CT_EVENT_EXITING && would_fail(clauses, stop, event->end)))
+        ct_stop_take_backtrace(stop);
+}
+
+void ct_claims_judge(ct_clauses clauses, ct_observation *seen, bool explain,
+                     ct_judgement *judgement) {
+    unsigned traits = ct_clauses_traits(clauses);
+    const char *error = traits & CT_NEEDS_INSTRUCTION ? ct_annotate_instructions(seen) : NULL;
+    if (!error && (traits & CT_NEEDS_PLACES))
+        error = ct_annotate_places(seen);
+    if (error)
+        ct_observation_fail(seen, error, 0);
+    ct_judge_clauses(seen, clauses, judgement);
+    if (judgement->verdict == CT_FAIL || judgement->verdict == CT_ERROR || explain) {
+        ct_annotate_instructions(seen);
+        ct_annotate_places(seen);
+        ct_judge_clauses(seen, clauses, judgement);
+    }
+}

@@ -1,0 +1,17 @@
+/* The steps of a run that is judged by clauses, around the fork itself. */
+#ifndef CT_LIBRARY_CLAIMS_H
+#define CT_LIBRARY_CLAIMS_H
+
+#include "judge/clauses.h"
+#include "observe/observe.h"
+
+/* For a driver: watches the handlers that the clauses name, and takes a backtrace if the run is
+ * already failing at this stop. */
+void ct_claims_drive(ct_clauses clauses, const ct_event *event, ct_stop *stop);
+
+/* Annotates as little as the clauses need, and judges. For a failure or an error, or if `explain`
+ * is set, it annotates everything first. */
+void ct_claims_judge(ct_clauses clauses, ct_observation *seen, bool explain,
+                     ct_judgement *judgement);
+
+#endif

@@ -1,0 +1,153 @@
+#include "library/result.h"
+
+#include "base/lock.h"
+#include "base/msan.h"
+#include "observation/annotate.h"
+
+/* Keeps every result reachable in a child, where LeakSanitizer cannot see the other threads. */
+static LIST_HEAD(, ct_result) live = LIST_HEAD_INITIALIZER(live);
+
+static ct_result no_memory = {.judgement = {CT_ERROR, {.failed = true}}};
+
+ct_result *ct_result_new(void) {
+    ct_result *result = calloc(1, sizeof *result);
+    if (result)
+        LIST_INSERT_HEAD(&live, result, neighbours);
+    return result;
+}
+
+ct_result *ct_result_seal(ct_result *result) {
+    if (!result)
+        return &no_memory;
+    if (result->judgement.reason.failed)
+        result->judgement.verdict = CT_ERROR;
+    return result;
+}
+
+void ct_result_free(ct_result *result) {
+    if (!result || result == &no_memory)
+        return;
+    ct_lock();
+    LIST_REMOVE(result, neighbours);
+    ct_text_free(&result->judgement.reason);
+    ct_observation_free(&result->seen);
+    free(result);
+    ct_unlock();
+}
+
+static const char *hand_over(const char *bytes, size_t size) {
+    ct_msan_mark_written(bytes, size + 1);
+    return bytes;
+}
+
+static const char *hand_over_string(const char *string) {
+    if (!string)
+        return NULL;
+    ct_msan_enter_harness();
+    size_t size = strlen(string);
+    ct_msan_leave_harness();
+    return hand_over(string, size);
+}
+
+ct_verdict ct_result_verdict(const ct_result *result) {
+    return result->judgement.verdict;
+}
+
+const char *ct_result_reason(const ct_result *result) {
+    const ct_text *reason = &result->judgement.reason;
+    return reason->failed ? "out of memory" : hand_over(ct_text_string(reason), reason->size);
+}
+
+static const ct_event *fault_of(const ct_result *result) {
+    static const ct_event none;
+    const ct_event *fault = ct_event_by_serial(&result->seen, result->fault);
+    return fault ? fault : &none;
+}
+
+int ct_result_signal(const ct_result *result) {
+    return fault_of(result)->signo;
+}
+
+int ct_result_code(const ct_result *result) {
+    return fault_of(result)->code;
+}
+
+void *ct_result_address(const ct_result *result) {
+    return (void *)fault_of(result)->address;
+}
+
+void *ct_result_pc(const ct_result *result) {
+    return (void *)fault_of(result)->at.pc;
+}
+
+/* The names are a cache, filled in on first use, so the result is still const to its user. */
+static ct_location location_of(const ct_result *result) {
+    ct_place *place = (ct_place *)ct_fault_place(fault_of(result));
+    ct_msan_enter_harness();
+    ct_lock();
+    if (place->pc)
+        ct_annotate_these((ct_observation *)&result->seen, &place, 1);
+    ct_location where = place->where;
+    ct_unlock();
+    ct_msan_leave_harness();
+    return where;
+}
+
+const char *ct_result_function(const ct_result *result) {
+    ct_location where = location_of(result);
+    return hand_over_string(where.inlined ? where.inlined : where.function);
+}
+
+const char *ct_result_file(const ct_result *result) {
+    return hand_over_string(location_of(result).file);
+}
+
+int ct_result_line(const ct_result *result) {
+    return location_of(result).line;
+}
+
+int ct_result_killed_by(const ct_result *result) {
+    return result->seen.end.how == CT_END_KILLED ? result->seen.end.value : 0;
+}
+
+int ct_result_exit_status(const ct_result *result) {
+    return result->seen.end.how == CT_END_EXITED ? result->seen.end.value : -1;
+}
+
+const char *ct_result_stdout(const ct_result *result) {
+    return hand_over(ct_text_string(&result->seen.out.text), result->seen.out.text.size);
+}
+
+size_t ct_result_stdout_size(const ct_result *result) {
+    return result->seen.out.text.size;
+}
+
+const char *ct_result_stderr(const ct_result *result) {
+    return hand_over(ct_text_string(&result->seen.err.text), result->seen.err.text.size);
+}
+
+size_t ct_result_stderr_size(const ct_result *result) {
+    return result->seen.err.text.size;
+}
+
+static const ct_finding *finding_of(const ct_result *result, size_t index) {
+    CT_EACH (finding, &result->seen.findings)
+        if (!finding->signo && index-- == 0)
+            return finding;
+    return NULL;
+}
+
+const char *ct_result_finding_tool(const ct_result *result, size_t index) {
+    const ct_finding *finding = finding_of(result, index);
+    return finding ? ct_tool_name(finding->tool) : NULL;
+}
+
+const char *ct_result_finding_kind(const ct_result *result, size_t index) {
+    const ct_finding *finding = finding_of(result, index);
+    return finding ? hand_over_string(finding->kind) : NULL;
+}
+
+const char *ct_result_finding_location(const ct_result *result, size_t index) {
+    const ct_finding *finding = finding_of(result, index);
+    return finding ? hand_over_string(finding->location) : NULL;
+}

@@ -1,0 +1,25 @@
+/* The inside of a ct_result. */
+#ifndef CT_LIBRARY_RESULT_H
+#define CT_LIBRARY_RESULT_H
+
+#include "judge/judgement.h"
+#include "observation/observation.h"
+
+#include <sys/queue.h>
+
+struct ct_result {
+    ct_judgement judgement;
+    ct_observation seen;
+    uint32_t fault; /* the serial of the one that was judged */
+    LIST_ENTRY(ct_result) neighbours;
+};
+
+/* Call these with the lock held. */
+
+/* Returns NULL when memory runs out; ct_result_seal takes that too. */
+ct_result *ct_result_new(void);
+
+/* Makes it ready for the user. Never returns NULL. */
+ct_result *ct_result_seal(ct_result *result);
+
+#endif

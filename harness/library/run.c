@@ -1,0 +1,97 @@
+/* ct_run, and the parent's side of the pair beneath the statement macros. */
+#include "base/lock.h"
+#include "base/msan.h"
+#include "inspect/runtimes.h"
+#include "judge/explain.h"
+#include "judge/validate.h"
+#include "library/body.h"
+#include "library/claims.h"
+#include "library/host.h"
+#include "library/result.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+enum { DEFAULT_TIMEOUT_MS = 10000 };
+
+static void drive(void *clauses, const ct_event *event, ct_stop *stop) {
+    ct_claims_drive(*(const ct_clauses *)clauses, event, stop);
+}
+
+static ct_plan plan_for(ct_clauses *clauses) {
+    const ct_clause *timeout = ct_clauses_find(*clauses, CT_CLAUSE_TIMEOUT_MS);
+    return (ct_plan){
+        .timeout_ms = timeout ? ct_clause_number(timeout) : DEFAULT_TIMEOUT_MS,
+        .keep_handlers = ct_clauses_find(*clauses, CT_CLAUSE_KEEP_HANDLERS),
+        .leak_check = ct_clauses_find(*clauses, CT_CLAUSE_SANITIZER) ? CT_LEAKS_ALWAYS
+                                                                     : CT_LEAKS_IF_HEAP_CHANGED,
+        .stop_at_exit = true,
+        .driver = drive,
+        .context = clauses,
+    };
+}
+
+static void conclude(ct_result *result, ct_clauses clauses, const ct_plan *plan) {
+    ct_observation *seen = &result->seen;
+    ct_judgement *judgement = &result->judgement;
+    ct_discount_inherited_leaks(plan, seen);
+    ct_claims_judge(clauses, seen, false, judgement);
+    if (judgement->verdict == CT_FAIL && seen->findings.count == 0 &&
+        seen->end.how != CT_END_ESCAPED)
+        ct_judge_missing_sanitizer(clauses, ct_linked_runtimes()->tools, judgement);
+    const ct_event *fault = ct_judged_fault(seen, clauses);
+    result->fault = fault ? fault->serial : 0;
+    if (judgement->verdict == CT_FAIL && fault && !plan->keep_handlers)
+        ct_mention_dropped_handler(seen, fault->signo, &judgement->reason);
+    if ((judgement->verdict == CT_FAIL || judgement->verdict == CT_ERROR) && seen->events.count) {
+        ct_text_add(&judgement->reason, "\n");
+        ct_explain(&judgement->reason, seen);
+        ct_text_truncate(&judgement->reason, judgement->reason.size - 1);
+    }
+}
+
+/* Returns true in the child. */
+static bool fork_and_judge(ct_result *result, ct_clauses clauses) {
+    if (ct_judge_validity(clauses, &result->judgement) ||
+        (!ct_linked_runtimes()->tools &&
+         ct_judge_missing_sanitizer(clauses, 0, &result->judgement)))
+        return false;
+    const ct_plan plan = plan_for(&clauses);
+    if (ct_observe_fork(&plan, &result->seen))
+        return true;
+    conclude(result, clauses, &plan);
+    return false;
+}
+
+static ct_result *begin(ct_clauses clauses, bool has_body) {
+    int hosts_errno = errno;
+    int cancellation = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    ct_msan_enter_harness();
+    ct_lock();
+    ct_result *result = ct_result_new();
+    if (result && !has_body)
+        ct_decide(&result->judgement, CT_ERROR, "the body is NULL");
+    bool is_child = result && has_body && fork_and_judge(result, clauses);
+    result = is_child ? NULL : ct_result_seal(result);
+    ct_unlock();
+    pthread_setcancelstate(cancellation, NULL);
+    if (is_child)
+        ct_body_prepare(clauses);
+    ct_msan_leave_harness();
+    errno = hosts_errno;
+    return result;
+}
+
+ct_result *ct_body_begin(const ct_clause *clauses, size_t count) {
+    return begin((ct_clauses){clauses, count}, true);
+}
+
+ct_result *ct_run(void (*body)(void *), void *arg, const ct_clause *clauses, size_t count) {
+    ct_result *result = begin((ct_clauses){clauses, count}, body != NULL);
+    if (!result) {
+        ct_body_call(body, arg);
+        ct_body_end();
+    }
+    return result;
+}

@@ -1,0 +1,142 @@
+#include "observe/child/recorder.h"
+
+#include "inspect/signals.h"
+#include "observe/child/child.h"
+#include "observe/child/self.h"
+#include "observe/futex.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+enum { STACK_SIZE = 1024 * 1024 };
+
+/* The action that each of our handlers stands in for. */
+static struct sigaction wrapped[NSIG];
+static bool is_installed;
+
+static void on_fault(int signo, siginfo_t *info, void *context);
+
+static bool is_recorded(int signo) {
+    return ct_is_fault_signal(signo) || signo == ct_self.extra_signal;
+}
+
+static bool is_function(const struct sigaction *action) {
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+void ct_recorder_check_handlers(void) {
+    for (int signo = 1; is_installed && !ct_self.is_traced && signo < NSIG; signo++) {
+        struct sigaction now = {0};
+        if (is_recorded(signo) && __sigaction(signo, NULL, &now) == 0 &&
+            now.sa_sigaction != on_fault)
+            ct_self.mailbox->displaced = CT_MARK_SET;
+    }
+}
+
+static void take_record(ct_record *record) {
+    for (int state = CT_RECORD_FREE;
+         !atomic_compare_exchange_strong(&record->state, &state, CT_RECORD_WRITING);
+         state = CT_RECORD_FREE)
+        ct_futex_wait_while(&record->state, state);
+}
+
+/* No other handler of ours may interrupt this and wait for the record that it holds. */
+static void post(ct_event_kind kind, const siginfo_t *info, const void *context) {
+    if (!ct_is_the_child())
+        return;
+    int saved_errno = errno;
+    uint64_t mask = ~UINT64_C(0);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, &mask, sizeof mask);
+    ct_record *record = &ct_self.mailbox->record;
+    take_record(record);
+    if (kind == CT_EVENT_FAULT)
+        ct_recorder_check_handlers();
+    record->kind = kind;
+    record->thread = gettid();
+    record->info = *info;
+    record->context = (uintptr_t)context;
+    record->handler = (uintptr_t)wrapped[info->si_signo].sa_handler;
+    ct_registers_from_context(&record->registers, context);
+    record->state = CT_RECORD_POSTED;
+    ct_futex_wait_while(&record->state, CT_RECORD_POSTED);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    errno = saved_errno;
+}
+
+static void wrap(int signo) {
+    struct sigaction *inner = &wrapped[signo];
+    __sigaction(signo, NULL, inner);
+    struct sigaction outer = *inner;
+    outer.sa_sigaction = on_fault;
+    outer.sa_flags =
+        is_function(inner) ? inner->sa_flags & ~(int)SA_RESETHAND : SA_ONSTACK | SA_RESTART;
+    outer.sa_flags |= SA_SIGINFO;
+    __sigaction(signo, &outer, NULL);
+}
+
+static void call_handler(int signo, siginfo_t *info, void *context) {
+    const siginfo_t original = *info;
+    const struct sigaction action = wrapped[signo];
+    post(CT_EVENT_HANDLER, &original, context);
+    if (action.sa_flags & (int)SA_RESETHAND)
+        wrapped[signo].sa_handler = SIG_DFL;
+    action.sa_sigaction(signo, info, context);
+    post(CT_EVENT_RESUMED, &original, context);
+    /* A handler that restores the default action means the next signal to kill. Stay to see it. */
+    struct sigaction now = {0};
+    if (__sigaction(signo, NULL, &now) == 0 && now.sa_handler == SIG_DFL)
+        wrap(signo);
+}
+
+static void on_fault(int signo, siginfo_t *info, void *context) {
+    ct_stop_checking_alignment();
+    /* A handler that the body installed may chain here with arguments that mean nothing. */
+    struct sigaction now = {0};
+    if (__sigaction(signo, NULL, &now) == 0 && now.sa_sigaction != on_fault) {
+        if (ct_is_the_child())
+            ct_self.mailbox->displaced = CT_MARK_SET;
+        if (!is_function(&wrapped[signo]))
+            ct_child_die_by(signo);
+        wrapped[signo].sa_sigaction(signo, info, context);
+        return;
+    }
+    post(CT_EVENT_FAULT, info, context);
+    if (is_function(&wrapped[signo]))
+        call_handler(signo, info, context);
+    else if (wrapped[signo].sa_handler == SIG_DFL || !ct_is_sent(info->si_code))
+        ct_child_die_by(signo);
+    else
+        post(CT_EVENT_IGNORED, info, context);
+}
+
+static void on_where(int signo, siginfo_t *info, void *context) {
+    (void)signo;
+    post(CT_EVENT_STUCK, info, context);
+}
+
+/* For a stack overflow. It is left out if a handler would move onto it, and behave differently. */
+static void add_alternate_stack(void) {
+    stack_t stack;
+    if (sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE) ||
+        (is_function(&wrapped[SIGSEGV]) && (wrapped[SIGSEGV].sa_flags & SA_ONSTACK)))
+        return;
+    stack = (stack_t){.ss_size = STACK_SIZE};
+    stack.ss_sp =
+        mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (stack.ss_sp != MAP_FAILED)
+        sigaltstack(&stack, NULL);
+}
+
+void ct_recorder_install(void) {
+    for (int signo = 1; signo < NSIG; signo++) {
+        struct sigaction now = {0};
+        /* A child's own child may inherit them. */
+        if (is_recorded(signo) && __sigaction(signo, NULL, &now) == 0 &&
+            now.sa_sigaction != on_fault)
+            wrap(signo);
+    }
+    add_alternate_stack();
+    const struct sigaction where = {.sa_sigaction = on_where, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    __sigaction(CT_SIGNAL_WHERE, &where, NULL);
+    is_installed = true;
+}

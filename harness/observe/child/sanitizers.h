@@ -1,0 +1,15 @@
+/* Makes a child's sanitizers report to its parent. Each does nothing in a build with none. */
+#ifndef CT_OBSERVE_CHILD_SANITIZERS_H
+#define CT_OBSERVE_CHILD_SANITIZERS_H
+
+#include "observe/capture.h"
+
+/* Reports get a pipe of their own, so that neither log_path, nor what the body does with stderr,
+ * nor what it prints there, can hide a finding or fake one. */
+void ct_sanitizers_redirect(const ct_capture *capture, pid_t pipe_owner);
+
+void ct_sanitizers_ready(void);
+void ct_sanitizers_after_return(void);
+void ct_sanitizers_before_exit(void);
+
+#endif

@@ -1,0 +1,129 @@
+#include "observe/keeper.h"
+
+#include "base/clock.h"
+#include "observe/futex.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+static bool is_own_child(const char *process) {
+    char path[NAME_MAX + 16];
+    (void)snprintf(path, sizeof path, "/proc/%s/stat", process);
+    ct_text stat = {0};
+    ct_text_add_file(&stat, path);
+    /* "PID (NAME) STATE PARENT ...", where the name may hold anything. */
+    const char *name_end = strrchr(ct_text_string(&stat), ')');
+    bool own = name_end && strlen(name_end) > 4 && strtol(name_end + 4, NULL, 10) == getpid();
+    ct_text_free(&stat);
+    return own;
+}
+
+/* Returns whether it found any. Not every kernel lists a process's children. */
+static bool kill_own_children(void) {
+    bool found = false;
+    DIR *processes = opendir("/proc");
+    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+        pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (process > 0 && is_own_child(entry->d_name))
+            found |= kill(process, SIGKILL) == 0;
+    }
+    if (processes)
+        closedir(processes);
+    return found;
+}
+
+/* Each one that dies hands its own children to the keeper. */
+static void kill_descendants(void) {
+    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0;)
+        if (reaped == 0 && (!kill_own_children() || waitpid(-1, NULL, __WALL) < 0))
+            return;
+}
+
+static _Noreturn void keep(ct_keeper_news *news, pid_t child, pid_t parent) {
+    const uint64_t awaited = UINT64_C(1) << (SIGCHLD - 1) | UINT64_C(1) << (SIGTERM - 1);
+    bool child_is_alive = child > 0;
+    for (bool dismissed = getppid() != parent; !dismissed;) {
+        siginfo_t info = {0};
+        long signo = syscall(SYS_rt_sigtimedwait, &awaited, &info, NULL, sizeof awaited);
+        dismissed = signo == SIGTERM && (info.si_pid == parent || getppid() != parent);
+        int status = 0;
+        for (pid_t reaped; (reaped = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+            if (reaped == child) {
+                child_is_alive = false;
+                news->status = status;
+                news->ended = CT_MARK_SET;
+            }
+        }
+    }
+    if (child_is_alive)
+        kill(child, SIGKILL);
+    kill_descendants();
+    for (;;)
+        syscall(SYS_exit_group, 0);
+}
+
+/* Returns only in the child. */
+static void become_keeper(ct_keeper_news *news, pid_t *parent) {
+    sigset_t all;
+    sigset_t hosts_mask;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &hosts_mask);
+    struct sigaction hosts_action;
+    const struct sigaction default_action = {.sa_handler = SIG_DFL};
+    sigaction(SIGCHLD, &default_action, &hosts_action);
+    /* A signal to the host's whole group must leave the keeper to clean up. */
+    setpgid(0, 0);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    pid_t keeper = getpid();
+    pid_t child = fork();
+    if (child != 0) {
+        ct_futex_set(&news->child, child > 0 ? child : -errno);
+        keep(news, child, *parent);
+    }
+    *parent = keeper;
+    sigaction(SIGCHLD, &hosts_action, NULL);
+    sigprocmask(SIG_SETMASK, &hosts_mask, NULL);
+}
+
+static bool keeper_is_gone(ct_session *session) {
+    if (session->keeper && waitpid(session->keeper, NULL, WNOHANG) != 0)
+        session->keeper = 0;
+    return !session->keeper;
+}
+
+pid_t ct_keeper_fork(ct_session *session, pid_t *parent) {
+    ct_keeper_news *news = &session->mailbox->keeper;
+    pid_t keeper = fork();
+    if (keeper == 0)
+        become_keeper(news, parent);
+    if (keeper <= 0)
+        return keeper;
+    session->keeper = keeper;
+    const struct timespec spell = ct_timespec(10 * CT_MILLISECOND);
+    while (!news->child && !keeper_is_gone(session))
+        syscall(SYS_futex, &news->child, FUTEX_WAIT, 0, &spell, NULL, 0);
+    int child = news->child;
+    errno = child < 0 ? -child : ECHILD;
+    return child > 0 ? child : -1;
+}
+
+void ct_keeper_poll(ct_session *session) {
+    const ct_keeper_news *news = &session->mailbox->keeper;
+    if (news->ended == CT_MARK_SET)
+        ct_session_end_by_status(session, news->status);
+    else if (keeper_is_gone(session))
+        ct_session_lose_status(session);
+}
+
+void ct_keeper_dismiss(ct_session *session) {
+    if (keeper_is_gone(session))
+        return;
+    kill(session->keeper, SIGTERM);
+    kill(session->keeper, SIGCONT);
+    TEMP_FAILURE_RETRY(waitpid(session->keeper, NULL, 0));
+    session->keeper = 0;
+}

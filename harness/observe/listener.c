@@ -1,0 +1,93 @@
+#include "observe/listener.h"
+
+#include "base/clock.h"
+#include "inspect/runtimes.h"
+#include "inspect/signals.h"
+#include "observe/child/recorder.h"
+#include "observe/futex.h"
+#include "observe/handling.h"
+#include "observe/keeper.h"
+
+#include <errno.h>
+
+#define WHERE_WAIT (250 * CT_MILLISECOND)
+
+static void on_record(ct_session *session, const ct_record *record) {
+    ct_thread *thread = ct_threads_find(&session->threads, record->thread);
+    thread = thread ? thread : ct_threads_add(&session->threads, record->thread);
+    if (!thread) {
+        ct_session_fail(session, "cannot follow a new thread", ENOMEM);
+        return;
+    }
+    thread->process = session->child;
+    ct_stop stop = {session, thread->id, thread->process, record->registers};
+    if (record->kind == CT_EVENT_FAULT) {
+        if (session->mailbox->displaced && !ct_first_fault(session->seen))
+            session->seen->unseen |= CT_UNSEEN_FIRST_FAULT;
+        ct_handling_fault(&stop, thread, &record->info);
+    } else if (record->kind == CT_EVENT_HANDLER) {
+        ct_registers_enter_handler(&stop.registers, record->handler, record->context);
+        ct_handling_entered(&stop, thread);
+    } else if (record->kind == CT_EVENT_RESUMED) {
+        ct_handling_returned(&stop, thread, record->context);
+    } else if (record->kind == CT_EVENT_IGNORED) {
+        ct_handling_ignored(&stop, thread);
+    } else {
+        ct_handling_stuck(&stop, thread);
+    }
+}
+
+/* Returns whether there was one. */
+static bool take_record(ct_session *session) {
+    ct_record *posted = &session->mailbox->record;
+    if (posted->state != CT_RECORD_POSTED)
+        return false;
+    on_record(session, posted);
+    if (!session->over)
+        ct_futex_set(&posted->state, CT_RECORD_FREE);
+    ct_waiter_expect_more(&session->waiter);
+    return true;
+}
+
+static void time_out(ct_session *session) {
+    int limit = session->timeout_ms;
+    if (session->mailbox->ready == CT_MARK_SET) {
+        tgkill(session->child, session->child, CT_SIGNAL_WHERE);
+        kill(session->child, SIGCONT);
+        for (int64_t until = ct_now() + WHERE_WAIT;
+             !session->over && ct_now() < until &&
+             !ct_event_next(session->seen, NULL, CT_EVENT_STUCK);)
+            if (!take_record(session))
+                ct_session_pause(session, until);
+    }
+    ct_session_end(session, (ct_end){CT_END_TIMEOUT, limit});
+}
+
+/* That no fault was posted proves that there was none only if the handlers were seen in place. */
+static void note_blind_spots(const ct_session *session) {
+    const ct_mailbox *mailbox = session->mailbox;
+    ct_observation *seen = session->seen;
+    bool was_checked = mailbox->returned || mailbox->exited || mailbox->sanitizer_died;
+    const ct_event *killer = ct_last_event(seen, CT_EVENT_FAULT);
+    bool saw_the_end = seen->end.how == CT_END_KILLED && killer && killer->signo == seen->end.value;
+    seen->unseen |= CT_UNSEEN_CALLS;
+    if (mailbox->displaced || !(was_checked || saw_the_end))
+        seen->unseen |= CT_UNSEEN_LATER_FAULTS | (ct_first_fault(seen) ? 0 : CT_UNSEEN_FIRST_FAULT);
+    if (ct_linked_runtimes()->under_valgrind)
+        seen->unseen |= CT_UNSEEN_EXACT_PC;
+}
+
+void ct_listener_run(ct_session *session) {
+    ct_waiter_only_nap(&session->waiter);
+    while (!session->over) {
+        bool busy = take_record(session);
+        ct_keeper_poll(session);
+        if (session->over)
+            break;
+        if (ct_now() >= session->deadline)
+            time_out(session);
+        else
+            ct_session_pause(session, busy ? 0 : session->deadline);
+    }
+    note_blind_spots(session);
+}

@@ -1,0 +1,157 @@
+/* Clauses: what a test claims about a child, and the settings of its run. <crashtest/crashtest.h>
+ * includes this. What a clause points to is borrowed until the run ends.
+ *
+ * A fault is a SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS or SIGABRT, real or sent. */
+#ifndef CT_CLAUSES_H
+#define CT_CLAUSES_H
+
+#include <signal.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Make one with the functions below, and leave its members alone. */
+typedef struct {
+    int kind;
+    uintptr_t first;
+    uintptr_t second;
+} ct_clause;
+
+/* Compiled into users' programs, so new kinds go at the end. */
+enum {
+    CT_CLAUSE_SIGNAL = 1,
+    CT_CLAUSE_CODE,
+    CT_CLAUSE_ADDRESS,
+    CT_CLAUSE_IN_FUNCTION,
+    CT_CLAUSE_RESUMES,
+    CT_CLAUSE_HANDLER,
+    CT_CLAUSE_DIES,
+    CT_CLAUSE_KILLED_BY,
+    CT_CLAUSE_EXITS,
+    CT_CLAUSE_RETURNS,
+    CT_CLAUSE_STDOUT,
+    CT_CLAUSE_STDERR,
+    CT_CLAUSE_SANITIZER,
+    CT_CLAUSE_TIMEOUT_MS,
+    CT_CLAUSE_SETUP,
+    CT_CLAUSE_KEEP_HANDLERS,
+    CT_CLAUSE_LAST_FAULT
+};
+
+#ifdef __cplusplus
+#define CT_WORD(pointer) reinterpret_cast<uintptr_t>(pointer)
+#define CT_NUMBER(number) static_cast<uintptr_t>(number)
+#else
+#define CT_WORD(pointer) ((uintptr_t)(pointer))
+#define CT_NUMBER(number) ((uintptr_t)(number))
+#endif
+
+static inline ct_clause ct_make_clause(int kind, uintptr_t first, uintptr_t second) {
+    ct_clause clause = {kind, first, second};
+    return clause;
+}
+
+/* The first fault is this signal, whoever handles it afterwards. */
+static inline ct_clause ct_signal(int signo) {
+    return ct_make_clause(CT_CLAUSE_SIGNAL, CT_NUMBER(signo), 0);
+}
+
+/* That fault has this si_code. Signals share their codes' numbers, so give ct_signal too. */
+static inline ct_clause ct_code(int code) {
+    return ct_make_clause(CT_CLAUSE_CODE, CT_NUMBER(code), 0);
+}
+
+/* That fault has this si_addr. A sent signal has none. */
+static inline ct_clause ct_address(const volatile void *address) {
+    return ct_make_clause(CT_CLAUSE_ADDRESS, CT_WORD(address), 0);
+}
+
+/* That fault happened in this function. A C++ one may be named without its scope or parameters. */
+static inline ct_clause ct_in_function(const char *name) {
+    return ct_make_clause(CT_CLAUSE_IN_FUNCTION, CT_WORD(name), 0);
+}
+
+/* A handler returned from that fault to exactly the next instruction. */
+static inline ct_clause ct_resumes(void) {
+    return ct_make_clause(CT_CLAUSE_RESUMES, 0, 0);
+}
+
+/* The handler ran, even if another handler called it. Repeat the clause to give an order. It takes
+ * a void (*)(int) or a void (*)(int, siginfo_t *, void *). */
+#ifdef __cplusplus
+extern "C++" {
+static inline ct_clause ct_handler(void (*handler)(int)) {
+    return ct_make_clause(CT_CLAUSE_HANDLER, CT_WORD(handler), 0);
+}
+
+static inline ct_clause ct_handler(void (*handler)(int, siginfo_t *, void *)) {
+    return ct_make_clause(CT_CLAUSE_HANDLER, CT_WORD(handler), 0);
+}
+}
+#else
+#define ct_handler(handler) ct_make_clause(CT_CLAUSE_HANDLER, CT_WORD(handler), 0)
+#endif
+
+/* The body did not return, and the child ended by a signal or with a status other than 0. */
+static inline ct_clause ct_dies(void) {
+    return ct_make_clause(CT_CLAUSE_DIES, 0, 0);
+}
+
+static inline ct_clause ct_killed_by(int signo) {
+    return ct_make_clause(CT_CLAUSE_KILLED_BY, CT_NUMBER(signo), 0);
+}
+
+static inline ct_clause ct_exits(int status) {
+    return ct_make_clause(CT_CLAUSE_EXITS, CT_NUMBER(status), 0);
+}
+
+/* The body returned. A call of exit(0) is not a return. */
+static inline ct_clause ct_returns(void) {
+    return ct_make_clause(CT_CLAUSE_RETURNS, 0, 0);
+}
+
+/* A POSIX extended regular expression matches within a line of the output, or within the whole. */
+static inline ct_clause ct_stdout(const char *pattern) {
+    return ct_make_clause(CT_CLAUSE_STDOUT, CT_WORD(pattern), 0);
+}
+
+static inline ct_clause ct_stderr(const char *pattern) {
+    return ct_make_clause(CT_CLAUSE_STDERR, CT_WORD(pattern), 0);
+}
+
+/* A sanitizer reported a finding whose kind or headline matches the regular expression. */
+static inline ct_clause ct_sanitizer(const char *pattern) {
+    /* Each of clang's runtimes contains UBSan's, so only the compiler knows that it is off. */
+    uintptr_t lacks_ubsan = 0;
+#if defined(__clang__)
+#if !__has_feature(undefined_behavior_sanitizer)
+    lacks_ubsan = 1;
+#endif
+#endif
+    return ct_make_clause(CT_CLAUSE_SANITIZER, CT_WORD(pattern), lacks_ubsan);
+}
+
+/* The rest are settings, and claim nothing. */
+
+/* The child fails if it takes longer. The default is 10,000. */
+static inline ct_clause ct_timeout_ms(int milliseconds) {
+    return ct_make_clause(CT_CLAUSE_TIMEOUT_MS, CT_NUMBER(milliseconds), 0);
+}
+
+/* Calls setup(arg) in the child before the body. If that does not return, the run is an error. */
+static inline ct_clause ct_setup(void (*setup)(void *), void *arg) {
+    return ct_make_clause(CT_CLAUSE_SETUP, CT_WORD(setup), CT_WORD(arg));
+}
+
+/* The child keeps the host's fault handlers, signal mask and alternate stack. */
+static inline ct_clause ct_keep_handlers(void) {
+    return ct_make_clause(CT_CLAUSE_KEEP_HANDLERS, 0, 0);
+}
+
+/* The clauses judge the fault that led to the end, in place of the first. */
+static inline ct_clause ct_last_fault(void) {
+    return ct_make_clause(CT_CLAUSE_LAST_FAULT, 0, 0);
+}
+
+#undef CT_NUMBER
+
+#endif
