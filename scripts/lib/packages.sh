@@ -18,9 +18,12 @@ test_packages=(
     clang
     libclang-rt-dev
     libcmocka-dev
+    libgtest-dev
     llvm
     ocl-icd-opencl-dev
     pocl-opencl-icd
+    strace
+    valgrind
 )
 
 lint_packages=(
