@@ -16,7 +16,8 @@ add_library(ct_crashers OBJECT
   ${CT_ARCH}/instructions.c
   ${CT_ARCH}/pkey.c
   ${CT_ARCH}/seccomp.c
-  ${CT_ARCH}/stack_smash.c)
+  ${CT_ARCH}/stack_smash.c
+  ${CT_ARCH}/stubs.S)
 ct_source_target(ct_crashers)
 target_link_libraries(ct_crashers PUBLIC Threads::Threads)
 

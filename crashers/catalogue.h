@@ -33,10 +33,19 @@ typedef struct {
     /* The machine code of this crasher alone, for CT_PC_AT and CT_PC_AFTER. */
     const char *code_start;
     const char *code_end;
+    const char *stub; /* the same fault for another program, or NULL */
 } ct_crasher;
 
 extern const ct_crasher ct_crashers[];
 extern const size_t ct_crasher_count;
+
+/* The stubs lie between these, and work wherever that whole range is copied. Each is a function of
+ * the signal's number. If it survives, it goes to ct_stubs_end, where the original has a return.
+ * Its target, if it has one, is in its first argument's register when it faults. */
+extern const char ct_stubs_start[], ct_stubs_end[];
+
+/* Not a crasher: sends the signal, as kill does. */
+extern const char ct_stub_kill[];
 
 /* Returns the crasher of that name, or NULL. */
 const ct_crasher *ct_crasher_find(const char *name);

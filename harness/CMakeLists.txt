@@ -41,12 +41,20 @@ add_library(ct_pipeline OBJECT
   observe/collect.c
   observe/coverage.c
   observe/detach.c
+  observe/dispatch.c
   observe/handling.c
+  observe/inject.c
   observe/keeper.c
   observe/listener.c
+  observe/lockstep.c
+  observe/program.c
+  observe/readiness.c
+  observe/remote.c
   observe/session.c
   observe/spawn.c
+  observe/step.c
   observe/stop.c
+  observe/task.c
   observe/threads.c
   observe/tracee.c
   observe/tracer.c
@@ -105,6 +113,7 @@ add_library(ct_command OBJECT
   checks/${CT_ARCH}/encodings.c
   checks/${CT_ARCH}/registers.c
   checks/${CT_ARCH}/sweep.c
+  checks/${CT_ARCH}/wide_state.c
   cli/complain.c
   cli/display.c
   cli/execute.c

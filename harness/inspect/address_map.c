@@ -34,6 +34,17 @@ bool ct_address_map_find(const ct_text *map, uintptr_t address, ct_mapping *mapp
     return false;
 }
 
+void ct_address_map_add_module(ct_text *lines, const ct_text *map, uintptr_t address) {
+    ct_mapping wanted;
+    if (!ct_address_map_find(map, address, &wanted) || wanted.path_size == 0)
+        return;
+    ct_mapping each;
+    for (const char *line = map->data, *next = line; ct_address_map_next(&next, &each); line = next)
+        if (each.path_size == wanted.path_size &&
+            memcmp(each.path, wanted.path, each.path_size) == 0)
+            ct_text_append(lines, line, (size_t)(next - line));
+}
+
 static int module_holds(struct dl_phdr_info *module, size_t size, void *address) {
     (void)size;
     for (size_t i = 0; i < module->dlpi_phnum; i++) {

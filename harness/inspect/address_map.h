@@ -24,6 +24,9 @@ bool ct_address_map_next(const char **cursor, ct_mapping *mapping);
 
 bool ct_address_map_find(const ct_text *map, uintptr_t address, ct_mapping *mapping);
 
+/* Adds the lines of `map` that are about the same file as `address`. */
+void ct_address_map_add_module(ct_text *lines, const ct_text *map, uintptr_t address);
+
 /* Whether the address lies in a module that this process has loaded. A forked child has the same
  * module there, so its code can be named later without a copy of its map. */
 bool ct_is_in_own_module(uintptr_t address);

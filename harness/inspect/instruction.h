@@ -23,4 +23,7 @@ void ct_instruction_decoder_release(void);
 /* The length of the trap that ends just before `end`, or 0. The two bytes before are readable. */
 size_t ct_instruction_trap_before(const uint8_t *end);
 
+/* The first place where the bytes, if jumped to, make a system call; or NULL. */
+const uint8_t *ct_instruction_find_syscall(const uint8_t *bytes, size_t size);
+
 #endif

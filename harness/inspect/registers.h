@@ -45,4 +45,20 @@ void ct_registers_enter_handler(ct_registers *registers, uintptr_t handler, uint
 /* From the registers on entering a system call, makes those that enter it again. */
 void ct_registers_repeat_syscall(ct_registers *registers);
 
+/* From those just after a system call, makes it start again if the tracer's stop interrupted it. */
+void ct_registers_restart_if_interrupted(ct_registers *registers);
+
+/* Makes them those for executing the system-call instruction at `pc`. */
+void ct_registers_begin_syscall(ct_registers *registers, uintptr_t pc, long number,
+                                const uintptr_t arguments[6]);
+
+uintptr_t ct_registers_result(const ct_registers *registers);
+void ct_registers_set_argument(ct_registers *registers, uintptr_t first);
+
+/* The top of the part of the stack that the running function is not using. */
+uintptr_t ct_registers_free_stack(const ct_registers *registers);
+
+/* Returns whether the thread had been set to trap after each instruction. */
+bool ct_registers_clear_step_flag(ct_registers *registers);
+
 #endif

@@ -89,14 +89,17 @@ void ct_describe_end(ct_text *text, const ct_observation *seen, ct_end end) {
         ct_text_add(text, "was killed by %s", signal.text);
         break;
     case CT_END_RETURNED:
-        ct_text_add(text, "returned from its body");
+        ct_text_add(text, seen->is_program ? "survived the fault" : "returned from its body");
         break;
     case CT_END_ESCAPED:
         ct_text_add(text, "gave up: ");
         add_name(text, seen->remark);
         break;
     case CT_END_TIMEOUT:
-        ct_text_add(text, "timed out after %g s", end.value / 1000.0);
+        if (seen->is_deadlocked)
+            ct_text_add(text, "deadlocked, with its only thread waiting for a lock");
+        else
+            ct_text_add(text, "timed out after %g s", end.value / 1000.0);
         break;
     case CT_END_FAULT_LOOP:
         ct_text_add(text, "was caught in a fault loop on %s", signal.text);
@@ -152,6 +155,10 @@ void ct_describe_event(ct_text *text, const ct_observation *seen, const ct_event
     case CT_EVENT_READY:
         ct_text_add(text, "ready");
         break;
+    case CT_EVENT_CHANGE:
+        ct_text_add(text, "crashtest ");
+        add_name(text, event->text ? event->text : "");
+        break;
     case CT_EVENT_FAULT:
         ct_describe_fault(text, event);
         ct_text_add(text, "%s", event->within ? ", inside the handler" : "");
@@ -188,7 +195,7 @@ void ct_describe_event(ct_text *text, const ct_observation *seen, const ct_event
         describe_at(text, event->fault ? "stuck inside the handler, in" : "stuck in", event);
         break;
     case CT_EVENT_END:
-        ct_text_add(text, "the child ");
+        ct_text_add(text, event->process == seen->child ? "the child " : "it ");
         ct_describe_end(text, seen, event->end);
         break;
     }
@@ -196,12 +203,13 @@ void ct_describe_event(ct_text *text, const ct_observation *seen, const ct_event
 
 const char *ct_event_kind_name(ct_event_kind kind) {
     static const char *const names[] = {
-        [CT_EVENT_READY] = "ready",     [CT_EVENT_FAULT] = "fault",
-        [CT_EVENT_IGNORED] = "ignored", [CT_EVENT_HANDLER] = "handler",
-        [CT_EVENT_CALL] = "call",       [CT_EVENT_CHAINED] = "chained",
-        [CT_EVENT_RESUMED] = "resumed", [CT_EVENT_LEFT] = "left",
-        [CT_EVENT_EXITING] = "exiting", [CT_EVENT_STUCK] = "stuck",
-        [CT_EVENT_END] = "end",         [CT_EVENT_FINDING] = "sanitizer",
+        [CT_EVENT_READY] = "ready",       [CT_EVENT_FAULT] = "fault",
+        [CT_EVENT_IGNORED] = "ignored",   [CT_EVENT_HANDLER] = "handler",
+        [CT_EVENT_CALL] = "call",         [CT_EVENT_CHAINED] = "chained",
+        [CT_EVENT_RESUMED] = "resumed",   [CT_EVENT_LEFT] = "left",
+        [CT_EVENT_EXITING] = "exiting",   [CT_EVENT_STUCK] = "stuck",
+        [CT_EVENT_END] = "end",           [CT_EVENT_CHANGE] = "change",
+        [CT_EVENT_FINDING] = "sanitizer",
     };
     return names[kind];
 }

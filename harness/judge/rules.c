@@ -19,6 +19,12 @@ bool ct_judge_start(const ct_observation *seen, ct_judgement *judgement) {
     }
     if (seen->ready)
         return false;
+    if (seen->is_program) {
+        ct_describe_end(ct_decide(judgement, CT_ERROR, "the fault never went in: the program "),
+                        seen, seen->end);
+        ct_text_add(&judgement->reason, " before it was ready");
+        return true;
+    }
     ct_text *reason = ct_decide(judgement, CT_ERROR, "the set-up did not finish: the child ");
     ct_describe_end(reason, seen, seen->end);
     const ct_event *fault = ct_last_event(seen, CT_EVENT_FAULT);
@@ -40,7 +46,7 @@ static void judge_hang(const ct_observation *seen, ct_judgement *judgement) {
         ct_text_add(reason, ", ");
         ct_describe_event(reason, seen, shown);
     }
-    ct_text_add(reason, " (timeout)");
+    ct_text_add(reason, "%s", seen->is_deadlocked ? "" : " (timeout)");
 }
 
 bool ct_judge_progress(const ct_observation *seen, ct_judgement *judgement) {

@@ -14,6 +14,7 @@ void ct_observation_free(ct_observation *seen) {
     free(seen->events.items);
     free(seen->backtraces.items);
     free(seen->findings.items);
+    free(seen->actions.items);
     free(seen->maps.items);
     free(seen->strings.items);
     ct_output_free(&seen->out);

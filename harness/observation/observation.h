@@ -14,6 +14,7 @@
 
 typedef enum {
     CT_EVENT_READY,   /* set-up is over */
+    CT_EVENT_CHANGE,  /* the harness changed something in a program */
     CT_EVENT_FAULT,   /* a signal is about to be delivered */
     CT_EVENT_IGNORED, /* its action was to ignore it */
     CT_EVENT_HANDLER, /* the kernel entered a handler */
@@ -65,12 +66,13 @@ typedef struct {
     int code;          /* FAULT, CHAINED */
     uintptr_t address; /* FAULT, CHAINED */
     uintptr_t sp;
-    ct_place at;     /* CHAINED: the PC in the context that it was given */
-    ct_place caller; /* CALL, and a FAULT that is a bad jump */
-    uint64_t mask;   /* CHAINED: the blocked signals; signal n is bit n - 1 */
-    bool has_info;   /* CHAINED: its second argument pointed at a siginfo of this signal */
-    ct_end end;      /* EXITING, END */
-    size_t finding;  /* FINDING: its index */
+    ct_place at;      /* CHAINED: the PC in the context that it was given */
+    ct_place caller;  /* CALL, and a FAULT that is a bad jump */
+    uint64_t mask;    /* CHAINED: the blocked signals; signal n is bit n - 1 */
+    bool has_info;    /* CHAINED: its second argument pointed at a siginfo of this signal */
+    ct_end end;       /* EXITING, END */
+    size_t finding;   /* FINDING: its index */
+    const char *text; /* CHANGE */
     uint8_t byte_count;
     uint8_t bytes[CT_INSTRUCTION_MAX]; /* FAULT: from the start of the faulting instruction */
     ct_instruction instruction;        /* FAULT: empty until annotated */
@@ -88,7 +90,16 @@ typedef struct {
 /* What a child reports about itself, where looking from outside would cost more. */
 typedef struct {
     int has_handler; /* the subject has one for the signal under test */
+    int survived;    /* how many times the crasher has come back */
 } ct_child_report;
+
+/* A call of sigaction. */
+typedef struct {
+    pid_t process;
+    int signo; /* 0 if an exec has undone it */
+    unsigned flags;
+    ct_place handler;
+} ct_action_change;
 
 /* What the recorder could not see in this run. */
 enum {
@@ -113,6 +124,11 @@ typedef struct {
     ct_output out;
     ct_output err;
     ct_findings findings;
+    CT_ARRAY(ct_action_change) actions; /* during set-up, if the plan asks for them */
+    bool is_program;
+    bool ready_symbol_exists;
+    uintptr_t stubs;             /* where ct_stubs_start was copied to in a program, or 0 */
+    bool is_deadlocked;          /* so a timeout came early */
     const char *tracer_obstacle; /* why the tracer was not used, or NULL if it was */
     bool is_recorded;            /* the recorder ran in its place */
     unsigned unseen;             /* CT_UNSEEN_* */
@@ -151,6 +167,8 @@ const ct_event *ct_event_next(const ct_observation *seen, const ct_event *previo
                               ct_event_kind kind);
 
 const ct_event *ct_last_event(const ct_observation *seen, ct_event_kind kind);
+
+const ct_event *ct_end_of_process(const ct_observation *seen, pid_t process);
 
 /* The fault that led to the end: the one never recovered from, and not its handler's re-raise. */
 const ct_event *ct_fatal_fault(const ct_observation *seen);

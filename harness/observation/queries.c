@@ -93,17 +93,37 @@ static bool is_unrecovered(const ct_observation *seen, const ct_event *fault) {
     return true;
 }
 
+const ct_event *ct_end_of_process(const ct_observation *seen, pid_t process) {
+    CT_EACH (event, &seen->events)
+        if (event->kind == CT_EVENT_END && event->process == process)
+            return event;
+    return NULL;
+}
+
 /* When the end comes, other threads may be in the middle of harmless faults. */
 static bool ended_the_process(const ct_observation *seen, const ct_event *fault) {
+    const ct_event *last = seen->is_program ? ct_end_of_process(seen, fault->process) : NULL;
+    ct_end end = last ? last->end : seen->end;
     CT_EACH (event, &seen->events) {
         if (event->root != fault->root)
             continue;
         if (event->kind == CT_EVENT_EXITING ||
-            (event->kind == CT_EVENT_FAULT && seen->end.how == CT_END_KILLED &&
-             event->signo == seen->end.value && !ct_event_of_fault(seen, event, CT_EVENT_HANDLER)))
+            (event->kind == CT_EVENT_FAULT && end.how == CT_END_KILLED &&
+             event->signo == end.value && !ct_event_of_fault(seen, event, CT_EVENT_HANDLER)))
             return true;
     }
     return false;
+}
+
+static bool is_likelier_cause(const ct_observation *seen, const ct_event *later,
+                              const ct_event *earlier) {
+    if (later->process == earlier->process)
+        return !ended_the_process(seen, earlier) && ended_the_process(seen, later);
+    /* A wrapper may pass on its child's death by sending itself the same signal. */
+    const ct_event *began = ct_event_by_serial(seen, later->root);
+    const ct_event *end = ct_end_of_process(seen, earlier->process);
+    return !(began && ct_is_sent(began->code) && end && end->end.how == CT_END_KILLED &&
+             end->end.value == began->signo);
 }
 
 const ct_event *ct_fatal_fault(const ct_observation *seen) {
@@ -112,7 +132,7 @@ const ct_event *ct_fatal_fault(const ct_observation *seen) {
          fault = ct_event_next(seen, fault, CT_EVENT_FAULT)) {
         if (fault->within || !is_unrecovered(seen, fault))
             continue;
-        if (!chosen || (!ended_the_process(seen, chosen) && ended_the_process(seen, fault)))
+        if (!chosen || is_likelier_cause(seen, fault, chosen))
             chosen = fault;
     }
     return chosen ? ct_event_by_serial(seen, chosen->root) : NULL;

@@ -97,7 +97,8 @@ static uint32_t root_of(ct_stop *stop, const ct_thread *thread, const ct_event *
 
 /* A VM may rightly retry while another thread mends the cause, so alone is part of the proof. */
 static bool is_in_a_loop(const ct_session *session, ct_thread *thread, const ct_event *fault) {
-    bool permanent = session->plan->faults_are_permanent;
+    bool permanent =
+        session->plan->is_program ? thread->is_in_stub : session->plan->faults_are_permanent;
     bool no_progress =
         follows_at_once(thread, fault) &&
         (permanent || (session->is_traced && session->threads.count == 1 &&
@@ -230,10 +231,12 @@ void ct_handling_syscall(ct_stop *stop, ct_thread *thread, const ct_syscall *cal
         record_chained(stop, thread, call);
 }
 
-ct_pace ct_handling_pace(const ct_thread *thread) {
-    if (thread->state == CT_THREAD_ENTERING || thread->stepping_over)
+ct_pace ct_handling_pace(const ct_session *session, const ct_thread *thread) {
+    if (thread->state == CT_THREAD_ENTERING || thread->is_stepping)
         return CT_RUN_ONE_STEP;
     bool follow = thread->state != CT_THREAD_RUNNING || thread->handling.count ||
-                  thread->patience || thread->syscall_stops;
+                  thread->patience || thread->syscall_stops || thread->is_in_stub ||
+                  ct_program_needs_syscalls(session) ||
+                  (session->plan->follows_actions && !session->seen->ready);
     return follow ? CT_RUN_TO_SYSCALL : CT_RUN_FREELY;
 }

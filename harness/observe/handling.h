@@ -6,6 +6,7 @@
 #define CT_OBSERVE_HANDLING_H
 
 #include "observe/session.h"
+#include "observe/step.h"
 #include "observe/tracee.h"
 
 void ct_handling_fault(ct_stop *stop, ct_thread *thread, const siginfo_t *info);
@@ -24,6 +25,6 @@ void ct_handling_update(ct_stop *stop, ct_thread *thread);
 /* An event at the thread's PC, as part of whatever fault it is handling. */
 ct_event ct_handling_event(const ct_stop *stop, const ct_thread *thread, ct_event_kind kind);
 
-ct_pace ct_handling_pace(const ct_thread *thread);
+ct_pace ct_handling_pace(const ct_session *session, const ct_thread *thread);
 
 #endif

@@ -3,13 +3,14 @@
 #define CT_OBSERVE_OBSERVE_H
 
 #include "observation/observation.h"
+#include "observe/injection.h"
 #include "observe/stop.h"
 
 /* Sees each event while its thread is still stopped, and may steer the run through `stop`. */
 typedef void (*ct_driver)(void *context, const ct_event *event, ct_stop *stop);
 
 typedef struct {
-    int timeout_ms;    /* for the set-up, and again for what follows it */
+    int timeout_ms;    /* it starts afresh at a stop at ready, and as an injected fault goes in */
     bool needs_tracer; /* without it no child is run, and only the obstacle is filled in */
     bool keep_handlers;
     ct_leak_check leak_check;
@@ -18,6 +19,11 @@ typedef struct {
     bool faults_are_permanent; /* nothing will mend the cause, so a few repeats prove a loop */
     int extra_signal;          /* a signal to follow as if it were a fault, or 0 */
     const int *cancel_fd;      /* if not NULL, the run is abandoned when its peer hangs up */
+    bool follows_actions;      /* fills in the observation's actions */
+    /* The child calls exec, and every process that it leads to is observed. */
+    bool is_program;
+    bool awaits_crash; /* so a clean exit of the child does not end the run while others go on */
+    const ct_injection *injection; /* or NULL; with one, the child does not say that it is ready */
     ct_driver driver;
     void *context;
 } ct_plan;

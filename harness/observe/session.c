@@ -23,27 +23,33 @@ static void catch_up_on_findings(ct_session *session) {
         ct_capture_drain(capture, session->seen);
 }
 
+void ct_session_record_end(ct_session *session, pid_t process, ct_end end) {
+    ct_session_catch_up(session, NULL);
+    catch_up_on_findings(session);
+    ct_event event = {.kind = CT_EVENT_END, .process = process, .thread = process, .end = end};
+    ct_observation_add(session->seen, &event);
+}
+
 void ct_session_end(ct_session *session, ct_end end) {
     if (session->over)
         return;
-    ct_session_catch_up(session, NULL);
-    catch_up_on_findings(session);
-    ct_event event = {
-        .kind = CT_EVENT_END, .process = session->child, .thread = session->child, .end = end};
-    ct_observation_add(session->seen, &event);
+    ct_session_record_end(session, session->child, end);
     session->seen->end = end;
     session->over = true;
 }
 
-void ct_session_end_by_status(ct_session *session, int wait_status) {
-    ct_end end = {CT_END_EXITED, WEXITSTATUS(wait_status)};
-    if (WIFSIGNALED(wait_status))
-        end = (ct_end){CT_END_KILLED, WTERMSIG(wait_status)};
+ct_end ct_session_ending(const ct_session *session, int wait_status) {
     if (session->mailbox->escaped == CT_MARK_SET)
-        end = (ct_end){CT_END_ESCAPED, 0};
-    else if (session->mailbox->returned == CT_MARK_SET && wait_status == 0)
-        end = (ct_end){CT_END_RETURNED, 0};
-    ct_session_end(session, end);
+        return (ct_end){CT_END_ESCAPED, 0};
+    if (WIFSIGNALED(wait_status))
+        return (ct_end){CT_END_KILLED, WTERMSIG(wait_status)};
+    if (session->mailbox->returned == CT_MARK_SET && wait_status == 0)
+        return (ct_end){CT_END_RETURNED, 0};
+    return (ct_end){CT_END_EXITED, WEXITSTATUS(wait_status)};
+}
+
+void ct_session_end_by_status(ct_session *session, int wait_status) {
+    ct_session_end(session, ct_session_ending(session, wait_status));
 }
 
 void ct_session_lose_status(ct_session *session) {
@@ -80,12 +86,15 @@ static uint16_t map_for(const ct_stop *stop, uintptr_t pc) {
     if (pc < LOWEST_MAPPABLE || (!session->has_execed && ct_is_in_own_module(pc)))
         return 0;
     ct_mapping mapping;
-    bool has_current = seen->maps.count > session->first_map;
-    if (has_current && ct_address_map_find(&seen->maps.items[seen->maps.count - 1], pc, &mapping))
+    if (session->mapped_process == stop->process &&
+        ct_address_map_find(&seen->maps.items[seen->maps.count - 1], pc, &mapping) &&
+        mapping.executable)
         return (uint16_t)seen->maps.count;
     ct_text *map = seen->maps.count < MAP_LIMIT ? CT_PUSH(&seen->maps) : NULL;
-    if (map)
+    if (map) {
         ct_address_map_read(map, stop->thread);
+        session->mapped_process = stop->process;
+    }
     return (uint16_t)seen->maps.count;
 }
 

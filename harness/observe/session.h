@@ -4,8 +4,10 @@
 
 #include "observe/capture.h"
 #include "observe/coverage.h"
+#include "observe/lockstep.h"
 #include "observe/mailbox.h"
 #include "observe/observe.h"
+#include "observe/program.h"
 #include "observe/threads.h"
 #include "observe/waiter.h"
 #include "observe/watch.h"
@@ -21,6 +23,8 @@ typedef struct ct_session {
     ct_threads threads;
     ct_watches watches;
     ct_coverage coverage;
+    ct_lockstep lockstep;
+    ct_program program;
     pid_t parent;
     pid_t keeper; /* or 0 */
     pid_t child;
@@ -28,9 +32,10 @@ typedef struct ct_session {
     bool is_detached; /* the child is traced no longer */
     int timeout_ms;
     int64_t deadline;
-    bool over;          /* the end is known, and only cleaning up is left */
-    bool has_execed;    /* so the child's modules are no longer this process's */
-    uint16_t first_map; /* the observation's maps before this one are from before the last exec */
+    bool over;            /* the end is known, and only cleaning up is left */
+    bool has_execed;      /* so the child's modules are no longer this process's */
+    pid_t mapped_process; /* whose map the observation's last one is, or 0 if that is out of date */
+    int64_t deadlock_at;  /* if not 0, an earlier deadline for a child that cannot go on */
 } ct_session;
 
 struct ct_stop {
@@ -43,6 +48,11 @@ struct ct_stop {
 void ct_session_fail(ct_session *session, const char *what, int error);
 void ct_session_end(ct_session *session, ct_end end);
 void ct_session_end_by_status(ct_session *session, int wait_status);
+ct_end ct_session_ending(const ct_session *session, int wait_status);
+
+/* Adds the end of a process to the timeline, and leaves the session running. */
+void ct_session_record_end(ct_session *session, pid_t process, ct_end end);
+
 void ct_session_lose_status(ct_session *session);
 
 /* Completes the observation from the pipes and the mailbox, once the child is gone. */

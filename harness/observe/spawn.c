@@ -74,6 +74,7 @@ static int observe(ct_session *session) {
 static bool fork_with(const ct_plan *plan, ct_observation *seen, bool traced, int *refusal) {
     ct_session session = {.plan = plan, .seen = seen, .is_traced = traced, .parent = getpid()};
     seen->is_recorded = !traced;
+    seen->is_program = plan->is_program;
     if (open_session(&session)) {
         pid_t parent = session.parent;
         /* The recorder has nothing to attach. */

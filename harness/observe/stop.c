@@ -1,6 +1,7 @@
 #include "observe/stop.h"
 
 #include "base/clock.h"
+#include "inspect/address_map.h"
 #include "inspect/backtrace.h"
 #include "observe/session.h"
 #include "observe/tracee.h"
@@ -67,10 +68,42 @@ void ct_stop_set_registers(ct_stop *stop, const ct_registers *registers) {
     check(stop, ct_tracee_set_registers(stop->thread, registers), "cannot set the registers");
 }
 
-void ct_stop_get_vectors(ct_stop *stop, ct_vector_registers *vectors) {
-    check(stop, ct_tracee_get_vectors(stop->thread, vectors), "cannot read the vector registers");
+void ct_stop_write(ct_stop *stop, uintptr_t address, const void *bytes, size_t size) {
+    check(stop, ct_tracee_write(stop->thread, address, bytes, size), "cannot write to the child");
 }
 
-void ct_stop_set_vectors(ct_stop *stop, const ct_vector_registers *vectors) {
-    check(stop, ct_tracee_set_vectors(stop->thread, vectors), "cannot set the vector registers");
+uint64_t ct_stop_get_mask(ct_stop *stop) {
+    uint64_t mask = 0;
+    check(stop, ct_tracee_get_mask(stop->thread, &mask), "cannot read the signal mask");
+    return mask;
+}
+
+void ct_stop_set_mask(ct_stop *stop, uint64_t mask) {
+    check(stop, ct_tracee_set_mask(stop->thread, mask), "cannot set the signal mask");
+}
+
+size_t ct_stop_get_register_set(ct_stop *stop, unsigned set, void *buffer, size_t capacity) {
+    return ct_tracee_get_register_set(stop->thread, set, buffer, capacity);
+}
+
+void ct_stop_set_register_set(ct_stop *stop, unsigned set, const void *buffer, size_t size) {
+    check(stop, ct_tracee_set_register_set(stop->thread, set, buffer, size),
+          "cannot set the vector registers");
+}
+
+void ct_stop_find_functions(ct_stop *stop, const char *const *names, size_t count,
+                            void (*found)(void *context, size_t name, uintptr_t address),
+                            void *context) {
+    int64_t start = ct_now();
+    ct_text map = {0};
+    ct_address_map_read(&map, stop->thread);
+    const char *error = NULL;
+    ct_symbols *symbols = map.size ? ct_symbols_open(&map, &error) : NULL;
+    if (symbols)
+        ct_symbols_find(symbols, names, count, found, context);
+    else if (error)
+        ct_session_fail(stop->session, error, 0);
+    ct_symbols_close(symbols);
+    ct_text_free(&map);
+    stop->session->deadline += ct_now() - start;
 }

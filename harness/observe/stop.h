@@ -27,8 +27,22 @@ bool ct_stop_signal_is_fatal(const ct_stop *stop, int signo);
 
 /* A failure of any of these is the observation's error, unless the thread has been killed. */
 void ct_stop_set_registers(ct_stop *stop, const ct_registers *registers);
-void ct_stop_get_vectors(ct_stop *stop, ct_vector_registers *vectors);
-void ct_stop_set_vectors(ct_stop *stop, const ct_vector_registers *vectors);
+void ct_stop_write(ct_stop *stop, uintptr_t address, const void *bytes, size_t size);
+uint64_t ct_stop_get_mask(ct_stop *stop);
+void ct_stop_set_mask(ct_stop *stop, uint64_t mask);
+
+/* `set` is an NT_* number of <elf.h>. Getting returns the size, or 0 if there is no such set. */
+size_t ct_stop_get_register_set(ct_stop *stop, unsigned set, void *buffer, size_t capacity);
+void ct_stop_set_register_set(ct_stop *stop, unsigned set, const void *buffer, size_t size);
+
+/* At the faults of two threads: holds the first until the second has come, and then runs both
+ * through their handlers in step, with the first ahead by so many instructions. */
+void ct_stop_interleave(ct_stop *stop, int head_start);
+
+/* Calls `found` for each function of these names in the thread's process. */
+void ct_stop_find_functions(ct_stop *stop, const char *const *names, size_t count,
+                            void (*found)(void *context, size_t name, uintptr_t address),
+                            void *context);
 
 /* From now on, a handler that reaches this function gives CT_EVENT_CALL. */
 void ct_stop_watch(ct_stop *stop, uintptr_t function);

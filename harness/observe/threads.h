@@ -38,7 +38,10 @@ typedef struct {
     ct_taken_fault left;
     unsigned patience;
     uintptr_t stepping_over; /* a watched function whose breakpoint is out for one step */
+    bool is_stepping;
     bool step_unblocked_trap;
+    bool is_new_image; /* it has not yet returned from exec */
+    bool is_in_stub;
     bool is_interrupted;
     bool is_exiting;
     unsigned syscall_stops; /* how many more it makes outside any handler */

@@ -49,27 +49,30 @@ bool ct_tracee_detach(pid_t thread, int signo) {
     return request(PTRACE_DETACH, thread, 0, (uintptr_t)signo);
 }
 
-static bool transfer_set(int what, pid_t thread, unsigned set, const void *data, size_t size) {
-    struct iovec piece = {(void *)data, size};
-    return request(what, thread, set, (uintptr_t)&piece);
+size_t ct_tracee_get_register_set(pid_t thread, unsigned set, void *buffer, size_t capacity) {
+    struct iovec piece = {memset(buffer, 0, capacity), capacity};
+    return request(PTRACE_GETREGSET, thread, set, (uintptr_t)&piece) ? piece.iov_len : 0;
+}
+
+bool ct_tracee_set_register_set(pid_t thread, unsigned set, const void *buffer, size_t size) {
+    struct iovec piece = {(void *)buffer, size};
+    return request(PTRACE_SETREGSET, thread, set, (uintptr_t)&piece);
 }
 
 bool ct_tracee_get_registers(pid_t thread, ct_registers *registers) {
-    *registers = (ct_registers){0};
-    return transfer_set(PTRACE_GETREGSET, thread, NT_PRSTATUS, registers, sizeof *registers);
+    return ct_tracee_get_register_set(thread, NT_PRSTATUS, registers, sizeof *registers) > 0;
 }
 
 bool ct_tracee_set_registers(pid_t thread, const ct_registers *registers) {
-    return transfer_set(PTRACE_SETREGSET, thread, NT_PRSTATUS, registers, sizeof *registers);
+    return ct_tracee_set_register_set(thread, NT_PRSTATUS, registers, sizeof *registers);
 }
 
 bool ct_tracee_get_vectors(pid_t thread, ct_vector_registers *vectors) {
-    *vectors = (ct_vector_registers){0};
-    return transfer_set(PTRACE_GETREGSET, thread, NT_PRFPREG, vectors, sizeof *vectors);
+    return ct_tracee_get_register_set(thread, NT_PRFPREG, vectors, sizeof *vectors) > 0;
 }
 
 bool ct_tracee_set_vectors(pid_t thread, const ct_vector_registers *vectors) {
-    return transfer_set(PTRACE_SETREGSET, thread, NT_PRFPREG, vectors, sizeof *vectors);
+    return ct_tracee_set_register_set(thread, NT_PRFPREG, vectors, sizeof *vectors);
 }
 
 bool ct_tracee_get_signal(pid_t thread, siginfo_t *info) {

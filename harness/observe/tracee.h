@@ -31,6 +31,8 @@ bool ct_tracee_get_registers(pid_t thread, ct_registers *registers);
 bool ct_tracee_set_registers(pid_t thread, const ct_registers *registers);
 bool ct_tracee_get_vectors(pid_t thread, ct_vector_registers *vectors);
 bool ct_tracee_set_vectors(pid_t thread, const ct_vector_registers *vectors);
+size_t ct_tracee_get_register_set(pid_t thread, unsigned set, void *buffer, size_t capacity);
+bool ct_tracee_set_register_set(pid_t thread, unsigned set, const void *buffer, size_t size);
 bool ct_tracee_get_signal(pid_t thread, siginfo_t *info);
 bool ct_tracee_set_signal(pid_t thread, const siginfo_t *info);
 bool ct_tracee_get_syscall(pid_t thread, ct_syscall *call);

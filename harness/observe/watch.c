@@ -18,14 +18,19 @@ static ct_watch *find(ct_watches *watches, uintptr_t function) {
 
 void ct_stop_watch(ct_stop *stop, uintptr_t function) {
     ct_watches *watches = &stop->session->watches;
+    ct_watch *watch = find(watches, function);
     uint8_t original = 0;
-    /* What cannot be read cannot be called. */
-    if (!stop->session->is_traced || find(watches, function) ||
-        !ct_memory_read(stop->thread, function, &original, 1))
+    /* A forked process has the same code there, perhaps with the breakpoint in it already. */
+    if (watch && watch->owner) {
+        watch->owner = stop->process;
         return;
-    ct_watch *watch = CT_PUSH(&watches->list);
+    }
+    /* What cannot be read cannot be called. */
+    if (!stop->session->is_traced || !ct_memory_read(stop->thread, function, &original, 1))
+        return;
+    watch = watch ? watch : CT_PUSH(&watches->list);
     if (watch)
-        *watch = (ct_watch){.function = function, .original = original};
+        *watch = (ct_watch){.function = function, .original = original, .owner = stop->process};
     else
         ct_session_fail(stop->session, "cannot watch a function", ENOMEM);
 }
@@ -47,14 +52,14 @@ void ct_watches_arm(ct_stop *stop, const ct_thread *thread) {
     CT_EACH (watch, &watches->list) {
         if (thread->handling.count == 1)
             watch->hits = 0;
-        if (changed || watch->armed_in != stop->process)
+        if (watch->owner == stop->process && (changed || watch->armed_in != stop->process))
             patch(stop, watch, true);
     }
 }
 
 void ct_watches_remove(ct_stop *stop) {
     CT_EACH (watch, &stop->session->watches.list) {
-        if (watch->ever_armed)
+        if (watch->ever_armed && watch->owner == stop->process)
             patch(stop, watch, false);
         watch->hits = HIT_LIMIT;
     }
@@ -69,25 +74,16 @@ static void record_call(ct_stop *stop, const ct_thread *thread) {
     ct_session_record(stop, &call);
 }
 
-/* The step ends in a SIGTRAP, which would cost the child its handler if it were blocked. */
-static void begin_step(ct_thread *thread, uintptr_t function) {
-    uint64_t mask = 0;
-    ct_tracee_get_mask(thread->id, &mask);
-    thread->stepping_over = function;
-    thread->step_unblocked_trap = mask & ct_signal_bit(SIGTRAP);
-    if (thread->step_unblocked_trap)
-        ct_tracee_set_mask(thread->id, mask & ~ct_signal_bit(SIGTRAP));
-}
-
 void ct_watches_end_step(ct_stop *stop, ct_thread *thread) {
     ct_watch *watch = find(&stop->session->watches, thread->stepping_over);
     thread->stepping_over = 0;
-    if (!watch)
-        return;
-    patch(stop, watch, true);
-    uint64_t mask = 0;
-    if (thread->step_unblocked_trap && ct_tracee_get_mask(thread->id, &mask))
-        ct_tracee_set_mask(thread->id, mask | ct_signal_bit(SIGTRAP));
+    if (watch)
+        patch(stop, watch, true);
+}
+
+void ct_watches_forget(ct_watches *watches, pid_t process) {
+    CT_EACH (watch, &watches->list)
+        watch->owner = watch->owner == process ? 0 : watch->owner;
 }
 
 bool ct_watches_hit(ct_stop *stop, ct_thread *thread, const siginfo_t *info) {
@@ -107,8 +103,10 @@ bool ct_watches_hit(ct_stop *stop, ct_thread *thread, const siginfo_t *info) {
     ct_handling_update(stop, thread);
     bool in_handler = ct_thread_handling(thread) != NULL;
     watch->hits += in_handler;
-    if (watch->hits < HIT_LIMIT && ct_threads_any_handling(&session->threads, thread->process))
-        begin_step(thread, function);
+    if (watch->hits < HIT_LIMIT && ct_threads_any_handling(&session->threads, thread->process)) {
+        thread->stepping_over = function;
+        ct_step_begin(thread);
+    }
     if (in_handler)
         record_call(stop, thread);
     return true;

@@ -11,6 +11,7 @@
 typedef struct {
     uintptr_t function;
     uint8_t original;
+    pid_t owner;    /* the process that it is for, or 0 once that has called exec */
     pid_t armed_in; /* a process, or 0 */
     bool ever_armed;
     unsigned hits; /* since the outermost handler was entered */
@@ -22,6 +23,8 @@ typedef struct {
 } ct_watches;
 
 void ct_watches_arm(ct_stop *stop, const ct_thread *thread);
+
+void ct_watches_forget(ct_watches *watches, pid_t process);
 
 /* Takes every breakpoint out for good. */
 void ct_watches_remove(ct_stop *stop);

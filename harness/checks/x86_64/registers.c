@@ -2,6 +2,9 @@
 #include "checks/checks.h"
 #include "checks/subject.h"
 #include "checks/x86_64/sweep.h"
+#include "checks/x86_64/wide_state.h"
+
+#include <elf.h>
 
 enum {
     ARITHMETIC_FLAGS = 0x8d5, /* CF, PF, AF, ZF, SF and OF */
@@ -13,6 +16,7 @@ enum {
 typedef struct {
     ct_registers registers;
     ct_vector_registers vectors;
+    ct_wide_state wide;
 } snapshot;
 
 typedef struct {
@@ -45,12 +49,13 @@ static void prepare(ct_sweep *sweep, ct_registers *registers, ct_stop *stop) {
     if (sweep->tried % 2)
         registers->eflags |= DIRECTION_FLAG;
     ct_vector_registers vectors;
-    ct_stop_get_vectors(stop, &vectors);
+    ct_stop_get_register_set(stop, NT_PRFPREG, &vectors, sizeof vectors);
     for (unsigned i = 0; i < CT_COUNT(vectors.xmm_space); i++)
         vectors.xmm_space[i] = 0x01010101U * (0x40 + i);
     prepare_x87_stack(&vectors);
     prepare_float_control(&vectors, sweep->tried % 2);
-    ct_stop_set_vectors(stop, &vectors);
+    ct_stop_set_register_set(stop, NT_PRFPREG, &vectors, sizeof vectors);
+    ct_wide_state_fill(stop);
 }
 
 static void note_change(ct_text *changes, const char *name, unsigned long long before,
@@ -96,7 +101,8 @@ static void compare_vectors(ct_text *changes, const ct_vector_registers *before,
 static void inspect(ct_sweep *sweep, const ct_event *event, ct_stop *stop) {
     comparison *state = sweep->context;
     snapshot now = {.registers = *ct_stop_registers(stop)};
-    ct_stop_get_vectors(stop, &now.vectors);
+    ct_stop_get_register_set(stop, NT_PRFPREG, &now.vectors, sizeof now.vectors);
+    ct_wide_state_read(&now.wide, stop);
     if (event->kind == CT_EVENT_FAULT) {
         state->at_fault = now;
     } else if (state->changes.size == 0) {
@@ -104,6 +110,7 @@ static void inspect(ct_sweep *sweep, const ct_event *event, ct_stop *stop) {
         compare_general(&state->changes, &sweep->encodings[sweep->tried],
                         &state->at_fault.registers, &now.registers);
         compare_vectors(&state->changes, &state->at_fault.vectors, &now.vectors);
+        ct_wide_state_compare(&state->changes, &state->at_fault.wide, &now.wide);
     }
 }
 

@@ -82,3 +82,7 @@ size_t ct_instruction_trap_before(const uint8_t *end) {
         return 1;
     return end[-2] == INT || (end[-2] == SYSCALL_FIRST && end[-1] == SYSCALL_SECOND) ? 2 : 0;
 }
+
+const uint8_t *ct_instruction_find_syscall(const uint8_t *bytes, size_t size) {
+    return memmem(bytes, size, "\x0f\x05", 2);
+}

@@ -98,3 +98,45 @@ void ct_registers_repeat_syscall(ct_registers *registers) {
     registers->rax = registers->orig_rax;
     ct_registers_set_pc(registers, registers->rip - SYSCALL_LENGTH);
 }
+
+void ct_registers_restart_if_interrupted(ct_registers *registers) {
+    /* The kernel's own ERESTART* numbers, which a program never sees. */
+    enum { FIRST_RESTART = 512, LAST_RESTART = 516 };
+    long error = -(long)registers->rax;
+    if ((long)registers->orig_rax >= 0 && error >= FIRST_RESTART && error <= LAST_RESTART)
+        ct_registers_repeat_syscall(registers);
+    else
+        ct_registers_set_pc(registers, registers->rip);
+}
+
+void ct_registers_begin_syscall(ct_registers *registers, uintptr_t pc, long number,
+                                const uintptr_t arguments[6]) {
+    ct_registers_set_pc(registers, pc);
+    registers->rax = (unsigned long long)number;
+    registers->rdi = arguments[0];
+    registers->rsi = arguments[1];
+    registers->rdx = arguments[2];
+    registers->r10 = arguments[3];
+    registers->r8 = arguments[4];
+    registers->r9 = arguments[5];
+}
+
+uintptr_t ct_registers_result(const ct_registers *registers) {
+    return registers->rax;
+}
+
+void ct_registers_set_argument(ct_registers *registers, uintptr_t first) {
+    registers->rdi = first;
+}
+
+uintptr_t ct_registers_free_stack(const ct_registers *registers) {
+    enum { RED_ZONE = 128 };
+    return registers->rsp - RED_ZONE;
+}
+
+bool ct_registers_clear_step_flag(ct_registers *registers) {
+    const unsigned long long trap_flag = 0x100;
+    bool was_set = registers->eflags & trap_flag;
+    registers->eflags &= ~trap_flag;
+    return was_set;
+}

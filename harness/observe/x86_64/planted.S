@@ -2,11 +2,21 @@
 
 #include <sys/syscall.h>
 
+.macro symbol name
+    .globl \name
+    .hidden \name
+\name:
+.endm
+
     .text
-    .globl ct_planted_handler
-    .hidden ct_planted_handler
+    symbol ct_planted_start
+    movabs $CT_STUB_DONE_MARK, %r10
+    mov $SYS_getpid, %eax
+    syscall
+    ud2
+
     .type ct_planted_handler, @function
-ct_planted_handler:
+    symbol ct_planted_handler
     .cfi_startproc
     movabs $CT_PLANTED_MARK, %r10
     mov $SYS_getpid, %eax
@@ -15,5 +25,10 @@ ct_planted_handler:
     ret
     .cfi_endproc
     .size ct_planted_handler, . - ct_planted_handler
+
+    symbol ct_planted_restorer
+    mov $SYS_rt_sigreturn, %rax
+    syscall
+    symbol ct_planted_end
 
     .section .note.GNU-stack, "", @progbits
