@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <sys/wait.h>
+#include <time.h>
 
 enum { PAGE = 4096, HIGHEST_ERROR = 4095 };
 

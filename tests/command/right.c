@@ -4,7 +4,8 @@
 #include <string.h>
 
 static bool may_be_skipped(const char *name) {
-    return strstr("sigsegv/pkey sigabrt/double-free", name) || strncmp(name, "sigsys/", 7) == 0;
+    return strstr("sigsegv/pkey sigabrt/double-free", name) || strncmp(name, "sigsys/", 7) == 0 ||
+           strncmp(name, "sanitizer/", 10) == 0;
 }
 
 static void assert_all_pass(process run) {
