@@ -100,13 +100,23 @@ ct_source_target(ct_bugs)
 
 # What only the command needs.
 add_library(ct_command OBJECT
+  checks/attempts.c
   checks/canary.c
   checks/chain.c
+  checks/command.c
+  checks/contention.c
   checks/crasher.c
+  checks/folders.c
+  checks/recovery.c
+  checks/safe_calls.c
+  checks/scenario.c
+  checks/stacks.c
   checks/subject.c
+  checks/survey.c
   checks/table.c
   checks/trial.c
-  checks/unclaimed.c
+  checks/unsafe.c
+  checks/written.c
   checks/${CT_ARCH}/advance.c
   checks/${CT_ARCH}/arena.c
   checks/${CT_ARCH}/causes.c

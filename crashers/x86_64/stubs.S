@@ -80,9 +80,9 @@
 
     symbol ct_stub_int_overflow
     mov $0x80000000, %eax
-    mov $-1, %ecx
+    mov $-1, %r8d
     cltd
-    idiv %ecx
+    idiv %r8d
     jmp done
 
     float_stub ct_stub_float_div, 0x200, divsd, ONE, 0

@@ -2,12 +2,15 @@
 #ifndef CT_CHECKS_CASE_H
 #define CT_CHECKS_CASE_H
 
+#include "checks/command.h"
 #include "judge/outcome.h"
 
 /* Whose handlers are checked. All NULL means the project's own. */
 typedef struct {
     const char *library;
     const char *symbol;
+    ct_command command;
+    ct_readiness ready; /* of the command */
 } ct_subject;
 
 typedef struct {

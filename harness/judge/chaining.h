@@ -18,4 +18,20 @@ void ct_judge_chain_default(const ct_observation *seen, const ct_event *fault,
 void ct_judge_chain_ignore(const ct_observation *seen, const ct_event *fault,
                            ct_judgement *judgement);
 
+void ct_judge_chain_resethand(const ct_observation *seen, const ct_event *fault,
+                              ct_judgement *judgement);
+void ct_judge_keeps_siginfo(const ct_observation *seen, const ct_event *fault,
+                            ct_judgement *judgement);
+void ct_judge_sent(const ct_observation *seen, const ct_event *fault, ct_judgement *judgement);
+
+/* `expected` is the mask that the kernel would have given the previous handler. */
+void ct_judge_chain_mask(const ct_observation *seen, const ct_event *fault, uint64_t expected,
+                         ct_judgement *judgement);
+
+/* A real fault that came of handling `fault`, other than that fault again; or NULL. */
+const ct_event *ct_crash_of_handler(const ct_observation *seen, const ct_event *fault);
+
+/* `crash` is one that only the second install brought about, or NULL. */
+void ct_judge_reinstall(const ct_event *crash, ct_judgement *judgement);
+
 #endif

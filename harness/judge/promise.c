@@ -24,9 +24,11 @@ static bool address_is_promised(const ct_observation *seen, const ct_crasher *cr
     return false;
 }
 
-static bool pc_is_promised(const ct_crasher *crasher, const ct_event *fault) {
-    uintptr_t start = (uintptr_t)crasher->code_start;
-    uintptr_t size = (uintptr_t)crasher->code_end - start;
+static bool pc_is_promised(const ct_observation *seen, const ct_crasher *crasher,
+                           const ct_event *fault) {
+    uintptr_t start = seen->stubs ? seen->stubs : (uintptr_t)crasher->code_start;
+    uintptr_t size = (uintptr_t)(seen->stubs ? ct_stubs_end - ct_stubs_start
+                                             : crasher->code_end - crasher->code_start);
     switch (crasher->pc) {
     case CT_PC_AT:
         return !fault->at.is_after && fault->at.pc - start < size;
@@ -43,11 +45,13 @@ static bool pc_is_promised(const ct_crasher *crasher, const ct_event *fault) {
 /* How the fault differs from the promise, or NULL if it does not. */
 static const char *broken_promise(const ct_observation *seen, const ct_crasher *crasher,
                                   const ct_event *fault) {
-    if (fault->signo != crasher->signo || fault->code != crasher->code)
+    /* A program's thread may have a guard page where the main thread has nothing. */
+    bool either_code = seen->is_program && crasher->address == CT_ADDRESS_NEAR_SP;
+    if (fault->signo != crasher->signo || (fault->code != crasher->code && !either_code))
         return "";
     if (!address_is_promised(seen, crasher, fault))
         return " on another address";
-    return pc_is_promised(crasher, fault) ? NULL : " in the crasher's own code";
+    return pc_is_promised(seen, crasher, fault) ? NULL : " in the crasher's own code";
 }
 
 const ct_event *ct_judge_promise(const ct_observation *seen, const ct_crasher *crasher,
@@ -88,7 +92,9 @@ static bool judge_resume(const ct_event *fault, const ct_event *resumed, ct_judg
     ct_describe_fault(reason, fault);
     ct_text_add(reason, " the handler ");
     ct_describe_resume(reason, fault, resumed);
-    if (next > fault->at.pc && !ct_fault_is_bad_jump(fault))
+    if (ct_is_sent(fault->code))
+        ct_text_add(reason, ", but a sent signal (si_code <= 0) must never move the PC");
+    else if (next > fault->at.pc && !ct_fault_is_bad_jump(fault))
         ct_text_add(reason, ", but the next instruction is %" PRIuPTR " bytes on",
                     next - fault->at.pc);
     else

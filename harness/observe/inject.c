@@ -1,5 +1,6 @@
 #include "observe/inject.h"
 
+#include "inspect/memory.h"
 #include "inspect/signals.h"
 #include "observe/planted.h"
 #include "observe/remote.h"
@@ -110,6 +111,19 @@ static void enter_stub(ct_stop *stop) {
     ct_stop_set_registers(stop, &registers);
 }
 
+static bool has_own_handler(ct_stop *stop, int signo) {
+    uintptr_t scratch = ct_registers_free_stack(&stop->registers) - sizeof(kernel_action);
+    const uintptr_t arguments[6] = {(uintptr_t)signo, 0, scratch, sizeof(uint64_t)};
+    uintptr_t result = 0;
+    if (!ct_remote_syscall(stop, SYS_rt_sigaction, arguments, &result))
+        return ct_tracee_action(stop->thread, signo) == CT_ACTION_HANDLER;
+    uintptr_t handler = ct_memory_word(stop->thread, scratch);
+    const uintptr_t planted = (uintptr_t)ct_planted_handler;
+    uintptr_t planted_code = 0;
+    memcpy(&planted_code, (const void *)planted, sizeof planted_code);
+    return handler > (uintptr_t)SIG_IGN && ct_memory_word(stop->thread, handler) != planted_code;
+}
+
 void ct_inject(ct_stop *stop, ct_thread *victim) {
     ct_session *session = stop->session;
     ct_program *program = &session->program;
@@ -119,6 +133,7 @@ void ct_inject(ct_stop *stop, ct_thread *victim) {
     program->registers = stop->registers;
     ct_tracee_get_vectors(victim->id, &program->vectors);
     ct_tracee_get_mask(victim->id, &program->mask);
+    session->mailbox->facts.has_handler = has_own_handler(stop, injection->crasher->signo);
     session->seen->stubs = map_stubs(stop);
     if (!session->seen->stubs)
         return;

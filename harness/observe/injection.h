@@ -9,6 +9,11 @@
 
 typedef enum { CT_READY_QUIET, CT_READY_STDOUT, CT_READY_STDERR, CT_READY_SYMBOL } ct_ready_kind;
 
+static inline const char *ct_ready_kind_name(ct_ready_kind kind) {
+    static const char *const names[] = {"quiet", "stdout", "stderr", "symbol"};
+    return names[kind];
+}
+
 typedef struct {
     ct_ready_kind kind;
     const char *text;   /* the regular expression or the function's name */

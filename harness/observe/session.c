@@ -71,6 +71,7 @@ void ct_session_catch_up(ct_session *session, ct_stop *stop) {
     if (session->seen->ready || session->mailbox->ready != CT_MARK_SET)
         return;
     session->seen->ready = true;
+    session->seen->facts = session->mailbox->facts;
     ct_event ready = {.kind = CT_EVENT_READY, .process = session->child, .thread = session->child};
     ct_observation_add(session->seen, &ready);
     if (stop && session->plan->stop_at_ready) {

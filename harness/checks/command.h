@@ -1,0 +1,25 @@
+/* A program to run as our child. It never passes through a shell. */
+#ifndef CT_CHECKS_COMMAND_H
+#define CT_CHECKS_COMMAND_H
+
+#include "observe/observe.h"
+
+typedef struct {
+    char *const *words;       /* ends with NULL; NULL for no command */
+    char *const *environment; /* NAME=VALUE to add; ends with NULL, or is NULL */
+    const char *folder;       /* where it starts and relative names lead from; NULL for ours */
+    bool scratch;             /* it starts in a fresh folder instead */
+} ct_command;
+
+/* Adds the absolute path of a program, as the command would find it: from its folder, or in its
+ * PATH. Returns 0 or an errno value. */
+int ct_command_locate(const ct_command *command, const char *program, ct_text *path);
+
+/* Runs it in `scratch`. If that is NULL and it wants one, one is made and removed. */
+void ct_command_observe(const ct_command *command, const ct_plan *plan, const char *scratch,
+                        ct_observation *seen);
+
+/* Adds " -- WORD...", for a shell. */
+void ct_command_add_words(ct_text *text, const ct_command *command);
+
+#endif

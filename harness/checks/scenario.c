@@ -1,0 +1,274 @@
+#include "checks/scenario.h"
+
+#include "checks/folders.h"
+#include "judge/describe.h"
+#include "judge/explain.h"
+#include "judge/validate.h"
+#include "library/claims.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+
+static ct_clauses clauses_of(const ct_scenario *scenario) {
+    return (ct_clauses){scenario->clauses.items, scenario->clauses.count};
+}
+
+static bool says_how_it_ends(ct_clauses clauses) {
+    return (ct_clauses_traits(clauses) & CT_ABOUT_END) || ct_clauses_find(clauses, CT_CLAUSE_DIES);
+}
+
+static bool add_clause(ct_scenario *scenario, ct_clause clause, ct_text *why) {
+    ct_clause *slot = CT_PUSH(&scenario->clauses);
+    if (slot)
+        *slot = clause;
+    else
+        ct_text_add(why, "out of memory");
+    return slot != NULL;
+}
+
+static bool add_implied_clauses(ct_scenario *scenario, ct_text *why) {
+    ct_clauses given = clauses_of(scenario);
+    if (scenario->crasher)
+        return ct_clauses_find(given, CT_CLAUSE_SIGNAL) ||
+               add_clause(scenario, ct_signal(scenario->crasher->signo), why);
+    if (ct_clauses_find(given, CT_CLAUSE_RESUMES))
+        return true;
+    bool may_live = says_how_it_ends(given) || ct_clauses_find(given, CT_CLAUSE_SANITIZER);
+    return add_clause(scenario, ct_last_fault(), why) &&
+           (may_live || add_clause(scenario, ct_dies(), why));
+}
+
+bool ct_scenario_complete(ct_scenario *scenario, ct_text *why) {
+    if (scenario->clauses.count + scenario->files.count == 0) {
+        ct_text_add(why, "nothing is expected, so the run would make no claim; the least is "
+                         "expect-death");
+        return false;
+    }
+    if (!scenario->crasher && (scenario->ready.text || scenario->ready.thread)) {
+        ct_text_add(why, "ready and thread say when and where to crash, but no crash is named");
+        return false;
+    }
+    if (!add_implied_clauses(scenario, why))
+        return false;
+    ct_judgement invalid = {0};
+    ct_text path = {0};
+    const char *program = scenario->command.words[0];
+    int missing = scenario->skip ? 0 : ct_command_locate(&scenario->command, program, &path);
+    if (ct_judge_validity(clauses_of(scenario), &invalid))
+        ct_text_add(why, "%s", ct_text_string(&invalid.reason));
+    else if (missing)
+        ct_text_add(why, "cannot run '%s': %s", program,
+                    missing == ENOENT ? "no such command" : strerror(missing));
+    bool is_sound = !missing && invalid.verdict != CT_ERROR;
+    ct_text_free(&invalid.reason);
+    ct_text_free(&path);
+    return is_sound;
+}
+
+bool ct_scenario_must_run_alone(const ct_scenario *scenario) {
+    CT_EACH (file, &scenario->files)
+        if (!scenario->command.scratch || *file->glob == '/' || strstr(file->glob, "../"))
+            return !scenario->skip;
+    return false;
+}
+
+void ct_scenario_free(ct_scenario *scenario) {
+    free(scenario->clauses.items);
+    free(scenario->files.items);
+}
+
+typedef struct {
+    const ct_case *of;
+    const ct_scenario *scenario;
+    const ct_settings *settings;
+    const char *folder; /* where the program starts, or NULL */
+    ct_clause *clauses; /* a copy, in which each handler's name gets its address in this run */
+    ct_known_files before;
+    ct_observation seen;
+    pid_t watched_process;
+} performance;
+
+static ct_clauses claims_of(const performance *run) {
+    return (ct_clauses){run->clauses, run->scenario->clauses.count};
+}
+
+static void take_address(void *clause, size_t name, uintptr_t address) {
+    (void)name;
+    if (((ct_clause *)clause)->first == CT_UNRESOLVED_HANDLER)
+        ((ct_clause *)clause)->first = address;
+}
+
+static void resolve_handlers(performance *run, const ct_event *fault, ct_stop *stop) {
+    if (run->watched_process == fault->process || (run->scenario->crasher && run->watched_process))
+        return;
+    run->watched_process = fault->process;
+    for (ct_clause *clause = run->clauses; clause < run->clauses + claims_of(run).count; clause++) {
+        const char *name = (const char *)clause->second;
+        if (clause->kind == CT_CLAUSE_HANDLER) {
+            clause->first = CT_UNRESOLVED_HANDLER;
+            ct_stop_find_functions(stop, &name, 1, take_address, clause);
+        }
+    }
+}
+
+static void name_handlers(const performance *run, ct_text *reason) {
+    size_t position = 0;
+    for (const ct_clause *clause = run->clauses; clause < run->clauses + claims_of(run).count;
+         clause++)
+        if (clause->kind == CT_CLAUSE_HANDLER)
+            ct_text_add(reason, " (handler %zu is %s%s)", ++position, (const char *)clause->second,
+                        clause->first == CT_UNRESOLVED_HANDLER && run->watched_process
+                            ? ", which is not among the program's symbols"
+                            : "");
+}
+
+/* A program that survives may never end, and need not if nothing is claimed about that. */
+static bool has_shown_enough(const performance *run, ct_stop *stop) {
+    ct_clauses clauses = claims_of(run);
+    if (says_how_it_ends(clauses) || run->scenario->files.count > 0)
+        return false;
+    ct_stop_read_output(stop);
+    const ct_evidence so_far = {.seen = &run->seen, .clauses = clauses};
+    ct_text why = {0};
+    bool holds = true;
+    for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count;
+         clause++) {
+        const ct_clause_row *row = ct_clause_row_of(clause->kind);
+        holds &= row->takes != CT_TAKES_PATTERN || row->judge(&so_far, clause, &why) == CT_HOLDS;
+    }
+    ct_text_free(&why);
+    return holds;
+}
+
+static void drive(void *context, const ct_event *event, ct_stop *stop) {
+    performance *run = context;
+    if (event->kind == CT_EVENT_FAULT && run->seen.ready)
+        resolve_handlers(run, event, stop);
+    if (run->seen.ready || event->kind == CT_EVENT_STUCK)
+        ct_claims_drive(claims_of(run), event, stop);
+    if (event->kind == CT_EVENT_CHANGE && run->seen.ready && has_shown_enough(run, stop))
+        ct_stop_finish(stop);
+}
+
+static void observe(performance *run) {
+    const ct_scenario *scenario = run->scenario;
+    ct_clauses clauses = clauses_of(scenario);
+    const ct_clause *exits = ct_clauses_find(clauses, CT_CLAUSE_EXITS);
+    const ct_injection injection = {scenario->ready, scenario->crasher, .goes_on = true};
+    const ct_plan plan = {
+        .timeout_ms = scenario->timeout_ms ? scenario->timeout_ms : run->settings->timeout_ms,
+        .needs_tracer = true,
+        .cancel_fd = run->settings->cancel_fd,
+        .is_program = true,
+        .awaits_crash = says_how_it_ends(clauses) && !exits,
+        .injection = scenario->crasher ? &injection : NULL,
+        .driver = drive,
+        .context = run,
+    };
+    CT_EACH (file, &scenario->files) {
+        int error = ct_files_list(&run->before, run->folder, file->glob);
+        if (error)
+            ct_observation_fail(&run->seen, file->glob, error);
+    }
+    if (!run->seen.error[0])
+        ct_command_observe(&scenario->command, &plan,
+                           scenario->command.scratch ? run->folder : NULL, &run->seen);
+    /* It was put back to what it was doing, and is still doing it. */
+    if (run->seen.end.how == CT_END_TIMEOUT && ct_last_event(&run->seen, CT_EVENT_CHANGE) &&
+        run->seen.facts.survived)
+        run->seen.end = (ct_end){CT_END_RETURNED, 0};
+}
+
+static void add_changes(ct_text *detail, const ct_observation *seen) {
+    for (const ct_event *change = NULL; (change = ct_event_next(seen, change, CT_EVENT_CHANGE));) {
+        ct_describe_event(detail, seen, change);
+        ct_text_add(detail, "\n");
+    }
+}
+
+static void judge(performance *run, ct_outcome *outcome) {
+    ct_judgement *judgement = &outcome->judgement;
+    ct_claims_judge(claims_of(run), &run->seen, true, judgement);
+    CT_EACH (file, &run->scenario->files)
+        if (judgement->verdict == CT_PASS || judgement->verdict == CT_FAIL)
+            ct_judge_file(file, run->folder, &run->before, judgement);
+    if (judgement->verdict == CT_FAIL)
+        name_handlers(run, &judgement->reason);
+    if (run->seen.tracer_obstacle)
+        ct_text_add(&judgement->reason,
+                    ". Run it outside any tracer, with CRASHTEST_OBSERVER unset; in a container, "
+                    "allow ptrace, as with --cap-add=SYS_PTRACE");
+    if (judgement->verdict == CT_PASS && !run->settings->verbose)
+        add_changes(&outcome->detail, &run->seen);
+    else
+        ct_explain(&outcome->detail, &run->seen);
+    ct_outcome_set_events(outcome, &run->seen);
+}
+
+static int keep_written_files(const performance *run, const char *kept) {
+    char target[PATH_MAX];
+    (void)snprintf(target, sizeof target, "%s/files", kept);
+    if (run->scenario->command.scratch)
+        return ct_folder_copy(run->folder, target);
+    ct_known_files now = {0};
+    int error = run->scenario->files.count == 0 || mkdir(target, 0777) == 0 ? 0 : errno;
+    CT_EACH (claim, &run->scenario->files)
+        error = error ? error : ct_files_list(&now, run->folder, claim->glob);
+    CT_EACH (file, &now) {
+        (void)snprintf(target, sizeof target, "%s/files/%s", kept, basename(file->path));
+        int own = ct_file_was_written(&run->before, file) ? ct_folder_copy(file->path, target) : 0;
+        error = error || own == EEXIST ? error : own;
+    }
+    ct_files_free(&now);
+    return error;
+}
+
+static void keep_artifacts(const performance *run, ct_outcome *outcome) {
+    ct_text kept = {0};
+    ct_text report = {0};
+    ct_text_add(&report, "%s\n%s", ct_text_string(&outcome->judgement.reason),
+                ct_text_string(&outcome->detail));
+    int error = ct_folder_make_within(run->scenario->artifacts, run->of->name, &kept);
+    error = error ? error : ct_folder_write(kept.data, "report.txt", &report);
+    error = error ? error : ct_folder_write(kept.data, "stdout.txt", &run->seen.out.text);
+    error = error ? error : ct_folder_write(kept.data, "stderr.txt", &run->seen.err.text);
+    error = error ? error : keep_written_files(run, kept.data);
+    if (error)
+        ct_text_add(&outcome->detail, "not all artifacts could be kept in %s: %s\n",
+                    ct_text_string(&kept), strerror(error));
+    else
+        ct_text_add(&outcome->detail, "artifacts: %s\n", kept.data);
+    ct_text_free(&report);
+    ct_text_free(&kept);
+}
+
+void ct_scenario_run(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {
+    const ct_scenario *scenario = self->data;
+    if (scenario->skip) {
+        ct_decide(&outcome->judgement, CT_SKIP, "%s", scenario->skip);
+        return;
+    }
+    ct_text scratch = {0};
+    int error = scenario->command.scratch ? ct_folder_make_scratch(&scratch) : 0;
+    if (error) {
+        ct_decide(&outcome->judgement, CT_ERROR, "cannot make a scratch folder: %s",
+                  strerror(error));
+        ct_text_free(&scratch);
+        return;
+    }
+    performance run = {self, scenario, settings,
+                       .folder = scratch.data ? scratch.data : scenario->command.folder};
+    ct_clause clauses[scenario->clauses.count];
+    run.clauses = memcpy(clauses, scenario->clauses.items, sizeof clauses);
+    observe(&run);
+    judge(&run, outcome);
+    ct_verdict verdict = outcome->judgement.verdict;
+    if (scenario->artifacts && (verdict == CT_FAIL || verdict == CT_ERROR))
+        keep_artifacts(&run, outcome);
+    if (scratch.data)
+        ct_folder_remove(scratch.data);
+    ct_text_free(&scratch);
+    ct_files_free(&run.before);
+    ct_observation_free(&run.seen);
+}

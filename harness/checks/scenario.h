@@ -1,0 +1,37 @@
+/* A scenario: a program, perhaps a fault to put into it, and what should come of that. It is the
+ * case behind `crashtest run`, and behind each entry of a suite. */
+#ifndef CT_CHECKS_SCENARIO_H
+#define CT_CHECKS_SCENARIO_H
+
+#include "checks/case.h"
+#include "checks/written.h"
+
+/* The first word of a ct_handler clause, until a run has looked its name up. */
+enum { CT_UNRESOLVED_HANDLER = 1 };
+
+/* It owns its two arrays, and borrows every string. */
+typedef struct {
+    ct_command command;
+    const ct_crasher *crasher; /* or NULL, for a program that is to crash by itself */
+    ct_readiness ready;
+    CT_ARRAY(ct_clause)
+    clauses; /* a ct_handler clause has the function's name as its second word */
+    CT_ARRAY(ct_file_claim) files;
+    const char *artifacts; /* or NULL */
+    int timeout_ms;        /* or 0, for the run's */
+    const char *skip;      /* if not NULL, why it is not run */
+} ct_scenario;
+
+/* Adds the clauses that go without saying, and checks the whole. Returns false, with the cause in
+ * `why`, if it cannot be run. Call it once, before ct_scenario_run. */
+bool ct_scenario_complete(ct_scenario *scenario, ct_text *why);
+
+/* Whether another run at the same time could write a file that this one would take for its own. */
+bool ct_scenario_must_run_alone(const ct_scenario *scenario);
+
+/* For a ct_case whose data is the scenario. */
+void ct_scenario_run(const ct_case *self, const ct_settings *settings, ct_outcome *outcome);
+
+void ct_scenario_free(ct_scenario *scenario);
+
+#endif

@@ -1,0 +1,113 @@
+#include "checks/survey.h"
+
+#include "checks/attempts.h"
+#include "inspect/signals.h"
+#include "judge/rules.h"
+#include "observation/annotate.h"
+
+#include <inttypes.h>
+
+static void add_handler(ct_text *text, const ct_place *handler) {
+    const ct_location *where = &handler->where;
+    if (handler->pc <= (uintptr_t)SIG_IGN) {
+        ct_text_add(text, handler->pc ? "SIG_IGN" : "SIG_DFL");
+    } else if (!where->module) {
+        ct_text_add(text, "0x%" PRIxPTR, handler->pc);
+    } else {
+        const char *module = basename(where->module);
+        ct_text_add_printable(text, module, strlen(module));
+        if (where->function) {
+            ct_text_add(text, ": ");
+            ct_text_add_printable(text, where->function, strlen(where->function));
+        } else {
+            ct_text_add(text, "+0x%" PRIxPTR, where->offset);
+        }
+    }
+}
+
+static void add_flags(ct_text *text, unsigned flags) {
+    static const struct {
+        unsigned bit;
+        const char *name;
+    } known[] = {{SA_SIGINFO, "SA_SIGINFO"},
+                 {SA_ONSTACK, "SA_ONSTACK"},
+                 {SA_RESTART, "SA_RESTART"},
+                 {SA_NODEFER, "SA_NODEFER"},
+                 {SA_RESETHAND, "SA_RESETHAND"}};
+    const char *separator = "";
+    for (size_t i = 0; i < CT_COUNT(known); i++) {
+        if (flags & known[i].bit) {
+            ct_text_add(text, "%s%s", separator, known[i].name);
+            separator = "|";
+        }
+    }
+    ct_text_add(text, "%s", *separator ? "" : "no flags");
+}
+
+/* The last change of the signal before index `end` whose handler is not `other_than`, or NULL. */
+static const ct_action_change *change_before(const ct_observation *seen, pid_t process, int signo,
+                                             size_t end, const ct_action_change *other_than) {
+    while (end-- > 0) {
+        const ct_action_change *change = &seen->actions.items[end];
+        if (change->signo == signo && change->process == process &&
+            !(other_than && other_than->handler.pc == change->handler.pc))
+            return change;
+    }
+    return NULL;
+}
+
+static void add_row(ct_text *table, const ct_observation *seen, pid_t process, int signo) {
+    static const ct_place default_action;
+    const ct_action_change *now = change_before(seen, process, signo, seen->actions.count, NULL);
+    ct_text_add(table, "  %-8s ", ct_signal_name(signo).text);
+    add_handler(table, now ? &now->handler : &default_action);
+    if (now && now->handler.pc) {
+        const ct_action_change *replaced =
+            change_before(seen, process, signo, (size_t)(now - seen->actions.items), now);
+        ct_text_add(table, "  [");
+        add_flags(table, now->flags);
+        ct_text_add(table, "]  replaced ");
+        add_handler(table, replaced ? &replaced->handler : &default_action);
+    }
+    ct_text_add(table, "\n");
+}
+
+static void name_handlers(ct_observation *seen) {
+    ct_place **places = calloc(seen->actions.count + 1, sizeof(ct_place *));
+    for (size_t i = 0; places && i < seen->actions.count; i++)
+        places[i] = &seen->actions.items[i].handler;
+    if (places)
+        ct_annotate_these(seen, places, seen->actions.count);
+    free(places);
+}
+
+static void stop_at_once(void *context, const ct_event *event, ct_stop *stop) {
+    (void)context, (void)event;
+    ct_stop_finish(stop);
+}
+
+void ct_survey_handlers(const ct_settings *settings, ct_text *table) {
+    /* A program is ready only when a fault goes in, so it gets one, which is never delivered. */
+    const ct_crasher sent = ct_sent_signal(SIGSEGV);
+    const ct_case survey = {.signo = SIGSEGV};
+    ct_trial trial = {.of = &survey,
+                      .settings = settings,
+                      .crasher = &sent,
+                      .follows_actions = true,
+                      .driver = stop_at_once};
+    ct_trial_run(&trial);
+    ct_judgement trouble = {0};
+    if (ct_judge_start(&trial.seen, &trouble)) {
+        ct_text_add(table, "The handlers cannot be listed: %s\n", ct_text_string(&trouble.reason));
+    } else {
+        const ct_event *fault = ct_first_fault(&trial.seen);
+        pid_t process = fault ? fault->process : trial.seen.child;
+        name_handlers(&trial.seen);
+        ct_text_add(table, "Who handles each signal:\n");
+        for (size_t i = 0; i < CT_FAULT_SIGNAL_COUNT; i++)
+            add_row(table, &trial.seen, process, ct_fault_signals[i]);
+        add_row(table, &trial.seen, process, SIGUSR2);
+    }
+    ct_text_free(&trouble.reason);
+    ct_observation_free(&trial.seen);
+}

@@ -1,0 +1,10 @@
+/* Who handles each signal once a subject has installed its handlers. */
+#ifndef CT_CHECKS_SURVEY_H
+#define CT_CHECKS_SURVEY_H
+
+#include "checks/case.h"
+
+/* Runs the subject once, and adds a table in whole lines; or one line on why there is none. */
+void ct_survey_handlers(const ct_settings *settings, ct_text *table);
+
+#endif

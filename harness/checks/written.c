@@ -1,0 +1,126 @@
+#include "checks/written.h"
+
+#include "inspect/pattern.h"
+
+#include <errno.h>
+#include <glob.h>
+
+enum { LARGEST_FILE = 256 * 1024 * 1024 };
+
+/* FNV-1a: it only has to tell a file that was added to from one that was written anew. */
+static uint64_t digest_of(const char *bytes, size_t size) {
+    uint64_t digest = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < size; i++)
+        digest = (digest ^ (unsigned char)bytes[i]) * UINT64_C(0x100000001b3);
+    return digest;
+}
+
+static int read_content(const ct_known_file *file, ct_text *content) {
+    return file->status.st_size > LARGEST_FILE ? EFBIG : ct_text_add_file(content, file->path);
+}
+
+static int add_file(ct_known_files *files, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return 0;
+    ct_known_file *file = CT_PUSH(files);
+    if (!file || !(file->path = strdup(path))) {
+        files->count -= file != NULL;
+        return ENOMEM;
+    }
+    file->status = status;
+    ct_text content = {0};
+    if (read_content(file, &content) == 0)
+        file->digest = digest_of(content.data, content.size);
+    ct_text_free(&content);
+    return 0;
+}
+
+int ct_files_list(ct_known_files *files, const char *folder, const char *glob_pattern) {
+    ct_text whole = {0};
+    for (const char *at = folder && *glob_pattern != '/' ? folder : ""; *at; at++)
+        ct_text_add(&whole, "%s%c%s", strchr("*?[\\", *at) ? "\\" : "", *at, at[1] ? "" : "/");
+    ct_text_add(&whole, "%s", glob_pattern);
+    glob_t found = {0};
+    int error = whole.failed || glob(whole.data, 0, NULL, &found) == GLOB_NOSPACE ? ENOMEM : 0;
+    for (size_t i = 0; !error && i < found.gl_pathc; i++)
+        error = add_file(files, found.gl_pathv[i]);
+    globfree(&found);
+    ct_text_free(&whole);
+    return error;
+}
+
+void ct_files_free(ct_known_files *files) {
+    CT_EACH (file, files)
+        free(file->path);
+    free(files->items);
+    *files = (ct_known_files){0};
+}
+
+/* By inode, so that an old file does not become new by being renamed. */
+static const ct_known_file *earlier_state(const ct_known_files *before, const ct_known_file *file) {
+    CT_EACH (old, before)
+        if (old->status.st_dev == file->status.st_dev && old->status.st_ino == file->status.st_ino)
+            return old;
+    return NULL;
+}
+
+bool ct_file_was_written(const ct_known_files *before, const ct_known_file *file) {
+    const ct_known_file *old = earlier_state(before, file);
+    return !old || old->digest != file->digest ||
+           old->status.st_mtim.tv_sec != file->status.st_mtim.tv_sec ||
+           old->status.st_mtim.tv_nsec != file->status.st_mtim.tv_nsec;
+}
+
+/* Returns 0 or an errno value. Of a file that only grew, the old part does not count. */
+static int search(const ct_known_files *before, const ct_known_file *file, const char *pattern,
+                  bool *matched) {
+    ct_text content = {0};
+    int error = read_content(file, &content);
+    const ct_known_file *old = earlier_state(before, file);
+    size_t old_size = old ? (size_t)old->status.st_size : 0;
+    bool grew = old && old_size < content.size && digest_of(content.data, old_size) == old->digest;
+    size_t start = grew ? old_size : 0;
+    ct_match match =
+        error ? CT_NO_MATCH
+              : ct_pattern_search(pattern, ct_text_string(&content) + start, content.size - start);
+    *matched = match == CT_MATCH;
+    ct_text_free(&content);
+    return match == CT_MATCH_FAILED ? ENOMEM : error;
+}
+
+static void add_failure(const ct_file_claim *claim, const ct_known_files *before,
+                        const ct_known_files *now, ct_judgement *judgement) {
+    ct_text *reason = &judgement->reason;
+    if (judgement->verdict == CT_FAIL)
+        ct_text_add(reason, "; ");
+    else
+        ct_decide(judgement, CT_FAIL, "%s", "");
+    ct_text_add(reason, "expected a file %s that matches \"%s\", but ", claim->glob,
+                claim->pattern);
+    size_t written = 0;
+    CT_EACH (file, now)
+        if (ct_file_was_written(before, file) && written++ == 0)
+            ct_text_add(reason, "what this run wrote to %s does not", basename(file->path));
+    if (written == 0)
+        ct_text_add(reason, "this run wrote none%s",
+                    now->count ? ", and older ones do not count" : "");
+}
+
+void ct_judge_file(const ct_file_claim *claim, const char *folder, const ct_known_files *before,
+                   ct_judgement *judgement) {
+    ct_known_files now = {0};
+    int error = ct_files_list(&now, folder, claim->glob);
+    bool matched = false;
+    CT_EACH (file, &now) {
+        int own = matched || !ct_file_was_written(before, file)
+                      ? 0
+                      : search(before, file, claim->pattern, &matched);
+        error = error ? error : own;
+    }
+    if (!matched && error && judgement->verdict != CT_FAIL)
+        ct_decide(judgement, CT_ERROR, "cannot read %s: %s", claim->glob, strerror(error));
+    else if (!matched)
+        add_failure(claim, before, &now, judgement);
+    ct_files_free(&now);
+}
