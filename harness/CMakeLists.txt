@@ -89,7 +89,6 @@ foreach(kind SHARED STATIC)
   ct_source_target(${target})
   target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME crashtest)
-  add_library(crashtest::${target} ALIAS ${target})
 endforeach()
 set_target_properties(crashtest PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 # Every child would otherwise repeat the lazy binding of the calls that its parent never makes.

@@ -7,13 +7,10 @@ target_compile_options(ct_handlers_objects PRIVATE -fno-plt)
 
 add_library(crashtest_handlers SHARED $<TARGET_OBJECTS:ct_handlers_objects>)
 add_library(crashtest_handlers_static STATIC $<TARGET_OBJECTS:ct_handlers_objects>)
-add_library(crashtest::handlers ALIAS crashtest_handlers)
 ct_source_target(crashtest_handlers)
 ct_source_target(crashtest_handlers_static)
 set_target_properties(crashtest_handlers crashtest_handlers_static PROPERTIES
   OUTPUT_NAME crashtest-handlers)
-set_target_properties(crashtest_handlers PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION 0 EXPORT_NAME handlers)
-set_target_properties(crashtest_handlers_static PROPERTIES EXPORT_NAME handlers_static)
+set_target_properties(crashtest_handlers PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 # A later handler may still chain to ours after dlclose, so the code must stay mapped.
 target_link_options(crashtest_handlers PRIVATE LINKER:-z,nodelete)

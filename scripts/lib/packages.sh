@@ -16,6 +16,8 @@ build_packages=(
 test_packages=(
     "${build_packages[@]}"
     clang
+    file
+    git
     libclang-rt-dev
     libcmocka-dev
     libgtest-dev
@@ -30,6 +32,5 @@ lint_packages=(
     "${test_packages[@]}"
     clang-format
     clang-tidy
-    git
     shellcheck
 )

@@ -26,5 +26,5 @@ add_dependencies(test_handlers_dlopen crashtest_handlers)
 ct_add_test(handlers_cxx SOURCES test_cxx.cpp LIBRARIES crashtest::handlers)
 
 add_test(NAME handlers_symbols COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
-  -DARCHIVE=$<TARGET_FILE:crashtest_handlers_static> -DSHARED=$<TARGET_FILE:crashtest_handlers>
+  -DARCHIVE=$<TARGET_FILE:crashtest_handlers_static>
   -P ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake)

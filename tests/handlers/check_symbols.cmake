@@ -1,4 +1,4 @@
-# Holds the handlers library to async-signal-safe imports, and to its public exports.
+# Holds the handlers library to async-signal-safe imports.
 cmake_minimum_required(VERSION 3.21)
 
 # The first line is from POSIX's list. The rest are bare system calls, errno and compiler support.
@@ -8,9 +8,6 @@ set(signal_safe
   syscall __errno_location __stack_chk_fail __memcpy_chk _GLOBAL_OFFSET_TABLE_)
 set(altstack_only getauxval mmap mprotect munmap sigaltstack)
 set(instrumentation "^__(asan|lsan|msan|tsan|ubsan|sanitizer|gcov|llvm|start_|stop_)|^llvm_gc")
-set(public
-  ct_altstack_install ct_altstack_uninstall ct_chain_install ct_chain_uninstall
-  ct_div_choose_thread ct_div_install ct_div_length ct_div_limit_threads ct_div_uninstall)
 
 function(list_symbols result)
   execute_process(COMMAND ${NM} --portability ${ARGN}
@@ -30,11 +27,3 @@ foreach(line IN LISTS imports)
     message(SEND_ERROR "not known to be async-signal-safe: ${line}")
   endif()
 endforeach()
-
-list_symbols(exports --dynamic --defined-only ${SHARED})
-list(TRANSFORM exports REPLACE " .*" "")
-list(FILTER exports INCLUDE REGEX "^ct_")
-list(SORT exports)
-if(NOT exports STREQUAL public)
-  message(SEND_ERROR "the library exports ${exports}, but its interface is ${public}")
-endif()

@@ -1,0 +1,52 @@
+# SHARED exports exactly the functions that HEADERS declare. ARCHIVE, which cannot hide its names
+# from the linker, defines none outside ct_.
+cmake_minimum_required(VERSION 3.21)
+
+set(toolchain "^(_init|_fini|_edata|_end|__bss_start|mangle_path)$|^DW\\.ref\\.|^llvm_|^lprof"
+  "|^_+(odr_asan|asan|msan|tsan|gcov|llvm|cov|prof)")
+string(JOIN "" toolchain ${toolchain})
+
+function(defined_names result)
+  execute_process(COMMAND ${NM} --portability --defined-only --extern-only ${ARGN}
+    OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "[^\n]+" names "${output}")
+  list(FILTER names EXCLUDE REGEX ":$")
+  list(TRANSFORM names REPLACE " .*" "")
+  list(FILTER names EXCLUDE REGEX "${toolchain}")
+  if(NOT names)
+    message(FATAL_ERROR "nm shows no names for ${ARGN}")
+  endif()
+  set(${result} ${names} PARENT_SCOPE)
+endfunction()
+
+function(declared_names result)
+  set(names "")
+  foreach(header IN LISTS HEADERS)
+    file(READ ${header} text)
+    string(REGEX MATCH "visibility push.*visibility pop" text "${text}")
+    string(REGEX REPLACE "/\\*[^*]*\\*+([^/*][^*]*\\*+)*/" "" text "${text}")
+    string(REGEX MATCHALL "ct_[a-z0-9_]+\\(" found "${text}")
+    list(APPEND names ${found})
+  endforeach()
+  list(TRANSFORM names REPLACE "\\(" "")
+  set(${result} ${names} PARENT_SCOPE)
+endfunction()
+
+declared_names(declared)
+defined_names(exported --dynamic ${SHARED})
+foreach(name IN LISTS exported)
+  if(NOT name IN_LIST declared)
+    message(SEND_ERROR "${SHARED} exports ${name}, which no public header declares")
+  endif()
+endforeach()
+foreach(name IN LISTS declared)
+  if(NOT name IN_LIST exported)
+    message(SEND_ERROR "${SHARED} does not export ${name}")
+  endif()
+endforeach()
+
+defined_names(global ${ARCHIVE})
+list(FILTER global EXCLUDE REGEX "^ct_")
+if(global)
+  message(SEND_ERROR "${ARCHIVE} defines names that may clash with a user's: ${global}")
+endif()
