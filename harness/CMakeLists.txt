@@ -123,6 +123,7 @@ add_library(ct_command OBJECT
   checks/${CT_ARCH}/registers.c
   checks/${CT_ARCH}/sweep.c
   checks/${CT_ARCH}/wide_state.c
+  cli/baseline.c
   cli/complain.c
   cli/display.c
   cli/execute.c
@@ -133,6 +134,8 @@ add_library(ct_command OBJECT
   judge/outcome.c
   judge/promise.c
   observe/pool.c
+  report/baseline.c
+  report/baseline_json.c
   report/console.c
   report/json.c
   report/report.c)

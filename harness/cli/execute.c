@@ -1,6 +1,7 @@
 #include "cli/execute.h"
 
 #include "base/clock.h"
+#include "cli/baseline.h"
 #include "cli/complain.h"
 #include "cli/display.h"
 #include "cli/output.h"
@@ -127,10 +128,12 @@ static void run_all(execution *self) {
         (void)raise(ending);
 }
 
-int ct_execute_cases(const ct_cases *cases, const ct_options *options) {
+static int execute(const ct_cases *cases, const ct_options *options, const ct_baseline *baseline) {
     execution self = {.cases = cases, .options = options, .display = ct_display_open(options)};
     if (!open_report(&self.report, cases))
         return CT_EXIT_ERROR;
+    self.report.baseline = baseline;
+    self.report.verbose = options->settings.verbose;
     run_all(&self);
     ct_display_summary(&self.display, &self.report);
     bool delivered = !self.display.failed;
@@ -139,6 +142,16 @@ int ct_execute_cases(const ct_cases *cases, const ct_options *options) {
     int status = ct_report_exit_status(&self.report);
     close_report(&self.report);
     return delivered || status == CT_EXIT_FAIL ? status : CT_EXIT_ERROR;
+}
+
+int ct_execute_cases(const ct_cases *cases, const ct_options *options) {
+    if (!options->baseline)
+        return execute(cases, options, NULL);
+    ct_baseline baseline = {0};
+    int status =
+        ct_baseline_load(&baseline, options) ? execute(cases, options, &baseline) : CT_EXIT_USAGE;
+    ct_baseline_free(&baseline);
+    return status;
 }
 
 int ct_list_cases(const ct_cases *cases, const ct_options *options) {

@@ -94,6 +94,13 @@ static bool set_output(ct_options *options, char *value) {
     return *value || ct_complain("--output takes the name of a file");
 }
 
+static bool set_baseline(ct_options *options, char *value) {
+    if (options->baseline)
+        return ct_complain("--baseline is given twice, but a run has one baseline");
+    options->baseline = value;
+    return *value || ct_complain("--baseline takes the name of an earlier JSON report");
+}
+
 typedef struct {
     const char *name;
     const char *value; /* NULL for a switch */
@@ -114,6 +121,7 @@ static const option_row rows[] = {
     {"jobs", "N", set_jobs, 0, "run N children at a time (default: one for each processor)"},
     {"format", "FORMAT", set_format, 0, "console (default) or json"},
     {"output", "FILE", set_output, 0, "write the report to FILE; the console still shows results"},
+    {"baseline", "FILE", set_baseline, 0, "accept the failures in this earlier JSON report"},
     {"verbose", SWITCH(settings.verbose), "show the timeline of every case"},
     {"help", SWITCH(help), "show this help"},
     {"version", SWITCH(version), "show the version"},

@@ -17,6 +17,7 @@ typedef struct {
     size_t jobs;
     const ct_format *format;
     const char *output;
+    const char *baseline;
     bool help;
     bool version;
 } ct_options;

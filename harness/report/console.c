@@ -4,11 +4,14 @@
 
 enum { WIDEST_NAME_COLUMN = 40 };
 
-static const struct {
+typedef struct {
     const char *label;
     const char *colour;
     const char *counted;
-} looks[] = {
+} look;
+
+static const look known_look = {"KNOWN", "36", NULL};
+static const look looks[] = {
     [CT_PASS] = {"PASS ", "32", "passed"},
     [CT_FAIL] = {"FAIL ", "1;31", "failed"},
     [CT_SKIP] = {"SKIP ", "33", "skipped"},
@@ -39,11 +42,13 @@ static void add_counts(ct_text *text, const size_t *counts) {
 
 void ct_console_add_entry(ct_text *text, const ct_report *report, size_t index, bool colour) {
     const ct_outcome *outcome = &report->entries[index].outcome;
-    ct_verdict verdict = outcome->judgement.verdict;
+    ct_change change = ct_report_change(report, &report->entries[index]);
+    const look *shown =
+        change == CT_CHANGE_KNOWN ? &known_look : &looks[outcome->judgement.verdict];
     if (colour)
-        ct_text_add(text, "\033[%sm%s\033[0m ", looks[verdict].colour, looks[verdict].label);
+        ct_text_add(text, "\033[%sm%s\033[0m ", shown->colour, shown->label);
     else
-        ct_text_add(text, "%s ", looks[verdict].label);
+        ct_text_add(text, "%s ", shown->label);
     add_name(text, report, index);
     ct_text_add_printable(text, outcome->judgement.reason.data, outcome->judgement.reason.size);
     if (ct_outcome_runs(outcome) > 1) {
@@ -51,8 +56,30 @@ void ct_console_add_entry(ct_text *text, const ct_report *report, size_t index, 
         add_counts(text, outcome->counts.runs);
         ct_text_add(text, "]");
     }
+    if (ct_changes[change].remark)
+        ct_text_add(text, " [%s]", ct_changes[change].remark);
     ct_text_add(text, "\n");
-    ct_text_add_indented(text, "      ", outcome->detail.data, outcome->detail.size);
+    if (change != CT_CHANGE_KNOWN || report->verbose)
+        ct_text_add_indented(text, "      ", outcome->detail.data, outcome->detail.size);
+}
+
+static void add_comparison(ct_text *text, const ct_report *report) {
+    size_t counts[CT_CHANGE_COUNT] = {0};
+    size_t shared = 0;
+    for (size_t i = 0; i < report->count; i++) {
+        counts[ct_report_change(report, &report->entries[i])]++;
+        shared += ct_baseline_find(report->baseline, report->entries[i].name) != NULL;
+    }
+    ct_text_add(text, "against the baseline: %zu new failure%s", counts[CT_CHANGE_NEW],
+                counts[CT_CHANGE_NEW] == 1 ? "" : "s");
+    for (size_t change = 0; change < CT_CHANGE_COUNT; change++)
+        if (counts[change] && ct_changes[change].counted)
+            ct_text_add(text, ", %zu %s", counts[change], ct_changes[change].counted);
+    if (report->count > shared)
+        ct_text_add(text, "; %zu not in it", report->count - shared);
+    if (report->baseline->count > shared)
+        ct_text_add(text, "; %zu of its cases not run", report->baseline->count - shared);
+    ct_text_add(text, "\n");
 }
 
 void ct_console_add_summary(ct_text *text, const ct_report *report) {
@@ -62,6 +89,8 @@ void ct_console_add_summary(ct_text *text, const ct_report *report) {
     ct_text_add(text, "\n%zu case%s: ", report->count, report->count == 1 ? "" : "s");
     add_counts(text, counts);
     ct_text_add(text, " (%.2f s)\n", (double)report->nanoseconds / (double)CT_SECOND);
+    if (report->baseline)
+        add_comparison(text, report);
 }
 
 const char *ct_console_write(ct_text *text, const ct_report *report) {

@@ -64,7 +64,14 @@ static double seconds(int64_t nanoseconds) {
     return (double)nanoseconds / (double)CT_SECOND;
 }
 
-static json_t *entry_json(const ct_entry *entry) {
+static json_t *comparison_json(const ct_report *report, const ct_entry *entry) {
+    const ct_baseline_case *before = ct_baseline_find(report->baseline, entry->name);
+    return jansson.json_pack("{ss? ss}", "verdict",
+                             before ? ct_verdict_name(before->verdict) : NULL, "change",
+                             ct_changes[ct_report_change(report, entry)].key);
+}
+
+static json_t *entry_json(const ct_report *report, const ct_entry *entry) {
     const ct_outcome *outcome = &entry->outcome;
     json_t *events = jansson.json_array();
     CT_EACH (event, &outcome->events)
@@ -75,14 +82,16 @@ static json_t *entry_json(const ct_entry *entry) {
             jansson.json_pack("{sI sI}", "tried", (json_int_t)outcome->counts.encodings_tried,
                               "wrong", (json_int_t)outcome->counts.encodings_wrong);
     return jansson.json_pack(
-        "{so ss so so so sf so* so}", "name", printable(entry->name), "verdict",
-        ct_verdict_name(outcome->judgement.verdict), "reason",
+        "{so ss so* so so so sf so* so}", "name", printable(entry->name), "verdict",
+        ct_verdict_name(outcome->judgement.verdict), "baseline",
+        report->baseline ? comparison_json(report, entry) : NULL, "reason",
         printable(ct_text_string(&outcome->judgement.reason)), "detail",
         printable(ct_text_string(&outcome->detail)), "runs", verdict_counts(outcome->counts.runs),
         "seconds", seconds(outcome->counts.nanoseconds), "encodings", encodings, "events", events);
 }
 
-static json_t *listed_json(const ct_entry *entry) {
+static json_t *listed_json(const ct_report *report, const ct_entry *entry) {
+    (void)report;
     return jansson.json_pack("{so so}", "name", printable(entry->name), "summary",
                              printable(entry->summary));
 }
@@ -93,12 +102,12 @@ static int add_bytes(const char *bytes, size_t size, void *text) {
 }
 
 static const char *write_cases(ct_text *text, const ct_report *report,
-                               json_t *(*convert)(const ct_entry *)) {
+                               json_t *(*convert)(const ct_report *, const ct_entry *)) {
     if (!ct_lazy_open(&jansson_library))
         return ct_lazy_error();
     json_t *cases = jansson.json_array();
     for (size_t i = 0; i < report->count; i++)
-        cases = append(cases, convert(&report->entries[i]));
+        cases = append(cases, convert(report, &report->entries[i]));
     json_t *root = jansson.json_pack("{si ss so}", "format", CT_JSON_FORMAT, "version", CT_VERSION,
                                      "cases", cases);
     bool written = root && jansson.json_dump_callback(root, add_bytes, text,

@@ -16,10 +16,27 @@ size_t ct_report_count(const ct_report *report, ct_verdict verdict) {
     return count;
 }
 
+ct_change ct_report_change(const ct_report *report, const ct_entry *entry) {
+    if (!report->baseline)
+        return CT_CHANGE_NONE;
+    return ct_change_since(ct_baseline_find(report->baseline, entry->name), &entry->outcome);
+}
+
+static bool fails_the_run(const ct_report *report, const ct_entry *entry) {
+    if (!report->baseline)
+        return entry->outcome.judgement.verdict == CT_FAIL;
+    return ct_changes[ct_report_change(report, entry)].fails_the_run;
+}
+
 int ct_report_exit_status(const ct_report *report) {
-    if (ct_report_count(report, CT_FAIL))
-        return CT_EXIT_FAIL;
-    if (ct_report_count(report, CT_ERROR))
+    bool has_error = false;
+    for (size_t i = 0; i < report->count; i++) {
+        if (fails_the_run(report, &report->entries[i]))
+            return CT_EXIT_FAIL;
+        /* Each run counts, or a known failure would hide the errors among its repeats. */
+        has_error |= report->entries[i].outcome.counts.runs[CT_ERROR] > 0;
+    }
+    if (has_error || ct_report_count(report, CT_ERROR))
         return CT_EXIT_ERROR;
-    return ct_report_count(report, CT_PASS) ? CT_EXIT_PASS : CT_EXIT_SKIP;
+    return ct_report_count(report, CT_SKIP) == report->count ? CT_EXIT_SKIP : CT_EXIT_PASS;
 }

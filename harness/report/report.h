@@ -3,6 +3,7 @@
 #define CT_REPORT_REPORT_H
 
 #include "judge/outcome.h"
+#include "report/baseline.h"
 
 typedef struct {
     const char *name;
@@ -14,6 +15,8 @@ typedef struct {
     ct_entry *entries;
     size_t count;
     int64_t nanoseconds;
+    const ct_baseline *baseline; /* or NULL */
+    bool verbose;
 } ct_report;
 
 /* Adds the whole report to `text`. Returns NULL, or why it could not. */
@@ -38,6 +41,10 @@ enum {
 };
 
 size_t ct_report_count(const ct_report *report, ct_verdict verdict);
+
+/* CT_CHANGE_NONE without a baseline. */
+ct_change ct_report_change(const ct_report *report, const ct_entry *entry);
+
 int ct_report_exit_status(const ct_report *report);
 
 #endif

@@ -9,7 +9,7 @@ function(ct_add_command_test source)
   ct_add_test(command_${name} SOURCES ${source} LIBRARIES ct_expectations)
 endfunction()
 
-foreach(source usage.c reports.c terminal.c hygiene.c right.c verdicts.c
+foreach(source baseline.c usage.c reports.c terminal.c hygiene.c right.c verdicts.c
                ${CT_ARCH}/divides.c ${CT_ARCH}/sweeps.c)
   ct_add_command_test(${source})
 endforeach()

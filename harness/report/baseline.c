@@ -1,0 +1,67 @@
+#include "report/baseline.h"
+
+const ct_change_row ct_changes[CT_CHANGE_COUNT] = {
+    [CT_CHANGE_NONE] = {"none", NULL, NULL, false},
+    [CT_CHANGE_KNOWN] = {"known", "known failure", "known", false},
+    [CT_CHANGE_NEW] = {"new", "new failure", NULL, true},
+    [CT_CHANGE_WORSE] = {"worse", "worse than in the baseline", "worse", true},
+    [CT_CHANGE_LOST] = {"lost", "lost: it passed in the baseline", "lost to a skip", true},
+    [CT_CHANGE_MENDED] = {"mended", "mended: it failed in the baseline", "mended", false},
+    [CT_CHANGE_UNCHECKED] = {"unchecked", "unchecked: it failed in the baseline", "unchecked",
+                             false},
+};
+
+static int compare_name(const void *name, const void *item) {
+    return strcmp(name, ((const ct_baseline_case *)item)->name);
+}
+
+static int compare_cases(const void *one, const void *other) {
+    return compare_name(((const ct_baseline_case *)one)->name, other);
+}
+
+const char *ct_baseline_sort(ct_baseline *baseline) {
+    if (baseline->count > 1)
+        qsort(baseline->items, baseline->count, sizeof *baseline->items, compare_cases);
+    for (size_t i = 1; i < baseline->count; i++)
+        if (compare_cases(&baseline->items[i - 1], &baseline->items[i]) == 0)
+            return baseline->items[i].name;
+    return NULL;
+}
+
+const ct_baseline_case *ct_baseline_find(const ct_baseline *baseline, const char *name) {
+    if (baseline->count == 0)
+        return NULL;
+    return bsearch(name, baseline->items, baseline->count, sizeof *baseline->items, compare_name);
+}
+
+/* Counts from sweeps of different sizes, as of two releases, say nothing about each other. */
+static bool is_worse(const ct_baseline_case *before, const ct_outcome *now) {
+    return before->encodings_tried == now->counts.encodings_tried &&
+           before->encodings_wrong < now->counts.encodings_wrong;
+}
+
+ct_change ct_change_since(const ct_baseline_case *before, const ct_outcome *now) {
+    bool failed = before && before->verdict == CT_FAIL;
+    bool passed = before && before->verdict == CT_PASS;
+    switch (now->judgement.verdict) {
+    case CT_FAIL:
+        if (!failed)
+            return CT_CHANGE_NEW;
+        return is_worse(before, now) ? CT_CHANGE_WORSE : CT_CHANGE_KNOWN;
+    case CT_SKIP:
+        if (passed)
+            return CT_CHANGE_LOST;
+        return failed ? CT_CHANGE_UNCHECKED : CT_CHANGE_NONE;
+    case CT_PASS:
+        return failed ? CT_CHANGE_MENDED : CT_CHANGE_NONE;
+    default:
+        return CT_CHANGE_NONE;
+    }
+}
+
+void ct_baseline_free(ct_baseline *baseline) {
+    CT_EACH (item, baseline)
+        free(item->name);
+    free(baseline->items);
+    *baseline = (ct_baseline){0};
+}
