@@ -25,13 +25,13 @@ void ct_add_mode_names(ct_text *text, const ct_cases *cases) {
 }
 
 /* The first pattern that matches no case, or NULL. */
-static const char *unmatched(const ct_cases *cases, const ct_words *patterns, matcher matches) {
+static char *const *unmatched(const ct_cases *cases, const ct_words *patterns, matcher matches) {
     CT_EACH (pattern, patterns) {
         bool matched = false;
         CT_EACH (item, cases)
             matched |= matches(*pattern, item->name);
         if (!matched)
-            return *pattern;
+            return pattern;
     }
     return NULL;
 }
@@ -54,19 +54,19 @@ static void keep_if(ct_cases *cases, const ct_words *patterns, matcher matches, 
 }
 
 bool ct_select_cases(ct_cases *cases, const ct_options *options) {
-    const char *mode = unmatched(cases, &options->modes, is_in_mode);
+    char *const *mode = unmatched(cases, &options->modes, is_in_mode);
     if (mode) {
         ct_text names = {0};
         ct_add_mode_names(&names, cases);
-        ct_complain("unknown mode '%s'; the modes are:%s", mode, ct_text_string(&names));
+        ct_complain("unknown mode '%s'; the modes are:%s", *mode, ct_text_string(&names));
         ct_text_free(&names);
         return false;
     }
     keep_if(cases, &options->modes, is_in_mode, true);
-    const char *filter = unmatched(cases, &options->filters, matches_glob);
+    char *const *filter = unmatched(cases, &options->filters, matches_glob);
     if (filter)
         return ct_complain("--filter='%s' matches no case%s; `crashtest list` shows their names",
-                           filter, options->modes.count ? " of the chosen modes" : "");
+                           *filter, options->modes.count ? " of the chosen modes" : "");
     keep_if(cases, &options->filters, matches_glob, true);
     keep_if(cases, &options->skips, matches_glob, false);
     return cases->count > 0 || ct_complain("--skip leaves no case to run");

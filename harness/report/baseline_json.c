@@ -70,7 +70,8 @@ static bool read_case(ct_baseline *baseline, const json_t *item, ct_text *why) {
 static bool read_report(ct_baseline *baseline, const json_t *root, ct_text *why) {
     size_t format = count_at(root, "format");
     if (format == 0)
-        return refuse(why, "it is not a crashtest report: it has no \"format\" number" HOW_TO_MAKE);
+        return refuse(why, "it is not a crashtest report: its \"format\" is missing, or is not "
+                           "written as a positive integer" HOW_TO_MAKE);
     if (format > CT_JSON_FORMAT)
         return refuse(why, "it has the newer format %zu, and crashtest %s reads only format %d",
                       format, CT_VERSION, CT_JSON_FORMAT);
