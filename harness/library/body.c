@@ -23,6 +23,11 @@ describe_exception_and_abort(void) __asm__("_ZN9__gnu_cxx27__verbose_terminate_h
 /* In <crashtest/gtest.h>. */
 __attribute__((weak)) void ct_gtest_enter_child(void);
 
+__attribute__((weak)) extern bool
+    gtest_throws_on_failure __asm__("_ZN7testing28FLAGS_gtest_throw_on_failureE");
+__attribute__((weak)) extern bool
+    gtest_breaks_on_failure __asm__("_ZN7testing28FLAGS_gtest_break_on_failureE");
+
 _Static_assert(sizeof(struct _pthread_cleanup_buffer) <= CT_BODY_GUARD_SIZE, "the guard must fit");
 
 static void on_jump_out(void *unused) {
@@ -67,11 +72,20 @@ void ct_body_call(void (*function)(void *), void *arg) {
     _pthread_cleanup_pop(guard, 0);
 }
 
-void ct_body_prepare(ct_clauses clauses) {
-    ct_cmocka_disable_abort();
-    ct_msan_leave_harness();
-    if (ct_gtest_enter_child)
+/* Without the adapter's header, the only way is to have gtest throw them. */
+static void hear_of_gtest_failures(void) {
+    if (ct_gtest_enter_child) {
         ct_gtest_enter_child();
+    } else if (&gtest_throws_on_failure && &gtest_breaks_on_failure) {
+        gtest_throws_on_failure = true;
+        gtest_breaks_on_failure = false;
+    }
+}
+
+void ct_body_prepare(ct_clauses clauses) {
+    ct_cmocka_enter_child();
+    ct_msan_leave_harness();
+    hear_of_gtest_failures();
     for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count; clause++)
         if (clause->kind == CT_CLAUSE_SETUP)
             ct_body_call((void (*)(void *))clause->first, (void *)clause->second);

@@ -1,7 +1,9 @@
 #include "library/cmocka_jump.h"
 
+#include "base/msan.h"
 #include "observe/child/child.h"
 
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -18,22 +20,31 @@ static bool has_cmocka(void) {
     return _fail && _cmocka_run_group_tests;
 }
 
-/* Not setenv, whose lock another thread of the host may have held. */
-void ct_cmocka_disable_abort(void) {
-    for (char **setting = environ; has_cmocka() && setting && *setting; setting++)
-        if (strcmp(*setting, ABORT_SETTING) == 0)
-            *setting = "CMOCKA_TEST_ABORT=0";
-}
+static struct {
+    bool is_asking;
+    bool is_exiting;
+    bool is_bodys_own_exit;
+    jmp_buf nothing_to_tell;
+} inquiry;
 
-/* The message so far is cmocka's, and ends with a line about the failure that asked for it. */
-static ssize_t take_message(void *cookie, const char *bytes, size_t size) {
-    (void)cookie;
-    char message[CT_REMARK_SIZE];
-    (void)snprintf(message, sizeof message, "%.*s", (int)size, bytes);
+/* Cuts off cmocka's line about the failure that asked for the message. */
+static void drop_own_failure(char *message) {
     char *own = strstr(message, OWN_FAILURE);
     char *line = own ? memrchr(message, '[', (size_t)(own - message)) : NULL;
     if (own)
         *(line && own - line < 32 ? line : own) = '\0';
+}
+
+static ssize_t take_message(void *cookie, const char *bytes, size_t size) {
+    (void)cookie;
+    /* exit flushes this stream once more. */
+    if (inquiry.is_bodys_own_exit)
+        return (ssize_t)size;
+    char message[CT_REMARK_SIZE];
+    (void)snprintf(message, sizeof message, "%.*s", (int)size, bytes);
+    drop_own_failure(message);
+    if (!*message && inquiry.is_exiting)
+        longjmp(inquiry.nothing_to_tell, 1);
     const char *number =
         strstr(message, "Test failed with exception: ") == message ? strrchr(message, '(') : NULL;
     if (number) {
@@ -47,15 +58,14 @@ static ssize_t take_message(void *cookie, const char *bytes, size_t size) {
 
 /* cmocka keeps its message to itself until the test is over, unless it is about to abort. So fail
  * once more with that setting, and catch the message on its way out. After skip() it does not
- * abort but jumps again, which leads back here. */
+ * abort but leaves the test again, which leads back here. */
 void ct_cmocka_explain_jump(void) {
-    static bool asked;
     static char *abort_environment[] = {ABORT_SETTING, NULL};
     if (!has_cmocka())
         return;
-    if (asked)
+    if (inquiry.is_asking)
         ct_child_escape("the body called cmocka's skip()");
-    asked = true;
+    inquiry.is_asking = true;
     ct_child_mark_escape("a cmocka assertion failed in the body");
     FILE *catcher = fopencookie(NULL, "w", (cookie_io_functions_t){.write = take_message});
     if (!catcher)
@@ -63,4 +73,35 @@ void ct_cmocka_explain_jump(void) {
     stderr = catcher;
     environ = abort_environment;
     _fail(OWN_FAILURE, 0);
+}
+
+/* On a thread that runs no test, cmocka has nowhere to jump to, and calls exit(-1). */
+static void explain_exit(int status, void *unused) {
+    (void)unused;
+    FILE *own_stderr = stderr;
+    char **own_environment = environ;
+    if (status != -1 || inquiry.is_bodys_own_exit)
+        return;
+    ct_msan_enter_harness();
+    if (setjmp(inquiry.nothing_to_tell) == 0) {
+        inquiry.is_exiting = true;
+        on_exit(explain_exit, NULL);
+        ct_cmocka_explain_jump();
+        ct_child_escape("the body called exit(-1), as a failed cmocka assertion does");
+    }
+    inquiry.is_bodys_own_exit = true;
+    ct_child_mark_escape(NULL);
+    stderr = own_stderr;
+    environ = own_environment;
+    ct_msan_leave_harness();
+}
+
+void ct_cmocka_enter_child(void) {
+    if (!has_cmocka())
+        return;
+    /* Not setenv, whose lock another thread of the host may have held. */
+    for (char **setting = environ; setting && *setting; setting++)
+        if (strcmp(*setting, ABORT_SETTING) == 0)
+            *setting = "CMOCKA_TEST_ABORT=0";
+    on_exit(explain_exit, NULL);
 }

@@ -3,8 +3,9 @@
 #ifndef CT_LIBRARY_CMOCKA_JUMP_H
 #define CT_LIBRARY_CMOCKA_JUMP_H
 
-/* CMOCKA_TEST_ABORT=1 would let a failed assertion pass for an expected abort. */
-void ct_cmocka_disable_abort(void);
+/* Keeps a failed assertion from passing for a death: an abort under CMOCKA_TEST_ABORT=1, or an exit
+ * on another thread. */
+void ct_cmocka_enter_child(void);
 
 /* During such a jump, ends the child with cmocka's message. Its fault handler stands where the
  * default action would, so a jump from there ends the child by the signal instead. */

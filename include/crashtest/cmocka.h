@@ -14,6 +14,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 #ifdef __cplusplus
@@ -39,19 +40,26 @@ extern "C" {
 
 static inline void ct_cmocka_report(ct_result *result, const char *source, const char *file,
                                     int line) {
-    /* cmocka leaves by longjmp, so the message cannot be on the heap. */
-    char message[16384] = "";
-    ct_verdict verdict = ct_result_verdict(result);
-    if (verdict != CT_PASS) {
-        strncat(message, source, 512);
-        strncat(message, verdict == CT_ERROR ? "\nerror: " : "\n", 16);
-        strncat(message, ct_result_reason(result), sizeof message - 1024);
+    /* cmocka leaves by longjmp, so the message cannot be on the heap. It prints no more than 1 KiB,
+     * and the caller's line comes last. */
+    static const char rest[] = "\n... the whole explanation is on stderr";
+    enum { ct_room = 600 };
+    char message[ct_room + sizeof rest];
+    const ct_verdict verdict = ct_result_verdict(result);
+    const char *const kind = verdict == CT_ERROR ? "error: " : "";
+    const char *const reason = ct_result_reason(result);
+    const int size = snprintf(message, ct_room, "%.200s\n%s%s", source, kind, reason);
+    if (verdict == CT_SKIP) {
+        fprintf(stderr, "%s:%d: skipped: %s\n", file, line, reason);
+    } else if (verdict != CT_PASS && size >= ct_room) {
+        fprintf(stderr, "%s:%d: %s\n%s%s\n", file, line, source, kind, reason);
+        char *last_line = strrchr(message, '\n');
+        memcpy(last_line == strchr(message, '\n') ? message + ct_room - 1 : last_line, rest,
+               sizeof rest);
     }
     ct_result_free(result);
-    if (verdict == CT_SKIP) {
-        print_message("%s:%d: skipped: %s\n", file, line, strchr(message, '\n') + 1);
+    if (verdict == CT_SKIP)
         _skip(file, line);
-    }
     /* Unlike fail_msg, this puts the message into cmocka's XML, TAP and subunit reports too. */
     _assert_true(verdict == CT_PASS, message, file, line);
 }
