@@ -1,5 +1,6 @@
 #include "inspect/backtrace.h"
 
+#include "base/headroom.h"
 #include "base/lazy.h"
 #include "inspect/address_map.h"
 #include "inspect/memory.h"
@@ -19,6 +20,8 @@ CT_LAZY_LIBRARY(unwind, CT_SONAME_UNWIND_GENERIC, GENERIC_FUNCTIONS);
 
 #define PTRACE_FUNCTIONS(X) X(_UPT_create) X(_UPT_destroy) X(_UPT_accessors)
 CT_LAZY_LIBRARY(remote, CT_SONAME_UNWIND_PTRACE, PTRACE_FUNCTIONS);
+
+enum { HEADROOM_MEBIBYTES = 16 };
 
 /* The walk in progress. libunwind's one argument to the accessors is taken by its ptrace part. */
 static struct {
@@ -105,5 +108,7 @@ size_t ct_backtrace_walk(pid_t thread, const ct_registers *registers, ct_frame *
         frames[count++] = (ct_frame){.pc = caller, .is_return_address = true};
         ct_registers_set_pc(&walked.registers, caller - 1);
     }
-    return load_libunwind() ? unwind_from_walked(frames, count, capacity) : count;
+    if (!ct_has_headroom(HEADROOM_MEBIBYTES) || !load_libunwind())
+        return count;
+    return unwind_from_walked(frames, count, capacity);
 }

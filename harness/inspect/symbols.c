@@ -1,5 +1,6 @@
 #include "inspect/symbols.h"
 
+#include "base/headroom.h"
 #include "base/lazy.h"
 
 #include <dlfcn.h>
@@ -33,6 +34,8 @@
     X(dwarf_diename)
 CT_LAZY_LIBRARY(dw, CT_SONAME_DW, FUNCTIONS);
 
+enum { HEADROOM_MEBIBYTES = 64 };
+
 struct ct_symbols {
     Dwfl_Callbacks callbacks;
     Dwfl *session;
@@ -59,12 +62,14 @@ static bool report_modules(Dwfl *session, const ct_text *map) {
 }
 
 ct_symbols *ct_symbols_open(const ct_text *map, const char **error) {
+    *error = "out of memory";
+    if (!ct_has_headroom(HEADROOM_MEBIBYTES))
+        return NULL;
     /* Never closed: libdw keeps thread-local state that unloading would leak. */
     if (!dw_library.users && !ct_lazy_open(&dw_library)) {
         *error = ct_lazy_error();
         return NULL;
     }
-    *error = "out of memory";
     ct_symbols *symbols = calloc(1, sizeof *symbols);
     if (!symbols)
         return NULL;
