@@ -38,6 +38,7 @@ add_library(ct_pipeline OBJECT
   observe/child/recorder.c
   observe/child/sanitizers.c
   observe/child/${CT_ARCH}/alignment.S
+  observe/child/${CT_ARCH}/restorer.S
   observe/collect.c
   observe/coverage.c
   observe/detach.c
@@ -46,6 +47,7 @@ add_library(ct_pipeline OBJECT
   observe/inject.c
   observe/keeper.c
   observe/listener.c
+  observe/obstacle.c
   observe/lockstep.c
   observe/program.c
   observe/readiness.c

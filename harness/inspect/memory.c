@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -17,14 +18,24 @@ static ssize_t read_through_proc(pid_t thread, uintptr_t address, void *buffer, 
     return done;
 }
 
-size_t ct_memory_read(pid_t thread, uintptr_t address, void *buffer, size_t size) {
+static bool uses_only_proc;
+
+void ct_memory_use_only_proc(void) {
+    uses_only_proc = true;
+}
+
+static ssize_t read_directly(pid_t thread, uintptr_t address, void *buffer, size_t size) {
     /* The kernel promises a partial read only between pieces, so split at the page's end. */
     size_t page = (size_t)getpagesize();
     size_t first = page - address % page < size ? page - address % page : size;
     struct iovec local = {buffer, size};
     struct iovec remote[] = {{(void *)address, first}, {(void *)(address + first), size - first}};
-    ssize_t done = process_vm_readv(thread, &local, 1, remote, first < size ? 2 : 1, 0);
-    if (done < 0 && (errno == EPERM || errno == ENOSYS || errno == EACCES))
+    return process_vm_readv(thread, &local, 1, remote, first < size ? 2 : 1, 0);
+}
+
+size_t ct_memory_read(pid_t thread, uintptr_t address, void *buffer, size_t size) {
+    ssize_t done = uses_only_proc ? -1 : read_directly(thread, address, buffer, size);
+    if (uses_only_proc || (done < 0 && (errno == EPERM || errno == ENOSYS || errno == EACCES)))
         done = read_through_proc(thread, address, buffer, size);
     return done < 0 ? 0 : (size_t)done;
 }

@@ -12,4 +12,7 @@ size_t ct_memory_read(pid_t thread, uintptr_t address, void *buffer, size_t size
 /* Returns 0 if the word cannot be read. */
 uintptr_t ct_memory_word(pid_t thread, uintptr_t address);
 
+/* For where a seccomp filter would kill the caller of process_vm_readv. */
+void ct_memory_use_only_proc(void);
+
 #endif

@@ -57,22 +57,40 @@ static ct_truth judge_address(const ct_evidence *evidence, const ct_clause *clau
     return CT_BROKEN;
 }
 
-static ct_truth inexact_pc(ct_text *why) {
-    ct_text_add(why, "valgrind does not give a fault's exact PC");
-    return CT_UNKNOWABLE;
+/* valgrind brings the PC up to date before it touches memory, but not before it divides. */
+static bool has_stale_pc(const ct_evidence *evidence, ct_text *why) {
+    const ct_event *fault = evidence->fault;
+    bool is_stale = (evidence->seen->unseen & CT_UNSEEN_EXACT_PC) && fault->signo == SIGFPE &&
+                    !ct_is_sent(fault->code) && !strstr(fault->instruction.text, "div");
+    if (is_stale)
+        ct_text_add(why, "valgrind gives this fault's exact PC only with "
+                         "--px-default=allregs-at-each-insn");
+    return is_stale;
 }
 
 static ct_truth judge_function(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
     const ct_location *where = &ct_fault_place(evidence->fault)->where;
+    if (has_stale_pc(evidence, why))
+        return CT_UNKNOWABLE;
     if (ct_function_is(where->function, ct_clause_string(clause)) ||
         ct_function_is(where->inlined, ct_clause_string(clause)))
         return CT_HOLDS;
-    if (evidence->seen->unseen & CT_UNSEEN_EXACT_PC)
-        return inexact_pc(why);
+    if (evidence->seen->is_recorded && !ct_fault_place(evidence->fault)->pc) {
+        ct_text_add(why, "the recorder could not read where the bad jump came from");
+        return CT_UNKNOWABLE;
+    }
     add_quoted(why, "expected the fault in ", clause);
     but_saw_fault(evidence, why);
     ct_text_add(why, "%s", where->function ? "" : ", which has no symbol");
     return CT_BROKEN;
+}
+
+static bool may_have_died_of(const ct_evidence *evidence, ct_text *why) {
+    bool may = (evidence->seen->unseen & CT_UNSEEN_LATER_FAULTS) &&
+               evidence->end.how == CT_END_KILLED && evidence->end.value == evidence->fault->signo;
+    if (may)
+        ct_text_add(why, "the recorder cannot tell whether the handler sent the fatal signal");
+    return may;
 }
 
 static ct_truth judge_resumes(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
@@ -83,10 +101,10 @@ static ct_truth judge_resumes(const ct_evidence *evidence, const ct_clause *clau
     /* A handler that sends the signal again returns too, but the thread goes no further. */
     const ct_event *fatal = ct_fatal_fault(evidence->seen);
     bool went_on = !fatal || fatal->serial != fault->root;
+    if (resumed && has_stale_pc(evidence, why))
+        return CT_UNKNOWABLE;
     if (resumed && next && resumed->at.pc == next && went_on)
-        return CT_HOLDS;
-    if (resumed && (evidence->seen->unseen & CT_UNSEEN_EXACT_PC))
-        return inexact_pc(why);
+        return may_have_died_of(evidence, why) ? CT_UNKNOWABLE : CT_HOLDS;
     if (resumed && !next) {
         ct_text_add(why, "the faulting instruction could not be read, so its length is not known");
         return CT_UNKNOWABLE;

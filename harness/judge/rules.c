@@ -17,6 +17,13 @@ bool ct_judge_start(const ct_observation *seen, ct_judgement *judgement) {
         ct_describe_finding(ct_decide(judgement, CT_ERROR, "during the set-up, "), finding);
         return true;
     }
+    if (seen->unseen & CT_UNSEEN_OWN_COURSE) {
+        ct_decide(judgement, CT_SKIP,
+                  "the body's handler chained to the recorder's in place of the default action: "
+                  "install it in the set-up. The recorder is in use because %s",
+                  seen->tracer_obstacle);
+        return true;
+    }
     if (seen->ready)
         return false;
     if (seen->is_program) {

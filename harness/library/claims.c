@@ -39,6 +39,8 @@ void ct_claims_drive(ct_clauses clauses, const ct_event *event, ct_stop *stop) {
 void ct_claims_judge(ct_clauses clauses, ct_observation *seen, bool explain,
                      ct_judgement *judgement) {
     unsigned traits = ct_clauses_traits(clauses);
+    if (seen->unseen & CT_UNSEEN_EXACT_PC)
+        traits |= CT_NEEDS_INSTRUCTION;
     const char *error = traits & CT_NEEDS_INSTRUCTION ? ct_annotate_instructions(seen) : NULL;
     if (!error && (traits & CT_NEEDS_PLACES))
         error = ct_annotate_places(seen);

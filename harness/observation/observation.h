@@ -107,6 +107,7 @@ enum {
     CT_UNSEEN_LATER_FAULTS = 2,
     CT_UNSEEN_CALLS = 4, /* of one handler by another */
     CT_UNSEEN_EXACT_PC = 8,
+    CT_UNSEEN_OWN_COURSE = 16, /* what the child would have done without the recorder in it */
 };
 
 /* When LeakSanitizer looks at a child whose body has returned. At exit it always does. */

@@ -5,33 +5,41 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-static bool is_own_child(const char *process) {
+static bool is_own_child(int processes, const char *process) {
     char path[NAME_MAX + 16];
-    (void)snprintf(path, sizeof path, "/proc/%s/stat", process);
-    ct_text stat = {0};
-    ct_text_add_file(&stat, path);
+    char stat[256] = "";
+    (void)snprintf(path, sizeof path, "%s/stat", process);
+    int file = openat(processes, path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    ssize_t size = read(file, stat, sizeof stat - 1);
+    close(file);
     /* "PID (NAME) STATE PARENT ...", where the name may hold anything. */
-    const char *name_end = strrchr(ct_text_string(&stat), ')');
-    bool own = name_end && strlen(name_end) > 4 && strtol(name_end + 4, NULL, 10) == getpid();
-    ct_text_free(&stat);
-    return own;
+    const char *name_end = size > 0 ? strrchr(stat, ')') : NULL;
+    return name_end && strlen(name_end) > 4 && strtol(name_end + 4, NULL, 10) == getpid();
 }
 
-/* Returns whether it found any. Not every kernel lists a process's children. */
+/* Returns whether it found any. Not every kernel lists a process's children. It allocates nothing:
+ * another thread of the host may have held a sanitizer's heap lock at the fork. */
 static bool kill_own_children(void) {
     bool found = false;
-    DIR *processes = opendir("/proc");
-    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
-        pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (process > 0 && is_own_child(entry->d_name))
-            found |= kill(process, SIGKILL) == 0;
+    int processes = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    _Alignas(struct dirent64) char entries[4096] = "";
+    for (ssize_t size; (size = getdents64(processes, entries, sizeof entries)) > 0;) {
+        for (ssize_t at = 0; at < size;) {
+            const struct dirent64 *entry = (const void *)(entries + at);
+            pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
+            if (process > 0 && is_own_child(processes, entry->d_name))
+                found |= kill(process, SIGKILL) == 0;
+            at += entry->d_reclen;
+        }
     }
-    if (processes)
-        closedir(processes);
+    close(processes);
     return found;
 }
 

@@ -12,6 +12,13 @@
 
 #define WHERE_WAIT (250 * CT_MILLISECOND)
 
+static void on_exiting(ct_stop *stop, ct_thread *thread) {
+    ct_handling_update(stop, thread);
+    ct_event event = ct_handling_event(stop, thread, CT_EVENT_EXITING);
+    event.end = (ct_end){CT_END_EXITED, stop->session->mailbox->exit_status};
+    ct_session_record(stop, &event);
+}
+
 static void on_record(ct_session *session, const ct_record *record) {
     ct_thread *thread = ct_threads_find(&session->threads, record->thread);
     thread = thread ? thread : ct_threads_add(&session->threads, record->thread);
@@ -32,6 +39,10 @@ static void on_record(ct_session *session, const ct_record *record) {
         ct_handling_returned(&stop, thread, record->context);
     } else if (record->kind == CT_EVENT_IGNORED) {
         ct_handling_ignored(&stop, thread);
+    } else if (record->kind == CT_EVENT_LEFT) {
+        ct_handling_update(&stop, thread);
+    } else if (record->kind == CT_EVENT_EXITING) {
+        on_exiting(&stop, thread);
     } else {
         ct_handling_stuck(&stop, thread);
     }
@@ -63,16 +74,33 @@ static void time_out(ct_session *session) {
     ct_session_end(session, (ct_end){CT_END_TIMEOUT, limit});
 }
 
+static bool saw_the_killer(const ct_observation *seen) {
+    for (const ct_event *fault = NULL; (fault = ct_event_next(seen, fault, CT_EVENT_FAULT));)
+        if (seen->end.how == CT_END_KILLED && fault->signo == seen->end.value &&
+            !ct_event_of_fault(seen, fault, CT_EVENT_HANDLER) &&
+            !ct_event_of_fault(seen, fault, CT_EVENT_IGNORED))
+            return true;
+    return false;
+}
+
+/* A thread that seems to be in a handler may have jumped out of it long ago. */
+static bool may_have_recovered(const ct_session *session) {
+    const ct_event *exiting = ct_last_event(session->seen, CT_EVENT_EXITING);
+    return ct_fatal_fault(session->seen) && !session->mailbox->sanitizer_died &&
+           !(exiting && exiting->fault);
+}
+
 /* That no fault was posted proves that there was none only if the handlers were seen in place. */
 static void note_blind_spots(const ct_session *session) {
     const ct_mailbox *mailbox = session->mailbox;
     ct_observation *seen = session->seen;
     bool was_checked = mailbox->returned || mailbox->exited || mailbox->sanitizer_died;
-    const ct_event *killer = ct_last_event(seen, CT_EVENT_FAULT);
-    bool saw_the_end = seen->end.how == CT_END_KILLED && killer && killer->signo == seen->end.value;
     seen->unseen |= CT_UNSEEN_CALLS;
-    if (mailbox->displaced || !(was_checked || saw_the_end))
+    if (mailbox->displaced ||
+        !(saw_the_killer(seen) || (was_checked && !may_have_recovered(session))))
         seen->unseen |= CT_UNSEEN_LATER_FAULTS | (ct_first_fault(seen) ? 0 : CT_UNSEEN_FIRST_FAULT);
+    if (mailbox->was_chained_to)
+        seen->unseen |= CT_UNSEEN_OWN_COURSE;
     if (ct_linked_runtimes()->under_valgrind)
         seen->unseen |= CT_UNSEEN_EXACT_PC;
 }

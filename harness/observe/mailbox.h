@@ -48,7 +48,8 @@ typedef struct {
     atomic_int sanitizer_died;
     atomic_int exited; /* through exit, and not _exit */
     int exit_status;
-    atomic_int displaced; /* a handler of the recorder's has been replaced */
+    atomic_int displaced;      /* a handler of the recorder's has been replaced */
+    atomic_int was_chained_to; /* and its replacement called it, where there was no handler */
     ct_keeper_news keeper;
     ct_record record;
     ct_crash_note note;

@@ -3,14 +3,13 @@
 #include "observe/child/start.h"
 #include "observe/keeper.h"
 #include "observe/listener.h"
+#include "observe/obstacle.h"
 #include "observe/tracee.h"
 #include "observe/tracer.h"
 
 #include <errno.h>
 #include <strings.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -93,27 +92,6 @@ static bool fork_with(const ct_plan *plan, ct_observation *seen, bool traced, in
     return false;
 }
 
-/* A seccomp filter may answer ptrace by killing the caller, so let a child be the first to ask.
- * The answer is kept: a filter added after the first run has to refuse with an error. */
-static bool ptrace_kills(void) {
-    static enum { UNKNOWN, KILLS, ANSWERS } known;
-    if (known != UNKNOWN || prctl(PR_GET_SECCOMP) <= 0)
-        return known == KILLS;
-    /* With no signal at its end, it is neither reaped nor announced to the host. */
-    pid_t prober = (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, 0);
-    if (prober == 0) {
-        const uint64_t all = ~UINT64_C(0);
-        syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, NULL, sizeof all);
-        syscall(SYS_prctl, PR_SET_DUMPABLE, 0);
-        ct_tracee_seize(-1, false);
-        syscall(SYS_exit_group, 0);
-    }
-    int status = 0;
-    if (prober > 0 && TEMP_FAILURE_RETRY(waitpid(prober, &status, (int)__WCLONE)) == prober)
-        known = WIFSIGNALED(status) ? KILLS : ANSWERS;
-    return known == KILLS;
-}
-
 typedef enum { EITHER, TRACER, RECORDER, MISSPELT } choice;
 
 static choice chosen_observer(void) {
@@ -127,18 +105,10 @@ static choice chosen_observer(void) {
 
 /* Returns NULL if the tracer is worth trying. */
 static const char *tracer_obstacle(choice chosen) {
+    const char *obstacle = ct_obstacle_to_tracing();
     if (chosen == RECORDER)
         return "CRASHTEST_OBSERVER=recorder is set";
-    if (ct_linked_runtimes()->under_valgrind)
-        return "under valgrind, ptrace sees valgrind and not the program";
-    return ptrace_kills() ? "a seccomp filter forbids ptrace" : NULL;
-}
-
-static const char *explain_refusal(int error) {
-    return error == ENOSYS
-               ? "ptrace is not implemented here, as under qemu-user or a seccomp filter"
-               : "ptrace is refused here: by strace -f or a debugger that follows forks, "
-                 "a seccomp filter, or kernel.yama.ptrace_scope above 1";
+    return obstacle || chosen == TRACER ? obstacle : ct_hazard_to_tracing();
 }
 
 bool ct_observe_fork(const ct_plan *plan, ct_observation *seen) {
@@ -154,7 +124,7 @@ bool ct_observe_fork(const ct_plan *plan, ct_observation *seen) {
             return true;
         if (!refusal)
             return false;
-        obstacle = explain_refusal(refusal);
+        obstacle = ct_explain_refusal(refusal);
     }
     ct_observation_free(seen);
     seen->tracer_obstacle = obstacle;

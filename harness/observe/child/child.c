@@ -35,8 +35,8 @@ static void on_child_exit(int status, void *mailbox) {
     ct_forget_buffered_input();
     if (!ct_is_the_child())
         return;
-    ct_recorder_check_handlers();
     ct_self.mailbox->exit_status = status & 0xff;
+    ct_recorder_exiting();
     ct_self.mailbox->exited = CT_MARK_SET;
     ct_sanitizers_before_exit();
 }
@@ -99,7 +99,7 @@ void ct_child_ready(void) {
 void ct_child_return(void) {
     ct_msan_enter_harness();
     if (ct_is_the_child()) {
-        ct_recorder_check_handlers();
+        ct_recorder_returning();
         ct_self.mailbox->returned = CT_MARK_SET;
         ct_sanitizers_after_return();
     }

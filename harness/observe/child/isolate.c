@@ -51,6 +51,7 @@ void ct_isolate_streams(void) {
         if (__fpending(stream) > 0)
             __fpurge(stream);
     (void)setvbuf(stdout, NULL, _IONBF, 0);
+    (void)setvbuf(stderr, NULL, _IONBF, 0);
 }
 
 static bool cores_go_to_a_collector(void) {
@@ -69,7 +70,8 @@ void ct_isolate_cores(void) {
     /* A piped collector ignores a limit of 0. The kernel takes 1, too small for any file, as "do
      * not run it". Being undumpable also works, but hides the child's memory from a parent that is
      * not root, so it is the last resort. */
-    const struct rlimit one_byte = {1, 1};
-    if (setrlimit(RLIMIT_CORE, &one_byte) != 0 && cores_go_to_a_collector())
+    /* valgrind writes a core file of its own at any limit but 0. */
+    const rlim_t bytes = ct_self.runtimes->under_valgrind ? 0 : 1;
+    if (setrlimit(RLIMIT_CORE, &(struct rlimit){bytes, bytes}) != 0 && cores_go_to_a_collector())
         prctl(PR_SET_DUMPABLE, 0);
 }

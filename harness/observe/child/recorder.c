@@ -7,12 +7,14 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <ucontext.h>
 
-enum { STACK_SIZE = 1024 * 1024 };
+enum { STACK_SIZE = 1024 * 1024, HAS_RESTORER = 0x04000000 };
 
 /* The action that each of our handlers stands in for. */
 static struct sigaction wrapped[NSIG];
 static bool is_installed;
+static atomic_int open_handlers;
 
 static void on_fault(int signo, siginfo_t *info, void *context);
 
@@ -24,11 +26,12 @@ static bool is_function(const struct sigaction *action) {
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
-void ct_recorder_check_handlers(void) {
+/* Tells the parent if the body has replaced one of ours, and so may have hidden faults. */
+static void check_handlers(void) {
     for (int signo = 1; is_installed && !ct_self.is_traced && signo < NSIG; signo++) {
         struct sigaction now = {0};
         if (is_recorded(signo) && __sigaction(signo, NULL, &now) == 0 &&
-            now.sa_sigaction != on_fault)
+            (now.sa_sigaction != on_fault || now.sa_restorer != ct_recorder_restorer))
             ct_self.mailbox->displaced = CT_MARK_SET;
     }
 }
@@ -42,7 +45,7 @@ static void take_record(ct_record *record) {
 
 /* No other handler of ours may interrupt this and wait for the record that it holds. */
 static void post(ct_event_kind kind, const siginfo_t *info, const void *context) {
-    if (!ct_is_the_child())
+    if (!ct_is_the_child() || ct_self.is_traced)
         return;
     int saved_errno = errno;
     uint64_t mask = ~UINT64_C(0);
@@ -50,7 +53,7 @@ static void post(ct_event_kind kind, const siginfo_t *info, const void *context)
     ct_record *record = &ct_self.mailbox->record;
     take_record(record);
     if (kind == CT_EVENT_FAULT)
-        ct_recorder_check_handlers();
+        check_handlers();
     record->kind = kind;
     record->thread = gettid();
     record->info = *info;
@@ -63,15 +66,39 @@ static void post(ct_event_kind kind, const siginfo_t *info, const void *context)
     errno = saved_errno;
 }
 
+static void post_own_position(ct_event_kind kind) {
+    ucontext_t here = {0};
+    if (is_installed && !ct_self.is_traced && getcontext(&here) == 0)
+        post(kind, &(siginfo_t){0}, &here);
+}
+
+void ct_recorder_exiting(void) {
+    check_handlers();
+    post_own_position(CT_EVENT_EXITING);
+}
+
+void ct_recorder_returning(void) {
+    check_handlers();
+    if (open_handlers)
+        post_own_position(CT_EVENT_LEFT);
+}
+
 static void wrap(int signo) {
     struct sigaction *inner = &wrapped[signo];
-    __sigaction(signo, NULL, inner);
-    struct sigaction outer = *inner;
-    outer.sa_sigaction = on_fault;
-    outer.sa_flags =
-        is_function(inner) ? inner->sa_flags & ~(int)SA_RESETHAND : SA_ONSTACK | SA_RESTART;
-    outer.sa_flags |= SA_SIGINFO;
-    __sigaction(signo, &outer, NULL);
+    struct sigaction now = {0};
+    /* A child's own child may inherit ours. */
+    if (__sigaction(signo, NULL, &now) == 0 && now.sa_sigaction != on_fault)
+        *inner = now;
+    int flags = is_function(inner) ? inner->sa_flags & ~(int)SA_RESETHAND : SA_ONSTACK | SA_RESTART;
+    /* The kernel's own layout. */
+    struct {
+        void (*handler)(int, siginfo_t *, void *);
+        unsigned long flags;
+        void (*restorer)(void);
+        uint64_t mask;
+    } outer = {on_fault, (unsigned)flags | SA_SIGINFO | HAS_RESTORER, ct_recorder_restorer, 0};
+    memcpy(&outer.mask, &inner->sa_mask, sizeof outer.mask);
+    syscall(SYS_rt_sigaction, signo, &outer, NULL, sizeof outer.mask);
 }
 
 static void call_handler(int signo, siginfo_t *info, void *context) {
@@ -80,7 +107,9 @@ static void call_handler(int signo, siginfo_t *info, void *context) {
     post(CT_EVENT_HANDLER, &original, context);
     if (action.sa_flags & (int)SA_RESETHAND)
         wrapped[signo].sa_handler = SIG_DFL;
+    open_handlers++;
     action.sa_sigaction(signo, info, context);
+    open_handlers--;
     post(CT_EVENT_RESUMED, &original, context);
     /* A handler that restores the default action means the next signal to kill. Stay to see it. */
     struct sigaction now = {0};
@@ -88,16 +117,25 @@ static void call_handler(int signo, siginfo_t *info, void *context) {
         wrap(signo);
 }
 
+/* A handler that the body installed has chained to ours, with arguments that may mean nothing. */
+static void pass_on(int signo, siginfo_t *info, void *context) {
+    bool has_handler = is_function(&wrapped[signo]);
+    if (ct_is_the_child()) {
+        ct_self.mailbox->displaced = CT_MARK_SET;
+        if (!has_handler)
+            ct_self.mailbox->was_chained_to = CT_MARK_SET;
+    }
+    if (!has_handler)
+        ct_child_die_by(signo);
+    wrapped[signo].sa_sigaction(signo, info, context);
+}
+
 static void on_fault(int signo, siginfo_t *info, void *context) {
     ct_stop_checking_alignment();
-    /* A handler that the body installed may chain here with arguments that mean nothing. */
     struct sigaction now = {0};
-    if (__sigaction(signo, NULL, &now) == 0 && now.sa_sigaction != on_fault) {
-        if (ct_is_the_child())
-            ct_self.mailbox->displaced = CT_MARK_SET;
-        if (!is_function(&wrapped[signo]))
-            ct_child_die_by(signo);
-        wrapped[signo].sa_sigaction(signo, info, context);
+    if (__sigaction(signo, NULL, &now) == 0 &&
+        (now.sa_sigaction != on_fault || !(now.sa_flags & SA_SIGINFO))) {
+        pass_on(signo, info, context);
         return;
     }
     post(CT_EVENT_FAULT, info, context);
@@ -128,13 +166,9 @@ static void add_alternate_stack(void) {
 }
 
 void ct_recorder_install(void) {
-    for (int signo = 1; signo < NSIG; signo++) {
-        struct sigaction now = {0};
-        /* A child's own child may inherit them. */
-        if (is_recorded(signo) && __sigaction(signo, NULL, &now) == 0 &&
-            now.sa_sigaction != on_fault)
+    for (int signo = 1; signo < NSIG; signo++)
+        if (is_recorded(signo))
             wrap(signo);
-    }
     add_alternate_stack();
     const struct sigaction where = {.sa_sigaction = on_where, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     __sigaction(CT_SIGNAL_WHERE, &where, NULL);

@@ -12,11 +12,16 @@
 
 void ct_recorder_install(void);
 
-/* Tells the parent if the body has replaced one of those handlers, and so may have hidden faults.
- */
-void ct_recorder_check_handlers(void);
+/* For a thread that has called exit, or returned from the body. The parent cannot see a jump out of
+ * a handler, and learns of it by the stack pointer here. */
+void ct_recorder_exiting(void);
+void ct_recorder_returning(void);
 
 /* A fault in alignment-checking mode enters its handler in that mode. */
 void ct_stop_checking_alignment(void);
+
+/* Where our handlers return to. The C library puts its own in each action that it installs, so this
+ * one also shows that the action has not been saved and put back. */
+void ct_recorder_restorer(void);
 
 #endif
