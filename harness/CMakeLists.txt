@@ -126,12 +126,17 @@ add_library(ct_command OBJECT
   checks/${CT_ARCH}/sweep.c
   checks/${CT_ARCH}/wide_state.c
   cli/baseline.c
+  cli/commands.c
   cli/complain.c
   cli/display.c
   cli/execute.c
+  cli/keys.c
   cli/options.c
   cli/output.c
+  cli/schema.c
   cli/select.c
+  cli/suite.c
+  cli/yaml.c
   judge/chaining.c
   judge/outcome.c
   judge/promise.c
@@ -146,6 +151,7 @@ ct_exempt_from_msan(ct_command)
 ct_define_if_ubsan_reports(ct_command CT_UBSAN_REPORTS_OVERFLOW "a + b" __ubsan_handle_add_overflow)
 ct_define_if_ubsan_reports(ct_command CT_UBSAN_REPORTS_DIVISION "(int)((unsigned)a / (unsigned)b)"
   __ubsan_handle_divrem_overflow)
+ct_use_lazily(ct_command YAML yaml.h yaml libyaml-dev)
 ct_use_lazily(ct_command JANSSON jansson.h jansson libjansson-dev)
 
 add_executable(crashtest_cli cli/main.c)

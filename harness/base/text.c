@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -114,15 +115,22 @@ void ct_text_add_shell_word(ct_text *text, const char *word) {
 }
 
 int ct_text_add_file(ct_text *text, const char *path) {
+    return ct_text_add_file_within(text, path, SIZE_MAX);
+}
+
+int ct_text_add_file_within(ct_text *text, const char *path, size_t limit) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return errno;
     char block[4096];
     ssize_t size = 0;
-    while (!text->failed && (size = TEMP_FAILURE_RETRY(read(file, block, sizeof block))) > 0)
+    while (!text->failed && text->size <= limit &&
+           (size = TEMP_FAILURE_RETRY(read(file, block, sizeof block))) > 0)
         ct_text_append(text, block, (size_t)size);
     int error = size < 0 ? errno : 0;
     close(file);
+    if (text->size > limit)
+        return EFBIG;
     return text->failed ? ENOMEM : error;
 }
 

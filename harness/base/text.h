@@ -34,6 +34,9 @@ void ct_text_add_shell_word(ct_text *text, const char *word);
 /* Adds the whole of a file. Returns 0 or an errno value. */
 int ct_text_add_file(ct_text *text, const char *path);
 
+/* The same, but it stops with EFBIG just past the limit, since a pipe or a device may never end. */
+int ct_text_add_file_within(ct_text *text, const char *path, size_t limit);
+
 /* Never NULL. Valid until the text changes. */
 const char *ct_text_string(const ct_text *text);
 

@@ -29,8 +29,9 @@ struct ct_case {
     char *name; /* "MODE/NAME" */
     const char *summary;
     ct_case_run run;
-    int signo;        /* of its mode, or 0 */
-    const void *data; /* for `run` */
+    int signo;                 /* of its mode, or 0 */
+    const void *data;          /* for `run` */
+    const char *known_failure; /* why it is expected to fail, or NULL */
 };
 
 typedef CT_ARRAY(ct_case) ct_cases;

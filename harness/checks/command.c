@@ -51,6 +51,16 @@ int ct_command_locate(const ct_command *command, const char *program, ct_text *p
     }
 }
 
+bool ct_command_exists(const ct_command *command, ct_text *why) {
+    ct_text path = {0};
+    int error = ct_command_locate(command, command->words[0], &path);
+    ct_text_free(&path);
+    if (error)
+        ct_text_add(why, "cannot run '%s': %s", command->words[0],
+                    error == ENOENT ? "no such command" : strerror(error));
+    return !error;
+}
+
 static _Noreturn void give_up(const char *what, const char *name) {
     char remark[CT_REMARK_SIZE];
     (void)snprintf(remark, sizeof remark, "cannot %s %.900s: %s", what, name, strerror(errno));

@@ -15,6 +15,9 @@ typedef struct {
  * PATH. Returns 0 or an errno value. */
 int ct_command_locate(const ct_command *command, const char *program, ct_text *path);
 
+/* Returns false, with the cause in `why`, if its own program cannot be found or run. */
+bool ct_command_exists(const ct_command *command, ct_text *why);
+
 /* Runs it in `scratch`. If that is NULL and it wants one, one is made and removed. */
 void ct_command_observe(const ct_command *command, const ct_plan *plan, const char *scratch,
                         ct_observation *seen);

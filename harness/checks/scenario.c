@@ -52,18 +52,10 @@ bool ct_scenario_complete(ct_scenario *scenario, ct_text *why) {
     if (!add_implied_clauses(scenario, why))
         return false;
     ct_judgement invalid = {0};
-    ct_text path = {0};
-    const char *program = scenario->command.words[0];
-    int missing = scenario->skip ? 0 : ct_command_locate(&scenario->command, program, &path);
-    if (ct_judge_validity(clauses_of(scenario), &invalid))
-        ct_text_add(why, "%s", ct_text_string(&invalid.reason));
-    else if (missing)
-        ct_text_add(why, "cannot run '%s': %s", program,
-                    missing == ENOENT ? "no such command" : strerror(missing));
-    bool is_sound = !missing && invalid.verdict != CT_ERROR;
+    bool is_invalid = ct_judge_validity(clauses_of(scenario), &invalid);
+    ct_text_add(why, "%s", ct_text_string(&invalid.reason));
     ct_text_free(&invalid.reason);
-    ct_text_free(&path);
-    return is_sound;
+    return !is_invalid && (scenario->skip || ct_command_exists(&scenario->command, why));
 }
 
 bool ct_scenario_must_run_alone(const ct_scenario *scenario) {
@@ -74,6 +66,8 @@ bool ct_scenario_must_run_alone(const ct_scenario *scenario) {
 }
 
 void ct_scenario_free(ct_scenario *scenario) {
+    CT_EACH (file, &scenario->files)
+        free(file->glob);
     free(scenario->clauses.items);
     free(scenario->files.items);
 }
@@ -243,7 +237,7 @@ static void keep_artifacts(const performance *run, ct_outcome *outcome) {
     ct_text_free(&kept);
 }
 
-void ct_scenario_run(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {
+static void perform(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {
     const ct_scenario *scenario = self->data;
     if (scenario->skip) {
         ct_decide(&outcome->judgement, CT_SKIP, "%s", scenario->skip);
@@ -271,4 +265,8 @@ void ct_scenario_run(const ct_case *self, const ct_settings *settings, ct_outcom
     ct_text_free(&scratch);
     ct_files_free(&run.before);
     ct_observation_free(&run.seen);
+}
+
+ct_case ct_scenario_case(const ct_scenario *scenario, char *name) {
+    return (ct_case){.name = name, .summary = "", .run = perform, .data = scenario};
 }

@@ -9,7 +9,7 @@
 /* The first word of a ct_handler clause, until a run has looked its name up. */
 enum { CT_UNRESOLVED_HANDLER = 1 };
 
-/* It owns its two arrays, and borrows every string. */
+/* It owns its two arrays and the globs, and borrows every other string. */
 typedef struct {
     ct_command command;
     const ct_crasher *crasher; /* or NULL, for a program that is to crash by itself */
@@ -23,14 +23,14 @@ typedef struct {
 } ct_scenario;
 
 /* Adds the clauses that go without saying, and checks the whole. Returns false, with the cause in
- * `why`, if it cannot be run. Call it once, before ct_scenario_run. */
+ * `why`, if it cannot be run. Call it once, before it is run. */
 bool ct_scenario_complete(ct_scenario *scenario, ct_text *why);
 
 /* Whether another run at the same time could write a file that this one would take for its own. */
 bool ct_scenario_must_run_alone(const ct_scenario *scenario);
 
-/* For a ct_case whose data is the scenario. */
-void ct_scenario_run(const ct_case *self, const ct_settings *settings, ct_outcome *outcome);
+/* The case borrows the scenario, and takes over the name. */
+ct_case ct_scenario_case(const ct_scenario *scenario, char *name);
 
 void ct_scenario_free(ct_scenario *scenario);
 

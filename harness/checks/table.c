@@ -71,13 +71,14 @@ static bool add_mode(ct_cases *cases, const char *mode, int signo) {
     for (const ct_crasher *crasher = ct_crashers; crasher < ct_crashers + ct_crasher_count;
          crasher++)
         if (crasher->signo == signo)
-            added &=
-                ct_cases_add(cases, mode, crasher->name,
-                             (ct_case){NULL, crasher->summary, ct_check_crasher, signo, crasher});
+            added &= ct_cases_add(
+                cases, mode, crasher->name,
+                (ct_case){NULL, crasher->summary, ct_check_crasher, signo, crasher, NULL});
     for (size_t i = 0; i < CT_COUNT(checks); i++)
         if (checks[i].signo == signo || checks[i].signo == EVERY_FAULT)
-            added &= ct_cases_add(cases, mode, checks[i].name,
-                                  (ct_case){NULL, checks[i].summary, checks[i].run, signo, NULL});
+            added &=
+                ct_cases_add(cases, mode, checks[i].name,
+                             (ct_case){NULL, checks[i].summary, checks[i].run, signo, NULL, NULL});
     return added;
 }
 

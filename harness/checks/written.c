@@ -16,7 +16,9 @@ static uint64_t digest_of(const char *bytes, size_t size) {
 }
 
 static int read_content(const ct_known_file *file, ct_text *content) {
-    return file->status.st_size > LARGEST_FILE ? EFBIG : ct_text_add_file(content, file->path);
+    return file->status.st_size > LARGEST_FILE
+               ? EFBIG
+               : ct_text_add_file_within(content, file->path, LARGEST_FILE);
 }
 
 static int add_file(ct_known_files *files, const char *path) {

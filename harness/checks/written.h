@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 typedef struct {
-    const char *glob;
+    char *glob;
     const char *pattern;
 } ct_file_claim;
 

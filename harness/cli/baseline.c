@@ -5,27 +5,10 @@
 #include "report/json.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { LIMIT_MIB = 16, LIMIT = LIMIT_MIB * 1024 * 1024 };
-
-/* Stops just past the limit, since a pipe or a device may never end. Returns 0 or an errno value.
- */
-static int read_bounded(ct_text *text, const char *path) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return errno;
-    char block[16384];
-    ssize_t size = 0;
-    while (!text->failed && text->size <= LIMIT &&
-           (size = TEMP_FAILURE_RETRY(read(file, block, sizeof block))) > 0)
-        ct_text_append(text, block, (size_t)size);
-    int error = size < 0 ? errno : 0;
-    close(file);
-    return text->failed ? ENOMEM : error;
-}
 
 static bool is_same_file(const char *path, const char *other_path) {
     struct stat one;
@@ -44,10 +27,10 @@ bool ct_baseline_load(ct_baseline *baseline, const ct_options *options) {
     ct_text json = {0};
     ct_text why = {0};
     bool loaded = false;
-    int error = read_bounded(&json, path);
-    if (error)
+    int error = ct_text_add_file_within(&json, path, LIMIT);
+    if (error && error != EFBIG)
         ct_text_add(&why, "%s", strerror(error));
-    else if (json.size > LIMIT)
+    else if (error)
         ct_text_add(&why, "it is larger than the limit of %d MiB", LIMIT_MIB);
     else
         loaded = ct_baseline_parse(baseline, &json, &why);

@@ -92,9 +92,13 @@ static bool open_report(ct_report *report, const ct_cases *cases) {
     *report = (ct_report){.entries = calloc(cases->count, sizeof(ct_entry)), .count = cases->count};
     if (!report->entries)
         return ct_complain("out of memory");
-    for (size_t i = 0; i < cases->count; i++)
-        report->entries[i] =
-            (ct_entry){.name = cases->items[i].name, .summary = cases->items[i].summary};
+    for (size_t i = 0; i < cases->count; i++) {
+        const ct_case *item = &cases->items[i];
+        report->entries[i] = (ct_entry){
+            .name = item->name, .summary = item->summary, .known_failure = item->known_failure};
+        if (strlen(item->name) > report->longest_name)
+            report->longest_name = strlen(item->name);
+    }
     return true;
 }
 

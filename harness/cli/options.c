@@ -1,14 +1,13 @@
 #include "cli/options.h"
 
 #include "cli/complain.h"
+#include "cli/keys.h"
 
-#include <errno.h>
 #include <getopt.h>
-#include <math.h>
 #include <sched.h>
 #include <strings.h>
 
-enum { DEFAULT_TIMEOUT_MS = 10000, LONGEST_TIMEOUT_S = 86400, MOST_JOBS = 256 };
+enum { DEFAULT_TIMEOUT_MS = 10000, MOST_JOBS = 256 };
 #define MOST_REPEATS 1000000000
 
 static bool add_word(ct_words *words, char *word) {
@@ -47,13 +46,11 @@ static bool set_handler(ct_options *options, char *value) {
 }
 
 static bool set_timeout(ct_options *options, char *value) {
-    char *end;
-    double seconds = strtod(value, &end);
-    if (end == value || *end || !(seconds >= 0.001 && seconds <= LONGEST_TIMEOUT_S))
-        return ct_complain("--timeout takes seconds from 0.001 to %d, not '%s'", LONGEST_TIMEOUT_S,
-                           value);
-    options->settings.timeout_ms = (int)(seconds * 1000 + 0.5);
-    return true;
+    ct_text why = {0};
+    bool valid = ct_parse_timeout(value, &options->settings.timeout_ms, &why) ||
+                 ct_complain("--timeout %s", ct_text_string(&why));
+    ct_text_free(&why);
+    return valid;
 }
 
 static bool parse_count(const char *option, const char *value, long most, size_t *count) {
@@ -103,6 +100,7 @@ static bool set_baseline(ct_options *options, char *value) {
 
 typedef struct {
     const char *name;
+    unsigned commands;
     const char *value; /* NULL for a switch */
     bool (*set)(ct_options *options, char *value);
     size_t switch_offset;
@@ -111,53 +109,108 @@ typedef struct {
 
 #define SWITCH(member) NULL, NULL, offsetof(ct_options, member)
 
-static const option_row rows[] = {
-    {"mode", "MODE,...", set_modes, 0, "run these modes (default: all)"},
-    {"handler", "LIB:SYMBOL", set_handler, 0, "check the handlers that void SYMBOL(void) installs"},
-    {"filter", "GLOB", set_filter, 0, "run only the cases that match; may be repeated"},
-    {"skip", "GLOB", set_skip, 0, "leave out the cases that match; may be repeated"},
-    {"timeout", "SECONDS", set_timeout, 0, "fail a child that takes longer (default: 10)"},
-    {"repeat", "N", set_repeat, 0, "run each case N times, and count the verdicts"},
-    {"jobs", "N", set_jobs, 0, "run N children at a time (default: one for each processor)"},
-    {"format", "FORMAT", set_format, 0, "console (default) or json"},
-    {"output", "FILE", set_output, 0, "write the report to FILE; the console still shows results"},
-    {"baseline", "FILE", set_baseline, 0, "accept the failures in this earlier JSON report"},
-    {"verbose", SWITCH(settings.verbose), "show the timeline of every case"},
-    {"help", SWITCH(help), "show this help"},
-    {"version", SWITCH(version), "show the version"},
+enum {
+    BUILT_IN = CT_FOR_CHECKS | CT_FOR_LIST,
+    CASES = BUILT_IN | CT_FOR_RUN | CT_FOR_SUITE,
+    ALL = 0xffff,
 };
 
+static const option_row own_rows[] = {
+    {"mode", BUILT_IN, "MODE,...", set_modes, 0, "run these modes (default: all)"},
+    {"handler", BUILT_IN, "LIB:SYMBOL", set_handler, 0,
+     "check the handlers that void SYMBOL(void) installs"},
+    {"filter", CASES, "GLOB", set_filter, 0, "run only the cases that match; may be repeated"},
+    {"skip", CASES, "GLOB", set_skip, 0, "leave out the cases that match; may be repeated"},
+    {"timeout", ALL, "SECONDS", set_timeout, 0, "fail a child that takes longer (default: 10)"},
+    {"repeat", CASES, "N", set_repeat, 0, "run each case N times, and count the verdicts"},
+    {"jobs", CASES, "N", set_jobs, 0, "run N children at a time (default: one for each processor)"},
+    {"format", ALL, "FORMAT", set_format, 0, "console (default) or json"},
+    {"output", ALL, "FILE", set_output, 0,
+     "write the report to FILE; the console still shows results"},
+    {"baseline", CASES, "FILE", set_baseline, 0, "accept the failures in this earlier JSON report"},
+    {"verbose", ALL, SWITCH(settings.verbose), "show who handles each signal, and every timeline"},
+    {"help", ALL, SWITCH(help), "show this help"},
+    {"version", ALL, SWITCH(version), "show the version"},
+};
+
+enum { OWN_ROWS = CT_COUNT(own_rows), ROW_LIMIT = OWN_ROWS + CT_KEY_LIMIT };
+
+/* After the rows above come a scenario's keys. The name is NULL past the last. */
+static option_row row_at(size_t index) {
+    if (index < OWN_ROWS)
+        return own_rows[index];
+    ct_key key = ct_key_at(index - OWN_ROWS);
+    unsigned commands = CT_FOR_RUN | (key.uses & CT_KEY_FOR_CHECKS ? CT_FOR_CHECKS : 0U) |
+                        (key.uses & CT_KEY_FOR_SUITES ? CT_FOR_SUITE : 0U);
+    return (option_row){
+        .name = key.name, .commands = commands, .value = key.value, .help = key.help};
+}
+
 void ct_options_add_help(ct_text *text) {
-    for (const option_row *row = rows; row < rows + CT_COUNT(rows); row++) {
+    option_row row;
+    for (size_t i = 0; (row = row_at(i)).name; i++) {
+        if (i == 0 || i == OWN_ROWS)
+            ct_text_add(text, i ? "\nOptions of run, and keys of a suite's scenarios:\n"
+                                : "\nOptions:\n");
         size_t start = text->size;
-        ct_text_add(text, "  --%s%s%s", row->name, row->value ? "=" : "",
-                    row->value ? row->value : "");
+        ct_text_add(text, "  --%s%s%s", row.name, row.value ? "=" : "", row.value ? row.value : "");
         int width = (int)(text->size - start);
-        ct_text_add(text, "%*s%s\n", width < 28 ? 28 - width : 1, "", row->help);
+        ct_text_add(text, "%*s%s\n", width < 29 ? 29 - width : 1, "", row.help);
     }
 }
 
-static const option_row *row_named_by(const char *argument) {
+/* Returns ROW_LIMIT if there is none. */
+static size_t row_named_by(const char *argument) {
     size_t length = strcspn(argument, "=");
-    for (const option_row *row = rows; row < rows + CT_COUNT(rows); row++)
-        if (length == strlen(row->name) + 2 && strncmp(argument, "--", 2) == 0 &&
-            strncmp(argument + 2, row->name, length - 2) == 0)
-            return row;
-    return NULL;
+    option_row row;
+    for (size_t i = 0; (row = row_at(i)).name; i++)
+        if (length == strlen(row.name) + 2 && strncmp(argument, "--", 2) == 0 &&
+            strncmp(argument + 2, row.name, length - 2) == 0)
+            return i;
+    return ROW_LIMIT;
 }
 
 static bool reject(const char *argument) {
-    const option_row *named = row_named_by(argument);
-    if (named && named->value)
-        return ct_complain("--%s needs a value: --%s=%s", named->name, named->name, named->value);
-    if (named)
-        return ct_complain("--%s takes no value", named->name);
+    option_row row = row_at(row_named_by(argument));
+    if (row.name && row.value)
+        return ct_complain("--%s needs a value: --%s=%s", row.name, row.name, row.value);
+    if (row.name)
+        return ct_complain("--%s takes no value", row.name);
     ct_text names = {0};
-    for (const option_row *row = rows; row < rows + CT_COUNT(rows); row++)
-        ct_text_add(&names, " --%s", row->name);
+    for (size_t i = 0; (row = row_at(i)).name; i++)
+        ct_text_add(&names, " --%s", row.name);
     ct_complain("unknown option '%s'; the options are:%s", argument, ct_text_string(&names));
     ct_text_free(&names);
     return false;
+}
+
+static bool apply_key(ct_options *options, const ct_key *key) {
+    CT_EACH (earlier, &options->given)
+        if (earlier->name == key->name && key->value && !(key->uses & CT_KEY_REPEATS))
+            return ct_complain("--%s is given twice, but takes one value", key->name);
+    options->program_flag = key->name;
+    ct_text why = {0};
+    bool applied = key->set(&options->scenario, key, optarg, &why) ||
+                   ct_complain("--%s %s", key->name, ct_text_string(&why));
+    ct_text_free(&why);
+    return applied;
+}
+
+static bool apply_row(ct_options *options, size_t index) {
+    const option_row row = row_at(index);
+    if (index >= OWN_ROWS) {
+        const ct_key key = ct_key_at(index - OWN_ROWS);
+        if (!apply_key(options, &key))
+            return false;
+    } else if (!row.set) {
+        *(bool *)((char *)options + row.switch_offset) = true;
+    } else if (!row.set(options, optarg)) {
+        return false;
+    }
+    ct_given_option *given = CT_PUSH(&options->given);
+    if (given)
+        *given = (ct_given_option){row.name, row.commands};
+    return given || ct_complain("out of memory");
 }
 
 static size_t processor_count(void) {
@@ -168,19 +221,12 @@ static size_t processor_count(void) {
 
 static bool apply(ct_options *options, int found, char *argument) {
     enum { OPERAND = 1 };
-    /* An abbreviation that works today could become ambiguous in the next release. */
-    const option_row *row = found == 0 ? row_named_by(argument) : NULL;
     if (found == OPERAND)
         return add_word(&options->operands, optarg);
-    if (found == 'h')
-        options->help = true;
-    else if (!row)
-        return reject(argument);
-    else if (row->set)
-        return row->set(options, optarg);
-    else
-        *(bool *)((char *)options + row->switch_offset) = true;
-    return true;
+    options->help |= found == 'h';
+    /* An abbreviation that works today could become ambiguous in the next release. */
+    size_t index = found == 0 ? row_named_by(argument) : ROW_LIMIT;
+    return found == 'h' || (index < ROW_LIMIT ? apply_row(options, index) : reject(argument));
 }
 
 bool ct_options_parse(ct_options *options, int argc, char **argv) {
@@ -188,19 +234,23 @@ bool ct_options_parse(ct_options *options, int argc, char **argv) {
                             .repeat = 1,
                             .jobs = processor_count(),
                             .format = &ct_formats[0]};
-    struct option known[CT_COUNT(rows) + 1] = {0};
-    for (size_t i = 0; i < CT_COUNT(rows); i++)
-        known[i] =
-            (struct option){rows[i].name, rows[i].value ? required_argument : no_argument, NULL, 0};
+    struct option known[ROW_LIMIT + 1] = {0};
+    option_row row;
+    for (size_t i = 0; (row = row_at(i)).name; i++)
+        known[i] = (struct option){row.name, row.value ? required_argument : no_argument, NULL, 0};
     opterr = 0;
-    for (int at = optind, found; (found = getopt_long(argc, argv, "-h", known, NULL)) != -1;
-         at = optind)
+    int at = optind;
+    for (int found; (found = getopt_long(argc, argv, "-h", known, NULL)) != -1; at = optind)
         if (!apply(options, found, argv[at]))
             return false;
-    return optind == argc || ct_complain("unexpected '%s' after --", argv[optind]);
+    if (optind < argc)
+        options->scenario.command.words = argv + optind;
+    return optind < argc || at == argc || ct_complain("a program must follow --");
 }
 
 void ct_options_free(ct_options *options) {
+    ct_scenario_free(&options->scenario);
+    free(options->given.items);
     free(options->operands.items);
     free(options->modes.items);
     free(options->filters.items);

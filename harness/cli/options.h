@@ -2,13 +2,23 @@
 #ifndef CT_CLI_OPTIONS_H
 #define CT_CLI_OPTIONS_H
 
-#include "checks/case.h"
+#include "checks/scenario.h"
 #include "report/report.h"
 
 typedef CT_ARRAY(char *) ct_words;
 
+enum { CT_FOR_CHECKS = 1, CT_FOR_RUN = 2, CT_FOR_SUITE = 4, CT_FOR_LIST = 8 };
+
 typedef struct {
-    ct_words operands; /* the first, if any, names the command */
+    const char *name;
+    unsigned commands; /* the CT_FOR_* that it belongs to */
+} ct_given_option;
+
+typedef struct {
+    CT_ARRAY(ct_given_option) given;
+    ct_scenario scenario;     /* what follows --, and the flags about it */
+    const char *program_flag; /* one of those that was given, or NULL */
+    ct_words operands;        /* the first, if any, names the command */
     ct_words modes;
     ct_words filters;
     ct_words skips;
@@ -27,7 +37,7 @@ typedef struct {
 bool ct_options_parse(ct_options *options, int argc, char **argv);
 void ct_options_free(ct_options *options);
 
-/* Adds a line for each option. */
+/* Adds a line for each option, under headings. */
 void ct_options_add_help(ct_text *text);
 
 #endif

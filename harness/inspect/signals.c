@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 /* The kernel's header has it, but cannot be included beside the C library's. */
 #ifndef SYS_SECCOMP
@@ -63,4 +64,36 @@ ct_name ct_code_name(int signo, int code) {
         if (codes[i].code == code && (codes[i].signo == signo || codes[i].signo == ANY_SIGNAL))
             (void)snprintf(name.text, sizeof name.text, "%s", codes[i].name);
     return name;
+}
+
+static bool parse_number(const char *text, int *number) {
+    enum { LARGEST = 1000 };
+    char *end;
+    long value = strtol(text, &end, 10);
+    *number = (int)value;
+    return end != text && !*end && value >= -LARGEST && value <= LARGEST;
+}
+
+int ct_signal_parse(const char *text) {
+    int signo = 0;
+    if (parse_number(text, &signo))
+        return signo > 0 && signo < NSIG ? signo : 0;
+    const char *bare = strncasecmp(text, "SIG", 3) == 0 ? text + 3 : text;
+    for (signo = 1; signo < NSIG; signo++)
+        if (sigabbrev_np(signo) && strcasecmp(sigabbrev_np(signo), bare) == 0)
+            return signo;
+    return strcasecmp(bare, "ABORT") == 0 || strcasecmp(bare, "IOT") == 0 ? SIGABRT : 0;
+}
+
+bool ct_code_parse(const char *text, int *signo, int *code) {
+    *signo = ANY_SIGNAL;
+    for (size_t i = 0; i < CT_COUNT(codes); i++) {
+        if (strcasecmp(codes[i].name, text) == 0 ||
+            strcasecmp(strchr(codes[i].name, '_') + 1, text) == 0) {
+            *signo = codes[i].signo;
+            *code = codes[i].code;
+            return true;
+        }
+    }
+    return parse_number(text, code);
 }

@@ -26,4 +26,10 @@ ct_name ct_signal_name(int signo);
 /* "SEGV_MAPERR", or "code 99". */
 ct_name ct_code_name(int signo, int code);
 
+/* Reads "SIGSEGV", "segv" or "11". Returns 0 for anything else. */
+int ct_signal_parse(const char *text);
+
+/* Reads "SEGV_MAPERR", "maperr" or "1". `*signo` is the signal that the name belongs to, or 0. */
+bool ct_code_parse(const char *text, int *signo, int *code);
+
 #endif

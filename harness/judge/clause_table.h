@@ -52,6 +52,8 @@ typedef struct {
     unsigned traits;
     /* NULL for a setting. */
     ct_truth (*judge)(const ct_evidence *evidence, const ct_clause *clause, ct_text *why);
+    const char *flag; /* of `run`, and the key of a suite; or NULL */
+    const char *help;
 } ct_clause_row;
 
 /* Returns NULL for an unknown kind. */

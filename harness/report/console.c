@@ -19,11 +19,8 @@ static const look looks[] = {
 };
 
 static void add_name(ct_text *text, const ct_report *report, size_t index) {
-    size_t width = 0;
-    for (size_t i = 0; i < report->count && width < WIDEST_NAME_COLUMN; i++) {
-        size_t length = strlen(report->entries[i].name);
-        width = length > width ? length : width;
-    }
+    size_t width =
+        report->longest_name < WIDEST_NAME_COLUMN ? report->longest_name : WIDEST_NAME_COLUMN;
     const char *name = report->entries[index].name;
     size_t length = strlen(name);
     ct_text_add_printable(text, name, length);
@@ -56,7 +53,13 @@ void ct_console_add_entry(ct_text *text, const ct_report *report, size_t index, 
         add_counts(text, outcome->counts.runs);
         ct_text_add(text, "]");
     }
-    if (ct_changes[change].remark)
+    const char *known = report->entries[index].known_failure;
+    if (known) {
+        ct_text_add(text, change == CT_CHANGE_MENDED ? " [mended, so drop its known-failure: "
+                                                     : " [known failure: ");
+        ct_text_add_printable(text, known, strlen(known));
+        ct_text_add(text, "]");
+    } else if (ct_changes[change].remark)
         ct_text_add(text, " [%s]", ct_changes[change].remark);
     ct_text_add(text, "\n");
     if (change != CT_CHANGE_KNOWN || report->verbose)

@@ -82,8 +82,9 @@ static json_t *entry_json(const ct_report *report, const ct_entry *entry) {
             jansson.json_pack("{sI sI}", "tried", (json_int_t)outcome->counts.encodings_tried,
                               "wrong", (json_int_t)outcome->counts.encodings_wrong);
     return jansson.json_pack(
-        "{so ss so* so so so sf so* so}", "name", printable(entry->name), "verdict",
-        ct_verdict_name(outcome->judgement.verdict), "baseline",
+        "{so ss so* so* so so so sf so* so}", "name", printable(entry->name), "verdict",
+        ct_verdict_name(outcome->judgement.verdict), "known_failure",
+        entry->known_failure ? printable(entry->known_failure) : NULL, "baseline",
         report->baseline ? comparison_json(report, entry) : NULL, "reason",
         printable(ct_text_string(&outcome->judgement.reason)), "detail",
         printable(ct_text_string(&outcome->detail)), "runs", verdict_counts(outcome->counts.runs),

@@ -17,13 +17,16 @@ size_t ct_report_count(const ct_report *report, ct_verdict verdict) {
 }
 
 ct_change ct_report_change(const ct_report *report, const ct_entry *entry) {
+    static const ct_baseline_case failed_before = {.verdict = CT_FAIL};
+    if (entry->known_failure)
+        return ct_change_since(&failed_before, &entry->outcome);
     if (!report->baseline)
         return CT_CHANGE_NONE;
     return ct_change_since(ct_baseline_find(report->baseline, entry->name), &entry->outcome);
 }
 
 static bool fails_the_run(const ct_report *report, const ct_entry *entry) {
-    if (!report->baseline)
+    if (!report->baseline && !entry->known_failure)
         return entry->outcome.judgement.verdict == CT_FAIL;
     return ct_changes[ct_report_change(report, entry)].fails_the_run;
 }

@@ -8,12 +8,14 @@
 typedef struct {
     const char *name;
     const char *summary;
+    const char *known_failure; /* or NULL */
     ct_outcome outcome;
 } ct_entry;
 
 typedef struct {
     ct_entry *entries;
     size_t count;
+    size_t longest_name;
     int64_t nanoseconds;
     const ct_baseline *baseline; /* or NULL */
     bool verbose;
@@ -42,7 +44,7 @@ enum {
 
 size_t ct_report_count(const ct_report *report, ct_verdict verdict);
 
-/* CT_CHANGE_NONE without a baseline. */
+/* A known failure counts as one in the baseline. CT_CHANGE_NONE with neither. */
 ct_change ct_report_change(const ct_report *report, const ct_entry *entry);
 
 int ct_report_exit_status(const ct_report *report);

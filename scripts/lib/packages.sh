@@ -8,6 +8,7 @@ build_packages=(
     libelf-dev
     libjansson-dev
     libunwind-dev
+    libyaml-dev
     libzydis-dev
     ninja-build
     pkg-config

@@ -1,0 +1,2 @@
+console.log("READY");
+setInterval(() => {}, 3600 * 1000);

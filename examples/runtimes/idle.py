@@ -1,0 +1,4 @@
+import time
+
+print("READY", flush=True)
+time.sleep(3600)

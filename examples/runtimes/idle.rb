@@ -1,0 +1,3 @@
+puts "READY"
+$stdout.flush
+sleep

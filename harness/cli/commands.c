@@ -1,0 +1,177 @@
+#include "cli/commands.h"
+
+#include "checks/subject.h"
+#include "checks/survey.h"
+#include "cli/complain.h"
+#include "cli/display.h"
+#include "cli/execute.h"
+#include "cli/output.h"
+#include "cli/select.h"
+#include "cli/suite.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+/* Complains of `why` unless all is well, and frees it. */
+static bool settle(bool is_well, const char *prefix, ct_text *why) {
+    if (!is_well)
+        ct_complain("%s%s", prefix, why->size ? why->data : "out of memory");
+    ct_text_free(why);
+    return is_well;
+}
+
+static bool library_exists(const ct_settings *settings) {
+    const char *library = settings->subject.library;
+    ct_text why = {0};
+    bool loadable = ct_subject_is_loadable(settings, &why);
+    if (!loadable && !strchr(library, '/') && access(library, F_OK) == 0)
+        ct_text_add(&why, " (for the file in this folder, write ./%s)", library);
+    return settle(loadable, "cannot load the handler: ", &why);
+}
+
+static bool choose_subject(ct_options *options) {
+    ct_subject *subject = &options->settings.subject;
+    const ct_scenario *program = &options->scenario;
+    if (!program->command.words && options->program_flag)
+        return ct_complain("--%s is about a program, so it needs -- COMMAND",
+                           options->program_flag);
+    if (!program->command.words)
+        return library_exists(&options->settings);
+    if (subject->library)
+        return ct_complain("--handler and -- COMMAND each name a subject, but a run has one");
+    subject->command = program->command;
+    subject->ready = program->ready;
+    ct_text why = {0};
+    return settle(ct_command_exists(&subject->command, &why), "", &why);
+}
+
+static void show_handlers(const ct_options *options) {
+    ct_text table = {0};
+    ct_survey_handlers(&options->settings, &table);
+    ct_text_add(&table, "\n");
+    if (ct_display_open(options).shows_results)
+        ct_output_write(NULL, &table);
+    else
+        (void)fputs(ct_text_string(&table), stderr);
+    ct_text_free(&table);
+}
+
+static int check(ct_cases *built_in, ct_options *options) {
+    if (!ct_select_cases(built_in, options) || !choose_subject(options))
+        return CT_EXIT_USAGE;
+    if (options->settings.verbose)
+        show_handlers(options);
+    return ct_execute_cases(built_in, options);
+}
+
+static int list(ct_cases *built_in, ct_options *options) {
+    return ct_select_cases(built_in, options) ? ct_list_cases(built_in, options) : CT_EXIT_USAGE;
+}
+
+static int run_scenarios(ct_cases *cases, ct_options *options) {
+    if (!ct_select_cases(cases, options))
+        return CT_EXIT_USAGE;
+    CT_EACH (item, cases)
+        if (ct_scenario_must_run_alone(item->data))
+            options->jobs = 1;
+    return ct_execute_cases(cases, options);
+}
+
+static int run(ct_cases *built_in, ct_options *options) {
+    (void)built_in;
+    ct_scenario *scenario = &options->scenario;
+    if (!scenario->command.words) {
+        ct_complain("run needs a program: crashtest run --expect-... -- COMMAND...");
+        return CT_EXIT_USAGE;
+    }
+    ct_text why = {0};
+    if (!settle(ct_scenario_complete(scenario, &why), "", &why))
+        return CT_EXIT_USAGE;
+    ct_cases cases = {0};
+    bool added =
+        ct_cases_add(&cases, "run", scenario->crasher ? scenario->crasher->name : "command",
+                     ct_scenario_case(scenario, NULL));
+    int status =
+        added || ct_complain("out of memory") ? run_scenarios(&cases, options) : CT_EXIT_ERROR;
+    ct_cases_free(&cases);
+    return status;
+}
+
+static int suite(ct_cases *built_in, ct_options *options) {
+    (void)built_in;
+    ct_suites suites = {0};
+    ct_cases cases = {0};
+    ct_text why = {0};
+    bool loaded = true;
+    for (size_t i = 1; loaded && i < options->operands.count; i++)
+        loaded =
+            ct_suites_load(&suites, options->operands.items[i], &options->scenario, &cases, &why);
+    int status = settle(loaded, "", &why) ? run_scenarios(&cases, options) : CT_EXIT_USAGE;
+    ct_cases_free(&cases);
+    ct_suites_free(&suites);
+    return status;
+}
+
+typedef struct {
+    const char *name;
+    unsigned id; /* a CT_FOR_* bit */
+    bool takes_files;
+    const char *usage;
+    const char *help;
+    int (*run)(ct_cases *built_in, ct_options *options);
+} command;
+
+/* The first has no name, and runs when none is given. */
+static const command commands[] = {
+    {"", CT_FOR_CHECKS, false, "[OPTION]... [-- COMMAND...]",
+     "run the built-in checks on a subject's signal handlers", check},
+    {"run", CT_FOR_RUN, false, "run [--crash=NAME] --expect-... [OPTION]... -- COMMAND...",
+     "make a fault happen in a program, and judge what comes of it", run},
+    {"suite", CT_FOR_SUITE, true, "suite [OPTION]... FILE...", "run the scenarios of YAML files",
+     suite},
+    {"list", CT_FOR_LIST, false, "list [OPTION]...", "name the built-in checks", list},
+};
+
+void ct_commands_add_help(ct_text *text) {
+    for (size_t i = 0; i < CT_COUNT(commands); i++)
+        ct_text_add(text, "  crashtest %s\n      %s\n", commands[i].usage, commands[i].help);
+}
+
+static const command *named_command(const char *name) {
+    ct_text names = {0};
+    const command *chosen = NULL;
+    for (size_t i = 1; i < CT_COUNT(commands); i++) {
+        ct_text_add(&names, " %s", commands[i].name);
+        if (strcmp(name, commands[i].name) == 0)
+            chosen = &commands[i];
+    }
+    if (!chosen)
+        ct_complain("unknown command '%s'; the commands are:%s (a mode goes after --mode=, and a "
+                    "program after --)",
+                    name, ct_text_string(&names));
+    ct_text_free(&names);
+    return chosen;
+}
+
+static bool suits(const command *chosen, const ct_options *options) {
+    const ct_words *operands = &options->operands;
+    const char *name = *chosen->name ? chosen->name : "the built-in checks";
+    if (operands->count > 1 && !chosen->takes_files)
+        return ct_complain("unexpected '%s' after %s%s", operands->items[1], name,
+                           chosen->id == CT_FOR_RUN ? "; the program goes after --" : "");
+    if (operands->count < 2 && chosen->takes_files)
+        return ct_complain("%s needs at least one file", name);
+    if (options->scenario.command.words && !(chosen->id & (CT_FOR_CHECKS | CT_FOR_RUN)))
+        return ct_complain("%s takes no program after --", name);
+    CT_EACH (given, &options->given)
+        if (!(given->commands & chosen->id))
+            return ct_complain("--%s is not an option of %s%s", given->name, name,
+                               given->commands == CT_FOR_RUN ? "; it is one of run" : "");
+    return !options->output || ct_output_is_writable(options->output);
+}
+
+int ct_commands_run(ct_cases *built_in, ct_options *options) {
+    const command *chosen =
+        options->operands.count ? named_command(options->operands.items[0]) : &commands[0];
+    return chosen && suits(chosen, options) ? chosen->run(built_in, options) : CT_EXIT_USAGE;
+}

@@ -1,0 +1,29 @@
+/* Suite files: scenarios in YAML. docs/programs.md describes the format. */
+#ifndef CT_CLI_SUITE_H
+#define CT_CLI_SUITE_H
+
+#include "checks/scenario.h"
+#include "cli/yaml.h"
+
+enum { CT_SUITE_FORMAT = 1 };
+
+/* What the cases of suite files point at. All zeroes is empty. */
+typedef struct {
+    CT_ARRAY(ct_node) trees;
+    CT_ARRAY(ct_scenario *) scenarios;
+    CT_ARRAY(void *) blocks;
+    void *names; /* of the cases so far, as a tsearch tree */
+} ct_suites;
+
+/* Adds a case for each scenario and crash. `flags` holds what the command line sets for them all.
+ * Returns false with the file, the line and the cause in `why`. */
+bool ct_suites_load(ct_suites *suites, const char *path, const ct_scenario *flags, ct_cases *cases,
+                    ct_text *why);
+
+/* The same, for a file's bytes. */
+bool ct_suites_read(ct_suites *suites, const char *path, const ct_text *bytes,
+                    const ct_scenario *flags, ct_cases *cases, ct_text *why);
+
+void ct_suites_free(ct_suites *suites);
+
+#endif
