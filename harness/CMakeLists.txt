@@ -106,6 +106,8 @@ add_library(ct_command OBJECT
   checks/chain.c
   checks/command.c
   checks/contention.c
+  checks/counters.c
+  checks/counters_child.c
   checks/crasher.c
   checks/folders.c
   checks/recovery.c

@@ -18,6 +18,7 @@ ct_check ct_check_safe_calls;
 ct_check ct_check_two_threads, ct_check_heap_locked;
 ct_check ct_check_overflow_handled, ct_check_altstack_size;
 
+bool ct_cases_add_counters(ct_cases *cases);
 bool ct_cases_add_canaries(ct_cases *cases);
 
 #endif

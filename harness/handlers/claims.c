@@ -9,6 +9,7 @@ typedef _Atomic(ct_claim_fn) claim_slot;
 
 /* A claim never moves, so a handler cannot miss it while another is added or removed. */
 static claim_slot slots[NSIG][CLAIMS_PER_SIGNAL];
+static claim_slot listener;
 
 static claim_slot *find(int signo, ct_claim_fn claim) {
     for (int i = 0; i < CLAIMS_PER_SIGNAL; i++)
@@ -42,11 +43,20 @@ bool ct_claims_exist(int signo) {
     return false;
 }
 
-bool ct_claims_offer(int signo, siginfo_t *info, void *context) {
+void ct_claims_set_listener(ct_claim_fn claim) {
+    atomic_store(&listener, claim);
+}
+
+ct_offer ct_claims_offer(int signo, siginfo_t *info, void *context) {
+    ct_offer result = CT_OFFER_DECLINED;
     for (int i = 0; i < CLAIMS_PER_SIGNAL; i++) {
         ct_claim_fn claim = atomic_load(&slots[signo][i]);
-        if (claim && claim(signo, info, context))
-            return true;
+        if (claim && claim == atomic_load(&listener)) {
+            claim(signo, info, context);
+            result = CT_OFFER_HEARD;
+        } else if (claim && info && context && claim(signo, info, context)) {
+            return CT_OFFER_TAKEN;
+        }
     }
-    return false;
+    return result;
 }

@@ -12,7 +12,13 @@ int ct_claims_remove(int signo, ct_claim_fn claim);
 
 bool ct_claims_exist(int signo);
 
-/* Asks each claim until one takes the signal, and returns whether one did. */
-bool ct_claims_offer(int signo, siginfo_t *info, void *context);
+/* Names the one claim that only listens: it looks at no argument, and passes every signal on, but a
+ * signal that it has heard has had its effect. It needs no lock. */
+void ct_claims_set_listener(ct_claim_fn claim);
+
+typedef enum { CT_OFFER_DECLINED, CT_OFFER_HEARD, CT_OFFER_TAKEN } ct_offer;
+
+/* Asks each claim until one takes the signal. Without `info` or `context` only the listener is. */
+ct_offer ct_claims_offer(int signo, siginfo_t *info, void *context);
 
 #endif

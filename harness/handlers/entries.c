@@ -17,10 +17,12 @@ ct_saved_action *ct_entry_previous(int entry, int signo) {
 __attribute__((noinline)) static void dispatch(int entry, int signo, siginfo_t *info, void *context,
                                                bool alignment_check) {
     const ct_delivery delivery = {signo, info, context, errno, alignment_check};
-    if (!info || !context || !ct_claims_offer(signo, info, context)) {
+    ct_offer offer = ct_claims_offer(signo, info, context);
+    if (offer != CT_OFFER_TAKEN) {
         struct sigaction previous;
         ct_saved_action_take(ct_entry_previous(entry, signo), &previous);
-        ct_forward(&delivery, &previous);
+        if (offer == CT_OFFER_DECLINED || ct_action_is_handler(&previous))
+            ct_forward(&delivery, &previous);
     }
     errno = delivery.saved_errno;
 }

@@ -81,6 +81,34 @@ int ct_altstack_install(void);
  * It is not async-signal-safe. */
 int ct_altstack_uninstall(void);
 
+/* A named number that SIGUSR2 prints. It belongs to the library, and lasts as long as the process.
+ */
+typedef struct ct_counter ct_counter;
+
+/* Sets `*counter` to the counter of this name. A new one starts at 0, with a copy of the name.
+ *
+ * It fails with EINVAL if an argument is NULL or the name is empty or holds a control character,
+ * with ENAMETOOLONG past 55 bytes, and with ENOSPC past 256 counters; `*counter` is then NULL. It
+ * is async-signal-safe. */
+int ct_counter_register(const char *name, ct_counter **counter);
+
+/* These change a counter atomically, modulo 2^64, and do nothing with NULL. They make no system
+ * call, and are async-signal-safe. */
+void ct_counter_add(ct_counter *counter, int64_t change);
+void ct_counter_set(ct_counter *counter, uint64_t value);
+
+/* Makes SIGUSR2 write a line "NAME: VALUE" for each counter to `descriptor`, which the caller keeps
+ * open. A previous handler is called afterwards; a previous default action is not taken. A second
+ * call changes the descriptor.
+ *
+ * It fails with EBADF if the descriptor is not open for writing, and as ct_chain_install does. It
+ * is async-signal-safe. */
+int ct_counters_install(int descriptor);
+
+/* Undoes ct_counters_install; the counters keep their values. It fails as ct_chain_uninstall does,
+ * and like it does not wait for a dump that has begun. It is async-signal-safe. */
+int ct_counters_uninstall(void);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

@@ -15,6 +15,8 @@ foreach(source baseline.c usage.c reports.c terminal.c hygiene.c right.c verdict
 endforeach()
 set_tests_properties(command_sweeps PROPERTIES LABELS slow)
 
+add_subdirectory(counters)
+
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/pocl ${PROJECT_BINARY_DIR}/examples/pocl)

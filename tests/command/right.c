@@ -5,7 +5,8 @@
 
 static bool may_be_skipped(const char *name) {
     return strstr("sigsegv/pkey sigabrt/double-free", name) || strncmp(name, "sigsys/", 7) == 0 ||
-           strncmp(name, "sanitizer/", 10) == 0 || strstr(name, "/heap-locked") ||
+           strncmp(name, "sanitizer/", 10) == 0 || strncmp(name, "sigusr2/", 8) == 0 ||
+           strstr(name, "/heap-locked") ||
            (strstr(name, "/recovers-twice") && strncmp(name, "sigfpe/", 7) != 0);
 }
 

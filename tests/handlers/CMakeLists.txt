@@ -18,6 +18,9 @@ ct_add_handlers_test(divide test_divide.c crashtest::handlers)
 ct_add_handlers_test(altstack test_altstack.c crashtest_handlers_static)
 ct_add_handlers_test(decoder ${CT_ARCH}/test_decoder.c crashtest::handlers ${CT_TEST_ZYDIS})
 
+ct_add_handlers_test(counters test_counters.c crashtest_handlers_static)
+target_link_options(test_handlers_counters PRIVATE LINKER:--wrap=syscall)
+
 ct_add_handlers_test(dlopen test_dlopen.c ${CMAKE_DL_LIBS})
 target_compile_definitions(test_handlers_dlopen PRIVATE
   HANDLERS_LIBRARY="$<TARGET_FILE:crashtest_handlers>")

@@ -1,10 +1,11 @@
 # Holds the handlers library to async-signal-safe imports.
 cmake_minimum_required(VERSION 3.21)
 
-# The first line is from POSIX's list. The rest are bare system calls, errno and compiler support.
+# The first two lines are from POSIX's list. The rest are bare system calls, errno and compiler support.
 # __tls_get_addr is left out on purpose: it can call malloc.
 set(signal_safe
   getpid memcpy memset pthread_sigmask raise sigaction sigaddset sigemptyset sigfillset sigismember
+  fcntl sigpending strcmp strlen
   syscall __errno_location __stack_chk_fail __memcpy_chk _GLOBAL_OFFSET_TABLE_)
 set(altstack_only getauxval mmap mprotect munmap sigaltstack)
 set(instrumentation "^__(asan|lsan|msan|tsan|ubsan|sanitizer|gcov|llvm|start_|stop_)|^llvm_gc")
