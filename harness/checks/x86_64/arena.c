@@ -1,5 +1,7 @@
 #include "checks/x86_64/arena.h"
 
+#include "base/msan.h"
+
 #include <errno.h>
 #include <stddef.h>
 #include <sys/mman.h>
@@ -52,6 +54,7 @@ int ct_arena_open(ct_arena *arena, ct_encoding *encodings, size_t count) {
                encoding->displacement_size);
         memcpy(arena->start + CODE + i * SLOT, encoding->bytes, encoding->size);
     }
+    ct_msan_mark_written(arena->start + CODE, code_size);
     if (mprotect(arena->start, PAGE, PROT_NONE) != 0 ||
         mprotect(arena->start + CODE, code_size, PROT_READ | PROT_EXEC) != 0)
         return errno;

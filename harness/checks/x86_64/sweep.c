@@ -3,6 +3,7 @@
 #include "base/lazy.h"
 #include "inspect/signals.h"
 #include "judge/describe.h"
+#include "judge/rules.h"
 
 #include <errno.h>
 
@@ -115,7 +116,7 @@ static void drive(void *context, const ct_event *event, ct_stop *stop) {
 static void judge_child(const ct_trial *trial, ct_judgement *judgement) {
     const runner *run = trial->context;
     const ct_sweep *sweep = run->sweep;
-    if (ct_trial_lacks_handler(trial, judgement))
+    if (ct_trial_lacks_handler(trial, judgement) || ct_judge_findings(&trial->seen, judgement))
         return;
     if (run->fault || sweep->tried != run->first || is_done(sweep)) {
         ct_decide(judgement, CT_PASS, "%s", "");
