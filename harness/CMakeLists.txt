@@ -13,6 +13,7 @@ add_library(ct_pipeline OBJECT
   inspect/backtrace.c
   inspect/findings.c
   inspect/kinds.c
+  inspect/lineage.c
   inspect/memory.c
   inspect/pattern.c
   inspect/runtimes.c
@@ -34,6 +35,7 @@ add_library(ct_pipeline OBJECT
   observation/queries.c
   observe/capture.c
   observe/child/child.c
+  observe/child/counters.c
   observe/child/isolate.c
   observe/child/recorder.c
   observe/child/sanitizers.c

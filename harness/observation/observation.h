@@ -133,7 +133,7 @@ typedef struct {
     const char *tracer_obstacle; /* why the tracer was not used, or NULL if it was */
     bool is_recorded;            /* the recorder ran in its place */
     unsigned unseen;             /* CT_UNSEEN_* */
-    int exit_argument;           /* what the child passed to exit, or -1 */
+    int exit_argument;           /* of an exit that a sanitizer then cut short, or -1 */
     pid_t child;
     bool ready;
     bool returned;

@@ -1,6 +1,7 @@
 #include "observe/keeper.h"
 
 #include "base/clock.h"
+#include "inspect/lineage.h"
 #include "observe/futex.h"
 
 #include <dirent.h>
@@ -50,6 +51,16 @@ static void kill_descendants(void) {
             return;
 }
 
+/* Like waitpid, but it looks at the child first, while that is still there. */
+static pid_t reap(ct_keeper_news *news, pid_t child, int *status) {
+    siginfo_t ended = {0};
+    if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0 || !ended.si_pid)
+        return 0;
+    if (ended.si_pid == child && ct_may_have_run_a_program(child))
+        news->ran_others = CT_MARK_SET;
+    return waitpid(ended.si_pid, status, __WALL);
+}
+
 static _Noreturn void keep(ct_keeper_news *news, pid_t child, pid_t parent) {
     const uint64_t awaited = UINT64_C(1) << (SIGCHLD - 1) | UINT64_C(1) << (SIGTERM - 1);
     bool child_is_alive = child > 0;
@@ -58,7 +69,7 @@ static _Noreturn void keep(ct_keeper_news *news, pid_t child, pid_t parent) {
         long signo = syscall(SYS_rt_sigtimedwait, &awaited, &info, NULL, sizeof awaited);
         dismissed = signo == SIGTERM && (info.si_pid == parent || getppid() != parent);
         int status = 0;
-        for (pid_t reaped; (reaped = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+        for (pid_t reaped; (reaped = reap(news, child, &status)) > 0;) {
             if (reaped == child) {
                 child_is_alive = false;
                 news->status = status;

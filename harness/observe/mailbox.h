@@ -38,6 +38,7 @@ typedef struct {
     atomic_int child; /* a futex: its process id, or minus the errno value of fork */
     atomic_int ended;
     int status;
+    int ran_others; /* the child executed a program, or waited for a process that may have */
 } ct_keeper_news;
 
 typedef struct {
@@ -46,8 +47,10 @@ typedef struct {
     atomic_int returned;
     atomic_int escaped;
     atomic_int sanitizer_died;
-    atomic_int exited; /* through exit, and not _exit */
+    atomic_int reports_on_stderr; /* some sanitizer could not be redirected */
+    atomic_int exited;            /* through exit, and not _exit */
     int exit_status;
+    int waited_for_none;       /* until the leak check, which has a process of its own */
     atomic_int displaced;      /* a handler of the recorder's has been replaced */
     atomic_int was_chained_to; /* and its replacement called it, where there was no handler */
     ct_keeper_news keeper;

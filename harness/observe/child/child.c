@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "base/msan.h"
+#include "observe/child/counters.h"
 #include "observe/child/isolate.h"
 #include "observe/child/recorder.h"
 #include "observe/child/sanitizers.h"
@@ -33,12 +34,12 @@ static void on_child_exit(int status, void *mailbox) {
     if (mailbox != ct_self.mailbox)
         return;
     ct_forget_buffered_input();
+    ct_sanitizers_before_exit();
     if (!ct_is_the_child())
         return;
     ct_self.mailbox->exit_status = status & 0xff;
     ct_recorder_exiting();
     ct_self.mailbox->exited = CT_MARK_SET;
-    ct_sanitizers_before_exit();
 }
 
 void ct_child_start(ct_session *session, pid_t parent) {
@@ -129,8 +130,7 @@ void ct_child_escape(const char *remark) {
 void ct_child_die_by(int signo) {
     const struct sigaction default_action = {.sa_handler = SIG_DFL};
     __sigaction(signo, &default_action, NULL);
-    if (!ct_self.is_traced)
-        save_coverage();
+    ct_counters_save_untraced();
     const uint64_t signals = UINT64_C(1) << (signo - 1);
     syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &signals, NULL, sizeof signals);
     syscall(SYS_tgkill, getpid(), gettid(), signo);

@@ -2,6 +2,7 @@
 
 #include "inspect/signals.h"
 #include "observe/child/child.h"
+#include "observe/child/counters.h"
 #include "observe/child/self.h"
 #include "observe/futex.h"
 
@@ -108,6 +109,7 @@ static void call_handler(int signo, siginfo_t *info, void *context) {
     if (action.sa_flags & (int)SA_RESETHAND)
         wrapped[signo].sa_handler = SIG_DFL;
     open_handlers++;
+    ct_counters_save_before_handler();
     action.sa_sigaction(signo, info, context);
     open_handlers--;
     post(CT_EVENT_RESUMED, &original, context);
