@@ -11,7 +11,7 @@ static void *(*volatile allocate)(size_t) = malloc;
 static void (*volatile release)(void *) = free;
 static volatile int sink;
 
-enum { BLOCK = 16 };
+enum { BLOCK = 16, LEAKED_BLOCKS = 4096 };
 
 void ct_bug_heap_overflow(void) {
     char *block = allocate(BLOCK);
@@ -25,9 +25,9 @@ void ct_bug_use_after_free(void) {
     sink = *(volatile int *)block;
 }
 
-/* Several, because a stale copy of the last pointer may linger on the stack. */
+/* Many, because stale pointers to the blocks that were here before may keep dozens reachable. */
 void ct_bug_leak(void) {
-    for (int i = 0; i < BLOCK; i++)
+    for (int i = 0; i < LEAKED_BLOCKS; i++)
         allocate(BLOCK);
 }
 

@@ -8,6 +8,9 @@
 
 enum { REPEATED_KIND_LIMIT = 16, FINDING_LIMIT = 128, ESCAPE = 0x1b };
 
+#define UNNAMED_UB "undefined-behavior"
+#define MINIMAL_UBSAN "ubsan: "
+
 #define COPY(field, text, size) (void)snprintf(field, sizeof(field), "%.*s", (int)(size), text)
 
 static const struct {
@@ -78,14 +81,53 @@ static bool name_kind_by_phrase(ct_finding *finding) {
     return false;
 }
 
+/* A sanitizer that could not do its job. That has no tool, so no clause can expect it. */
+static bool parse_breakdown(const char *line, ct_finding *finding) {
+    static const struct {
+        const char *text, *meaning;
+    } breakdowns[] = {
+        {CT_REPORT_WAS_LOST, "it ended the process, and its descriptor had been closed"},
+        {"LeakSanitizer has encountered a fatal error",
+         "LeakSanitizer could not run, as under a tracer: set detect_leaks=0"},
+        {"Sanitizer: CHECK failed", "it failed a check of its own"},
+        {"Sanitizer CHECK failed", "it failed a check of its own"},
+        {"ThreadSanitizer: starting new threads after multi-threaded fork",
+         "ThreadSanitizer allows no new thread in the child of a host with threads"},
+    };
+    for (size_t i = 0; i < CT_COUNT(breakdowns); i++) {
+        if (strstr(line, breakdowns[i].text)) {
+            COPY(finding->kind, CT_KIND_UNKNOWN, strlen(CT_KIND_UNKNOWN));
+            COPY(finding->headline, breakdowns[i].meaning, strlen(breakdowns[i].meaning));
+            return true;
+        }
+    }
+    return false;
+}
+
+/* From "==1234==ERROR: ". */
+static int process_in(const char *line) {
+    const char *digits = strstr(line, "==ERROR: ");
+    while (digits && digits > line && isdigit((unsigned char)digits[-1]))
+        digits--;
+    return digits ? (int)strtol(digits, NULL, 10) : 0;
+}
+
 static bool parse_headline(const char *line, ct_finding *finding) {
+    if (parse_breakdown(line, finding))
+        return true;
     const char *headline = after(line, ": runtime error: ");
     if (headline) {
         finding->tool = CT_TOOL_UBSAN;
         COPY(finding->headline, headline, strlen(headline));
         COPY(finding->location, line, strstr(line, ": runtime error: ") - line);
         if (!name_kind_by_phrase(finding))
-            strcpy(finding->kind, "undefined-behavior"); /* NOLINT: it fits */
+            COPY(finding->kind, UNNAMED_UB, strlen(UNNAMED_UB));
+        return true;
+    }
+    if (strncmp(line, MINIMAL_UBSAN, strlen(MINIMAL_UBSAN)) == 0) {
+        finding->tool = CT_TOOL_UBSAN;
+        COPY(finding->headline, line, strlen(line));
+        COPY(finding->kind, UNNAMED_UB, strlen(UNNAMED_UB));
         return true;
     }
     headline = after_tool(after(line, "ERROR: "), &finding->tool);
@@ -93,6 +135,7 @@ static bool parse_headline(const char *line, ct_finding *finding) {
     if (!headline || strncmp(headline, "memory layout", strlen("memory layout")) == 0)
         return false;
     COPY(finding->headline, headline, strlen(headline));
+    finding->process = process_in(line);
     if (!name_kind_by_phrase(finding))
         name_kind_by_headline(finding);
     return true;
@@ -134,50 +177,107 @@ static void read_frame(ct_finding_reader *reader, const char *frame, ct_finding 
 }
 
 static void read_summary(ct_finding_reader *reader, const char *summary, ct_finding *finding) {
-    reader->has_open_finding = false;
-    if (strstr(summary, " byte(s) leaked")) {
-        finding->leaked_bytes = strtoull(summary, NULL, 10);
+    reader->open = 0;
+    if (strstr(summary, " byte(s) leaked"))
         return;
-    }
     size_t kind_size = strcspn(summary, " :");
     if (finding->tool == CT_TOOL_ASAN && !finding->signo)
         COPY(finding->kind, summary, kind_size);
     const char *place = summary + strnlen(summary, strlen(finding->kind));
     place += strspn(place, " :");
+    size_t size = strlen(place);
+    while (size && place[size - 1] == ' ')
+        size--;
     if (!reader->is_located)
-        COPY(finding->location, place, strlen(place));
+        COPY(finding->location, place, size);
+}
+
+/* Returns the count if it is not there. */
+static size_t find_leak(const ct_leaks *leaks, uint64_t stack) {
+    size_t i = 0;
+    while (i < leaks->count && leaks->items[i].stack != stack)
+        i++;
+    return i;
+}
+
+static void add_leak(ct_leaks *leaks, uint64_t stack, uint64_t bytes) {
+    size_t i = find_leak(leaks, stack);
+    leaks->total += bytes;
+    if (i == CT_COUNT(leaks->items))
+        return;
+    leaks->count += i == leaks->count;
+    leaks->items[i].stack = stack;
+    leaks->items[i].bytes += bytes;
+}
+
+bool ct_leaks_are_among(const ct_leaks *part, const ct_leaks *whole) {
+    bool lists_all = whole->count < CT_COUNT(whole->items);
+    for (size_t i = 0; i < part->count; i++) {
+        size_t same = find_leak(whole, part->items[i].stack);
+        if (same == whole->count ? lists_all : part->items[i].bytes > whole->items[same].bytes)
+            return false;
+    }
+    return part->total > 0 && part->total <= whole->total;
+}
+
+/* "Direct leak of 8 byte(s) ...", then its frames, then any other line. */
+static void tally_leaks(ct_finding_reader *reader, const char *line, ct_finding *finding) {
+    if (*line == '#') {
+        uint64_t pc = strtoull(line + strcspn(line, " "), NULL, 16);
+        reader->leak_hash = (reader->leak_hash ^ pc) * UINT64_C(0x9e3779b97f4a7c15);
+        return;
+    }
+    if (reader->leak_size)
+        add_leak(&finding->leaks, reader->leak_hash, reader->leak_size);
+    const char *size = after(line, "irect leak of ");
+    reader->leak_size = size ? strtoull(size, NULL, 10) : 0;
+    reader->leak_hash = 0;
 }
 
 static bool read_line(ct_finding_reader *reader, ct_findings *findings) {
     const char *line = reader->line;
     ct_finding found = {.in_setup = reader->in_setup};
-    ct_finding *open = reader->has_open_finding ? &findings->items[findings->count - 1] : NULL;
+    ct_finding *open = reader->open ? &findings->items[reader->open - 1] : NULL;
     const char *summary = after_tool(after(line, "SUMMARY: "), &found.tool);
     const char *indented = line + strspn(line, " ");
+    if (open && strcmp(open->kind, CT_KIND_LEAK) == 0)
+        tally_leaks(reader, indented, open);
     if (summary && open) {
         read_summary(reader, summary, open);
     } else if (open && !reader->is_located && *indented == '#') {
         read_frame(reader, indented + 1, open);
     } else if (!summary && parse_headline(line, &found)) {
-        reader->has_open_finding = false;
+        reader->open = 0;
         if (!is_worth_keeping(findings, &found))
             return true;
         ct_finding *slot = CT_PUSH(findings);
         if (!slot)
             return false;
         *slot = found;
-        reader->has_open_finding = true;
-        reader->is_located = found.location[0] != '\0';
+        bool is_one_line = found.location[0] || !found.tool;
+        reader->open = is_one_line ? 0 : findings->count;
+        reader->is_located = false;
     }
     return true;
 }
 
-/* A report may follow a program's own unfinished line, so a long line keeps its end. */
+static bool mentions_a_sanitizer(const char *bytes, size_t size) {
+    static const char *const marks[] = {"anitizer", "runtime error: ", MINIMAL_UBSAN};
+    for (size_t i = 0; i < CT_COUNT(marks); i++)
+        if (memmem(bytes, size, marks[i], strlen(marks[i])))
+            return true;
+    return false;
+}
+
+/* A report may follow a program's own unfinished line, so a long line keeps its end, unless
+ * it already holds the start of a headline. */
 static void add_to_line(ct_finding_reader *reader, char byte) {
     enum { KEPT = sizeof reader->line / 2 };
     if (reader->size == sizeof reader->line - 1) {
         reader->line[reader->size] = '\0';
-        if (strstr(reader->line, "Sanitizer: ") || strstr(reader->line, ": runtime error: "))
+        const char *mark = strstr(reader->line, "Sanitizer: ");
+        mark = mark ? mark : strstr(reader->line, ": runtime error: ");
+        if (mark && mark < reader->line + KEPT + KEPT / 2)
             return;
         memmove(reader->line, reader->line + reader->size - KEPT, KEPT);
         reader->size = KEPT;
@@ -185,22 +285,38 @@ static void add_to_line(ct_finding_reader *reader, char byte) {
     reader->line[reader->size++] = byte;
 }
 
-bool ct_findings_read(ct_finding_reader *reader, const char *bytes, size_t size,
-                      ct_findings *findings) {
+static bool read_bytes(ct_finding_reader *reader, const char *bytes, size_t size,
+                       ct_findings *findings) {
     bool kept = true;
     for (const char *at = bytes; at < bytes + size; at++) {
         if (*at == '\n' || *at == '\0') {
             reader->line[reader->size] = '\0';
-            kept &= reader->size == 0 || read_line(reader, findings);
+            if (reader->open || (reader->size && mentions_a_sanitizer(reader->line, reader->size)))
+                kept &= read_line(reader, findings);
             reader->size = 0;
             reader->in_escape_code = false;
         } else if (*at == CT_END_OF_SETUP) {
             reader->in_setup = false;
         } else if (*at == ESCAPE || reader->in_escape_code) {
-            reader->in_escape_code = *at != 'm';
+            reader->in_escape_code = !isalpha((unsigned char)*at);
         } else if (*at != '\r') {
             add_to_line(reader, *at);
         }
     }
     return kept;
+}
+
+/* Of a piece of ordinary output, only the ends can matter: a headline may cross either. */
+bool ct_findings_read(ct_finding_reader *reader, const char *bytes, size_t size,
+                      ct_findings *findings) {
+    enum { END = sizeof reader->line / 2 };
+    size_t head = size < END ? size : END;
+    bool kept = read_bytes(reader, bytes, head, findings);
+    if (size > 2 * head && !reader->open && !reader->in_setup &&
+        !mentions_a_sanitizer(reader->line, reader->size) && !mentions_a_sanitizer(bytes, size)) {
+        reader->size = 0;
+        reader->in_escape_code = false;
+        head = size - END;
+    }
+    return read_bytes(reader, bytes + head, size - head, findings) && kept;
 }

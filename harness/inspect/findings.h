@@ -18,14 +18,27 @@ typedef enum {
 #define CT_KIND_LEAK "memory-leak"
 #define CT_KIND_UNKNOWN "unknown"
 
+/* The child writes this line in place of a last report that went to a closed descriptor. */
+#define CT_REPORT_WAS_LOST "crashtest: a sanitizer's report was lost"
+
+/* The leaks of one report, by a hash of the stack that allocated them. */
+typedef struct {
+    struct {
+        uint64_t stack, bytes;
+    } items[64];
+    size_t count;
+    uint64_t total; /* also of those that found no room */
+} ct_leaks;
+
 typedef struct {
     ct_tool tool; /* 0 if not known */
     char kind[64];
     char headline[192];
     char location[256];
-    int signo; /* if it only reports a fatal signal, which is no finding of its own */
+    int signo;   /* if it only reports a fatal signal, which is no finding of its own */
+    int process; /* that wrote it, or 0 if the headline does not say */
     bool in_setup;
-    uint64_t leaked_bytes;
+    ct_leaks leaks;
 } ct_finding;
 
 typedef CT_ARRAY(ct_finding) ct_findings;
@@ -35,8 +48,10 @@ typedef struct {
     char line[1024];
     size_t size;
     bool in_escape_code;
-    bool has_open_finding; /* the last one, whose frames and summary are still to come */
+    size_t open; /* 1 + the index of the finding whose frames and summary are to come, or 0 */
     bool is_located;
+    uint64_t leak_size; /* of the leak whose stack is being read */
+    uint64_t leak_hash;
     bool in_setup; /* the reader's user sets this, and a CT_END_OF_SETUP byte clears it */
 } ct_finding_reader;
 
@@ -46,6 +61,9 @@ enum { CT_END_OF_SETUP = 1 };
  * false when memory runs out. */
 bool ct_findings_read(ct_finding_reader *reader, const char *bytes, size_t size,
                       ct_findings *findings);
+
+/* Whether `whole` has all of these leaks, from the same stacks. False if `part` is empty. */
+bool ct_leaks_are_among(const ct_leaks *part, const ct_leaks *whole);
 
 /* "AddressSanitizer", ... */
 const char *ct_tool_name(ct_tool tool);

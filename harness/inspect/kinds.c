@@ -19,6 +19,7 @@ const ct_kind ct_kinds[] = {
     {"bad-free", CT_TOOL_ASAN, "attempting free on address"},
     {"allocation-size-too-big", CT_TOOL_ASAN | CT_TOOL_LSAN | CT_TOOL_MSAN | CT_TOOL_TSAN,
      "requested allocation size"},
+    {"out-of-memory", CT_TOOL_ASAN | CT_TOOL_LSAN | CT_TOOL_MSAN | CT_TOOL_TSAN, "out of memory"},
     {CT_KIND_LEAK, CT_TOOL_LSAN, "detected memory leaks"},
     {"use-of-uninitialized-value", CT_TOOL_MSAN, NULL},
     {"data-race", CT_TOOL_TSAN, "data race"},

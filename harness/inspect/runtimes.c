@@ -16,11 +16,14 @@ MAYBE int __lsan_do_recoverable_leak_check(void);
 MAYBE void __msan_unpoison(const volatile void *memory, size_t size);
 MAYBE void __tsan_acquire(void *address);
 MAYBE void __ubsan_get_current_report_data(void);
+MAYBE void __ubsan_handle_cfi_bad_icall(void); /* only gcc's has this */
+MAYBE void __ubsan_handle_add_overflow_minimal(void);
 MAYBE void __gcov_dump(void);
 MAYBE void __gcov_reset(void);
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 static ct_runtimes linked;
+static bool has_shared_ubsan;
 
 static void add_sanitizer(ct_sanitizer_runtime runtime) {
     for (size_t i = 0; i < linked.sanitizer_count; i++)
@@ -54,6 +57,7 @@ static void add_shared_ubsan(const char *path) {
     add_sanitizer((ct_sanitizer_runtime){dlsym(library, "__sanitizer_set_report_fd"),
                                          dlsym(library, "__sanitizer_set_death_callback")});
     linked.tools |= CT_TOOL_UBSAN;
+    has_shared_ubsan = true;
 }
 
 static int look_at_module(struct dl_phdr_info *module, size_t size, void *ubsan_path) {
@@ -73,13 +77,24 @@ static void look_up(void) {
     linked.tools = (__asan_set_error_report_callback ? CT_TOOL_ASAN : 0U) |
                    (__lsan_do_recoverable_leak_check ? CT_TOOL_LSAN : 0U) |
                    (__msan_unpoison ? CT_TOOL_MSAN : 0U) | (__tsan_acquire ? CT_TOOL_TSAN : 0U) |
-                   (__ubsan_get_current_report_data ? CT_TOOL_UBSAN : 0U);
+                   (__ubsan_get_current_report_data ? CT_TOOL_UBSAN : 0U) |
+                   (__ubsan_handle_add_overflow_minimal ? CT_TOOL_UBSAN : 0U);
     add_sanitizer(
         (ct_sanitizer_runtime){__sanitizer_set_report_fd, __sanitizer_set_death_callback});
     const char *ubsan_path = NULL;
     dl_iterate_phdr(look_at_module, &ubsan_path);
     if (ubsan_path)
         add_shared_ubsan(ubsan_path);
+}
+
+bool ct_ubsan_reports_on_stderr(void) {
+    if (has_shared_ubsan)
+        return false;
+    /* dl_iterate_phdr takes a lock, which another thread may have held at the fork. */
+    for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next)
+        if (strstr(module->l_name, "/libubsan.so") || strstr(module->l_name, "ubsan_minimal"))
+            return true;
+    return __ubsan_handle_cfi_bad_icall || __ubsan_handle_add_overflow_minimal;
 }
 
 const ct_runtimes *ct_linked_runtimes(void) {

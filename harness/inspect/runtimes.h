@@ -27,4 +27,8 @@ typedef struct {
 /* The first call looks them up, and must not be made in a child. */
 const ct_runtimes *ct_linked_runtimes(void);
 
+/* Whether a UBSan is here that cannot be redirected: gcc's static one, which starts up at its first
+ * report, clang's minimal one, or one that was loaded since the look-up. For a child. */
+bool ct_ubsan_reports_on_stderr(void);
+
 #endif

@@ -7,32 +7,68 @@
 
 #include <signal.h>
 
-static ct_finding *leak_in(ct_observation *seen) {
-    ct_finding *last =
-        seen->findings.count ? &seen->findings.items[seen->findings.count - 1] : NULL;
-    return last && strcmp(last->kind, CT_KIND_LEAK) == 0 ? last : NULL;
+static bool is_leak(const ct_finding *finding) {
+    return strcmp(finding->kind, CT_KIND_LEAK) == 0;
 }
 
-static uint64_t inherited_leak(int timeout_ms) {
+static const ct_finding *leak_in(const ct_observation *seen) {
+    CT_EACH (finding, &seen->findings)
+        if (is_leak(finding))
+            return finding;
+    return NULL;
+}
+
+/* A stale pointer in the frames to come would hide one of the host's leaks from the second look. */
+__attribute__((noinline, no_sanitize("address"))) static void wipe_unused_stack(void) {
+    char unused[32 * 1024];
+    explicit_bzero(unused, sizeof unused);
+}
+
+/* What a child leaks that does nothing. */
+__attribute__((noinline)) static void find_inherited_leaks(int timeout_ms, ct_observation *first,
+                                                           ct_leaks *leaks) {
     const ct_plan plan = {.timeout_ms = timeout_ms, .leak_check = CT_LEAKS_ALWAYS};
     ct_observation seen = {0};
     if (ct_observe_fork(&plan, &seen)) {
+        /* The first child had none of this, and its spare room may hold stale pointers too. */
+        ct_observation_free(first);
         ct_child_ready();
         ct_child_return();
     }
-    uint64_t bytes = leak_in(&seen) ? leak_in(&seen)->leaked_bytes : 0;
+    if (leak_in(&seen))
+        *leaks = leak_in(&seen)->leaks;
     ct_observation_free(&seen);
-    return bytes;
+}
+
+static void drop_finding(ct_observation *seen, size_t index) {
+    ct_finding *findings = seen->findings.items;
+    memmove(findings + index, findings + index + 1,
+            (--seen->findings.count - index) * sizeof *findings);
+    size_t kept = 0;
+    CT_EACH (event, &seen->events) {
+        if (event->kind == CT_EVENT_FINDING && event->finding == index)
+            continue;
+        event->finding -= event->kind == CT_EVENT_FINDING && event->finding > index;
+        seen->events.items[kept++] = *event;
+    }
+    seen->events.count = kept;
 }
 
 void ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen) {
-    const ct_finding *leak = leak_in(seen);
-    if (!leak || !leak->leaked_bytes || leak->leaked_bytes > inherited_leak(plan->timeout_ms))
+    if (!leak_in(seen))
         return;
-    seen->findings.count--;
-    /* LeakSanitizer has put its own status in place of the child's. */
-    if (seen->exit_argument >= 0)
-        seen->end = (ct_end){CT_END_EXITED, seen->exit_argument};
+    ct_leaks inherited = {0};
+    wipe_unused_stack();
+    find_inherited_leaks(plan->timeout_ms, seen, &inherited);
+    for (size_t i = seen->findings.count; i-- > 0;) {
+        const ct_finding *finding = &seen->findings.items[i];
+        if (!is_leak(finding) || !ct_leaks_are_among(&finding->leaks, &inherited))
+            continue;
+        /* LeakSanitizer has put its own status in place of the child's. */
+        if (finding->process == seen->child && seen->exit_argument >= 0)
+            seen->end = (ct_end){CT_END_EXITED, seen->exit_argument};
+        drop_finding(seen, i);
+    }
 }
 
 static bool mentions(const char *name, const char *part) {

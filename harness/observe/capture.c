@@ -16,6 +16,16 @@ static int above_standard(int descriptor) {
     return moved;
 }
 
+/* The child could do this, but TSan gives it a second thread, and growing a shared table of
+ * descriptors takes 15 ms. The host's grows only once. */
+static int higher_if_allowed(int descriptor) {
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, CT_REPORTS_DESCRIPTOR);
+    if (moved < 0)
+        return descriptor;
+    close(descriptor);
+    return moved;
+}
+
 int ct_capture_open(ct_capture *capture, bool with_reports) {
     memset(capture->read_ends, -1, sizeof capture->read_ends);
     memset(capture->write_ends, -1, sizeof capture->write_ends);
@@ -28,6 +38,8 @@ int ct_capture_open(ct_capture *capture, bool with_reports) {
         capture->write_ends[i] = above_standard(ends[1]);
         if (capture->read_ends[i] < 0 || capture->write_ends[i] < 0)
             return EMFILE;
+        if (i == CT_CAPTURE_REPORTS)
+            capture->write_ends[i] = higher_if_allowed(capture->write_ends[i]);
     }
     return 0;
 }
@@ -43,6 +55,7 @@ static void close_all_but(const ct_capture *capture, int kept) {
 
 void ct_capture_close(ct_capture *capture) {
     close_all_but(capture, -1);
+    free(capture->unconfirmed.items);
 }
 
 void ct_capture_adopt(const ct_capture *capture) {
@@ -57,22 +70,38 @@ size_t ct_capture_poll_set(const ct_capture *capture, struct pollfd *watched) {
     return CT_CAPTURE_STREAMS;
 }
 
-static void read_findings(ct_finding_reader *reader, const char *bytes, size_t size,
-                          ct_observation *seen) {
-    size_t known = seen->findings.count;
-    if (!ct_findings_read(reader, bytes, size, &seen->findings))
-        ct_observation_fail(seen, "cannot keep a sanitizer's finding", ENOMEM);
-    for (; known < seen->findings.count; known++) {
-        ct_event event = {.kind = CT_EVENT_FINDING, .finding = known};
+static void add_events(ct_observation *seen, size_t first_finding) {
+    for (size_t i = first_finding; i < seen->findings.count; i++) {
+        ct_event event = {.kind = CT_EVENT_FINDING, .finding = i};
         event.process = event.thread = seen->child;
         ct_observation_add(seen, &event);
     }
 }
 
+static void read_findings(ct_finding_reader *reader, const char *bytes, size_t size,
+                          ct_findings *findings, ct_observation *seen) {
+    size_t known = seen->findings.count;
+    if (!ct_findings_read(reader, bytes, size, findings))
+        ct_observation_fail(seen, "cannot keep a sanitizer's finding", ENOMEM);
+    add_events(seen, known);
+}
+
+void ct_capture_trust_stderr(ct_capture *capture, ct_observation *seen) {
+    size_t known = seen->findings.count;
+    CT_EACH (finding, &capture->unconfirmed) {
+        ct_finding *slot = CT_PUSH(&seen->findings);
+        if (slot)
+            *slot = *finding;
+        else
+            ct_observation_fail(seen, "cannot keep a sanitizer's finding", ENOMEM);
+    }
+    add_events(seen, known);
+}
+
 /* Reports count as stderr too, which is where a user expects them. */
 static void take_reports(ct_capture *capture, const char *bytes, size_t size,
                          ct_observation *seen) {
-    read_findings(&capture->report_reader, bytes, size, seen);
+    read_findings(&capture->report_reader, bytes, size, &seen->findings, seen);
     const char *marker = memchr(bytes, CT_END_OF_SETUP, size);
     size_t before = marker ? (size_t)(marker - bytes) : size;
     ct_output_append(&seen->err, bytes, before);
@@ -90,7 +119,10 @@ static void read_stream(ct_capture *capture, size_t stream, ct_observation *seen
     else
         ct_output_append(stream == CT_CAPTURE_OUT ? &seen->out : &seen->err, block, (size_t)size);
     if (stream == CT_CAPTURE_ERR && capture->reads_findings_on_stderr)
-        read_findings(&capture->stderr_reader, block, (size_t)size, seen);
+        read_findings(&capture->stderr_reader, block, (size_t)size, &seen->findings, seen);
+    else if (stream == CT_CAPTURE_ERR)
+        read_findings(&capture->unconfirmed_reader, block, (size_t)size, &capture->unconfirmed,
+                      seen);
     if (seen->out.text.failed || seen->err.text.failed)
         ct_observation_fail(seen, "cannot keep the child's output", ENOMEM);
 }

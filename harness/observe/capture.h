@@ -9,12 +9,18 @@
 
 enum { CT_CAPTURE_OUT, CT_CAPTURE_ERR, CT_CAPTURE_REPORTS, CT_CAPTURE_STREAMS };
 
+/* Where the reports' pipe is kept: just out of reach of the usual loop that closes everything. */
+enum { CT_REPORTS_DESCRIPTOR = 1024 };
+
 typedef struct {
     int read_ends[CT_CAPTURE_STREAMS]; /* -1 for a stream that is not in use */
     int write_ends[CT_CAPTURE_STREAMS];
     /* After an exec the sanitizers are not ours to redirect, and report on stderr. */
     bool reads_findings_on_stderr;
     ct_finding_reader stderr_reader;
+    /* Until then, what looks like a finding there is set aside. */
+    ct_findings unconfirmed;
+    ct_finding_reader unconfirmed_reader;
     ct_finding_reader report_reader;
 } ct_capture;
 
@@ -33,5 +39,8 @@ bool ct_capture_take(ct_capture *capture, const struct pollfd *watched, ct_obser
 
 /* Reads what the pipes hold now. */
 void ct_capture_drain(ct_capture *capture, ct_observation *seen);
+
+/* Counts the findings that were set aside. */
+void ct_capture_trust_stderr(ct_capture *capture, ct_observation *seen);
 
 #endif

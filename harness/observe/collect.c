@@ -3,18 +3,17 @@
 
 #include <errno.h>
 
-static const ct_finding *signal_report(const ct_observation *seen) {
-    CT_EACH (finding, &seen->findings)
-        if (finding->signo)
-            return finding;
-    return NULL;
-}
-
-/* A sanitizer's handler stands where the default action would, and exits in place of the signal. */
-static void see_through_signal_report(ct_observation *seen, int signo) {
+/* A sanitizer's handler stands where the default action would, and exits in place of the signal.
+ * Its death callback cannot tell us so: an exec loses that, and TSan may skip it. */
+static void see_through_signal_report(ct_observation *seen) {
     if (seen->end.how != CT_END_EXITED && seen->end.how != CT_END_KILLED)
         return;
-    seen->end = (ct_end){CT_END_KILLED, signo};
+    CT_EACH (finding, &seen->findings) {
+        if (finding->signo && finding->process == seen->child) {
+            seen->end = (ct_end){CT_END_KILLED, finding->signo};
+            return;
+        }
+    }
 }
 
 /* Its report went nowhere, or it gave up for a reason of its own. Neither may pass for a death. */
@@ -27,22 +26,31 @@ static void add_unread_finding(ct_observation *seen) {
         ct_observation_fail(seen, "cannot keep a sanitizer's finding", ENOMEM);
 }
 
+static bool may_have_reported_on_stderr(const ct_session *session) {
+    const ct_mailbox *mailbox = session->mailbox;
+    return mailbox->reports_on_stderr == CT_MARK_SET ||
+           (!session->is_traced && mailbox->keeper.ran_others == CT_MARK_SET &&
+            mailbox->waited_for_none != CT_MARK_SET);
+}
+
 void ct_session_collect(ct_session *session) {
     const ct_mailbox *mailbox = session->mailbox;
     ct_observation *seen = session->seen;
     ct_capture_drain(&session->capture, seen);
+    if (may_have_reported_on_stderr(session))
+        ct_capture_trust_stderr(&session->capture, seen);
     ct_output_trim(&seen->out);
     ct_output_trim(&seen->err);
     seen->returned = mailbox->returned == CT_MARK_SET;
-    seen->exit_argument = mailbox->exited == CT_MARK_SET ? mailbox->exit_status : -1;
+    bool sanitizer_died = mailbox->sanitizer_died == CT_MARK_SET;
+    seen->exit_argument =
+        sanitizer_died && mailbox->exited == CT_MARK_SET ? mailbox->exit_status : -1;
     seen->facts = mailbox->facts;
     seen->note.target = mailbox->note.target;
     memcpy(seen->note.obstacle, mailbox->note.obstacle, sizeof seen->note.obstacle - 1);
     memcpy(seen->remark, mailbox->remark, strnlen(mailbox->remark, sizeof seen->remark - 1));
 
-    bool sanitizer_died = mailbox->sanitizer_died == CT_MARK_SET;
-    if (sanitizer_died && signal_report(seen))
-        see_through_signal_report(seen, signal_report(seen)->signo);
-    else if (sanitizer_died && seen->findings.count == 0)
+    see_through_signal_report(seen);
+    if (sanitizer_died && seen->findings.count == 0)
         add_unread_finding(seen);
 }

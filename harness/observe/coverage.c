@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-#define TIME_TO_SAVE (10 * CT_SECOND)
+#define TIME_TO_SAVE (3 * CT_SECOND)
 enum { STACK_SIZE = 1024 * 1024 };
 
 int ct_coverage_open(ct_coverage *coverage) {

@@ -1,16 +1,16 @@
 #include "observe/child/sanitizers.h"
 
+#include "base/msan.h"
+#include "observe/child/counters.h"
 #include "observe/child/self.h"
 
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-/* Out of the way of the descriptors that a body opens. */
-enum { PREFERRED_DESCRIPTOR = 200 };
 
 static struct {
     int descriptor;
@@ -48,23 +48,62 @@ static void on_asan_report(const char *text) {
 }
 
 static void on_sanitizer_death(void) {
+    static const char lost[] = "\n" CT_REPORT_WAS_LOST "\n";
+    if (restore_pipe())
+        syscall(SYS_write, reports.descriptor, lost, sizeof lost - 1);
     if (!ct_is_the_child())
         return;
     ct_self.mailbox->sanitizer_died = CT_MARK_SET;
-    if (!ct_self.is_traced && ct_self.runtimes->dump_coverage)
-        ct_self.runtimes->dump_coverage();
+    ct_counters_save_untraced();
+}
+
+/* For a host whose limit kept it low. A descriptor stays valid when the limit goes back below it.
+ */
+static int move_out_of_reach(int descriptor) {
+    if (descriptor >= CT_REPORTS_DESCRIPTOR)
+        return descriptor;
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    const struct rlimit raised = {CT_REPORTS_DESCRIPTOR + 1, limit.rlim_max};
+    bool is_raised = limit.rlim_cur < raised.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0;
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, CT_REPORTS_DESCRIPTOR);
+    if (is_raised)
+        setrlimit(RLIMIT_NOFILE, &limit);
+    if (moved < 0)
+        return descriptor;
+    close(descriptor);
+    return moved;
+}
+
+/* A program that the body executes starts its sanitizers afresh, and is heard only on stderr. The
+ * array is changed in place because setenv takes a lock. */
+static void override_log_paths(void) {
+    static char *volatile reachable[8];
+    size_t count = 0;
+    for (char **entry = environ; entry && *entry && count < CT_COUNT(reachable); entry++) {
+        size_t name_size = strcspn(*entry, "=");
+        const char *suffix = memmem(*entry, name_size, "SAN_OPTIONS", strlen("SAN_OPTIONS"));
+        char *changed = NULL;
+        if (suffix && strstr(suffix, "log_path") &&
+            asprintf(&changed, "%s:log_path=stderr", *entry) > 0)
+            reachable[count++] = *entry = changed;
+    }
+}
+
+static void look_for_unredirected_ubsan(void) {
+    ct_msan_enter_harness();
+    if (ct_ubsan_reports_on_stderr())
+        ct_self.mailbox->reports_on_stderr = CT_MARK_SET;
+    ct_msan_leave_harness();
 }
 
 void ct_sanitizers_redirect(const ct_capture *capture, pid_t pipe_owner) {
     const ct_runtimes *runtimes = ct_self.runtimes;
+    override_log_paths();
     if (runtimes->sanitizer_count == 0)
         return;
     int write_end = capture->write_ends[CT_CAPTURE_REPORTS];
-    reports.descriptor = fcntl(write_end, F_DUPFD_CLOEXEC, PREFERRED_DESCRIPTOR);
-    if (reports.descriptor < 0)
-        reports.descriptor = write_end;
-    else
-        close(write_end);
+    reports.descriptor = move_out_of_reach(write_end);
     reports.pipe = inode_of(reports.descriptor);
     (void)snprintf(reports.path, sizeof reports.path, "/proc/%d/fd/%d", pipe_owner, write_end);
     point_runtimes_at_pipe();
@@ -81,6 +120,7 @@ static size_t allocated_bytes(void) {
 }
 
 void ct_sanitizers_ready(void) {
+    look_for_unredirected_ubsan();
     if (ct_self.runtimes->sanitizer_count == 0)
         return;
     const char marker = CT_END_OF_SETUP;
@@ -91,6 +131,7 @@ void ct_sanitizers_ready(void) {
 }
 
 void ct_sanitizers_after_return(void) {
+    look_for_unredirected_ubsan();
     if (!ct_self.runtimes->check_for_leaks || ct_self.leak_check == CT_LEAKS_ONLY_AT_EXIT)
         return;
     /* The check takes many times as long as the rest of a run. LSan alone counts no bytes. */
@@ -103,9 +144,14 @@ void ct_sanitizers_after_return(void) {
 }
 
 void ct_sanitizers_before_exit(void) {
+    look_for_unredirected_ubsan();
     if (ct_self.runtimes->sanitizer_count == 0)
         return;
     restore_pipe();
-    if (ct_self.runtimes->check_for_leaks)
-        ct_child_ring(CT_BELL_LEAK_CHECK);
+    if (!ct_self.runtimes->check_for_leaks)
+        return;
+    struct rusage children;
+    if (ct_is_the_child() && getrusage(RUSAGE_CHILDREN, &children) == 0 && !children.ru_minflt)
+        ct_self.mailbox->waited_for_none = CT_MARK_SET;
+    ct_child_ring(CT_BELL_LEAK_CHECK);
 }

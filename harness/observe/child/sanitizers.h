@@ -1,4 +1,4 @@
-/* Makes a child's sanitizers report to its parent. Each does nothing in a build with none. */
+/* Makes a child's sanitizers report to its parent. */
 #ifndef CT_OBSERVE_CHILD_SANITIZERS_H
 #define CT_OBSERVE_CHILD_SANITIZERS_H
 
