@@ -1,0 +1,103 @@
+/* Usage: matrix COMPILER. Builds a user's code under each sanitizer, and not the library. */
+#include "sanitizers/trials.h"
+#include "support/command.h"
+#include "support/scratch.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define HOST_SOURCES "\"$0\"/tests/sanitizers/host/*.c \"$0\"/tests/support/match.c -lcmocka"
+#define WITH_LIBRARY " \"$1\" -Wl,-rpath,\"$2\""
+#define STRAY " \"$0\"/tests/sanitizers/stray.c "
+
+static const char *compiler;
+
+static void compile(const char *flags, const char *rest) {
+    char script[1024];
+    (void)snprintf(script, sizeof script,
+                   "%s -g -O1 -pthread -D_GNU_SOURCE -I\"$0\"/include -I\"$0\"/harness "
+                   "-I\"$0\"/tests %s %s -ldl",
+                   compiler, flags, rest);
+    process run = process_run((launch){
+        .argv = WORDS("sh", "-c", script, ROOT, LIBRARY, LIBRARY_FOLDER, COMMAND_WITHOUT_BUGS)});
+    assert_exit(&run, 0);
+    process_free(&run);
+}
+
+static void try_build(const char *flags) {
+    compile(flags, "-o host " HOST_SOURCES WITH_LIBRARY);
+    try_host("./host", flags, !strstr(flags, "undefined"));
+    compile(flags, "-o command \"$0\"/harness/checks/bugs.c \"$3\"");
+    try_canaries("./command", flags);
+}
+
+static bool is_gcc(void) {
+    return strcmp(compiler, "gcc") == 0;
+}
+
+#define BUILD(name, flags)                                                                         \
+    static void name(void **state) {                                                               \
+        (void)state;                                                                               \
+        try_build(flags);                                                                          \
+    }
+
+BUILD(asan, "-fsanitize=address")
+BUILD(ubsan, "-fsanitize=undefined")
+BUILD(ubsan_without_recovery, "-fsanitize=undefined -fno-sanitize-recover=all")
+BUILD(ubsan_with_traps, "-fsanitize=undefined -fsanitize-undefined-trap-on-error")
+BUILD(asan_and_ubsan, "-fsanitize=address,undefined")
+BUILD(tsan, "-fsanitize=thread")
+BUILD(lsan, "-fsanitize=leak")
+
+static void msan(void **state) {
+    (void)state;
+    if (is_gcc())
+        skip();
+    try_build("-fsanitize=memory");
+}
+
+static void assert_stray_is_heard(const char *library) {
+    static const char *const observers[] = {"CRASHTEST_OBSERVER=tracer",
+                                            "CRASHTEST_OBSERVER=recorder"};
+    for (size_t i = 0; i < 2; i++) {
+        process run = process_run(
+            (launch){.argv = WORDS("./stray", library), .environment = WORDS(observers[i])});
+        assert_exit(&run, 0);
+        assert_matches(run.out, "^unexpected finding: UndefinedBehaviorSanitizer");
+        process_free(&run);
+    }
+}
+
+static void a_ubsan_that_cannot_be_redirected(void **state) {
+    (void)state;
+    compile(is_gcc() ? "-fsanitize=undefined -static-libubsan"
+                     : "-fsanitize=undefined -fsanitize-minimal-runtime",
+            "-o stray" STRAY WITH_LIBRARY);
+    assert_stray_is_heard(NULL);
+}
+
+static void a_ubsan_that_the_child_loads(void **state) {
+    (void)state;
+    if (!is_gcc())
+        skip();
+    compile("-fsanitize=undefined -shared -fPIC", "-o late.so" STRAY);
+    compile("", "-o stray" STRAY WITH_LIBRARY);
+    assert_stray_is_heard("./late.so");
+}
+
+int main(int count, char **words) {
+    compiler = count > 1 ? words[1] : "gcc";
+    const struct CMUnitTest tests[] = {
+        scratch_test(asan),
+        scratch_test(ubsan),
+        scratch_test(ubsan_without_recovery),
+        scratch_test(ubsan_with_traps),
+        scratch_test(asan_and_ubsan),
+        scratch_test(tsan),
+        scratch_test(lsan),
+        scratch_test(msan),
+        scratch_test(a_ubsan_that_cannot_be_redirected),
+        scratch_test(a_ubsan_that_the_child_loads),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
