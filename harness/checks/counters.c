@@ -3,6 +3,7 @@
 #include "checks/checks.h"
 #include "checks/counters_child.h"
 #include "checks/trial.h"
+#include "inspect/runtimes.h"
 #include "judge/describe.h"
 #include "judge/rules.h"
 #include "observe/child/child.h"
@@ -121,7 +122,11 @@ static void run(const ct_case *self, const ct_settings *settings, ct_outcome *ou
                   "this reads the dump of crashtest's own counters; run it without --handler");
         return;
     }
-    const ct_plan plan = {.timeout_ms = settings->timeout_ms,
+    /* The recorder's handler would run inside TSan's allocator, where TSan holds others back. */
+    bool needs_tracer =
+        check->scenario == ct_usr2_while_allocating && (ct_linked_runtimes()->tools & CT_TOOL_TSAN);
+    const ct_plan plan = {.needs_tracer = needs_tracer,
+                          .timeout_ms = settings->timeout_ms,
                           .extra_signal = SIGUSR2,
                           .cancel_fd = settings->cancel_fd,
                           .driver = check->scenario == ct_usr2_once ? watch_allocator : NULL};

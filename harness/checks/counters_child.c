@@ -85,6 +85,7 @@ typedef struct {
 } allocator;
 
 static atomic_bool allocators_may_stop;
+static bool under_valgrind;
 
 /* The blocks are too large for malloc's per-thread cache, so most of the time goes by with the
  * arena's lock held. */
@@ -94,7 +95,7 @@ static void *allocate(void *argument) {
         void *volatile block = calloc(1, 4096);
         free(block);
         /* valgrind would starve the other threads. Elsewhere, most signals would land in this. */
-        if (++self->rounds % 64 == 0 && ct_linked_runtimes()->under_valgrind)
+        if (++self->rounds % 64 == 0 && under_valgrind)
             sched_yield();
     }
     return NULL;
@@ -116,6 +117,7 @@ void ct_usr2_while_allocating(const ct_subject *subject) {
     int ends[2];
     require(pipe(ends) == 0 ? 0 : errno);
     install(subject, ends[1]);
+    under_valgrind = ct_linked_runtimes()->under_valgrind;
     for (size_t i = 0; i < CT_COUNT(allocators); i++)
         require(pthread_create(&allocators[i].thread, NULL, allocate, &allocators[i]));
     ct_child_ready();
@@ -151,6 +153,7 @@ static bool reader_is_in_read(int descriptor) {
  * handler. A thread cannot fall asleep with a signal pending, so sleep proves that. */
 static void *interrupt_reader(void *pipe_ends) {
     const int *ends = pipe_ends;
+    ct_msan_enter_harness();
     while (!reader_is_in_read(ends[0]))
         give_way();
     tgkill(getpid(), getpid(), SIGUSR2);
