@@ -12,6 +12,7 @@ MAYBE void __sanitizer_set_report_fd(void *descriptor);
 MAYBE void __sanitizer_set_death_callback(void (*callback)(void));
 MAYBE size_t __sanitizer_get_current_allocated_bytes(void);
 MAYBE void __asan_set_error_report_callback(void (*callback)(const char *));
+MAYBE void __lsan_register_root_region(const void *start, size_t size);
 MAYBE int __lsan_do_recoverable_leak_check(void);
 MAYBE void __msan_unpoison(const volatile void *memory, size_t size);
 MAYBE void __tsan_acquire(void *address);
@@ -70,6 +71,7 @@ static int look_at_module(struct dl_phdr_info *module, size_t size, void *ubsan_
 
 static void look_up(void) {
     linked.set_asan_report_callback = __asan_set_error_report_callback;
+    linked.add_leak_root = __lsan_register_root_region;
     linked.check_for_leaks = __lsan_do_recoverable_leak_check;
     linked.allocated_bytes = __sanitizer_get_current_allocated_bytes;
     linked.dump_coverage = __gcov_dump;

@@ -18,6 +18,7 @@ typedef struct {
     /* Each of these may be NULL. */
     void (*set_asan_report_callback)(void (*callback)(const char *text));
     int (*check_for_leaks)(void);
+    void (*add_leak_root)(const void *start, size_t size);
     size_t (*allocated_bytes)(void);
     void (*dump_coverage)(void);
     void (*reset_coverage)(void);

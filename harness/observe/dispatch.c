@@ -35,13 +35,35 @@ static bool is_judged(const ct_session *session, const ct_thread *thread) {
     return thread->process == session->child || session->plan->is_program;
 }
 
-static bool answer_bell(ct_stop *stop, const siginfo_t *info) {
+static void record_exiting(ct_stop *stop, ct_thread *thread, int status) {
+    const ct_session *session = stop->session;
+    /* A wrapper script's many small helpers all exit, and are of no interest. */
+    bool is_of_interest = thread->process == session->child || thread->latest.serial;
+    if (!is_of_interest || session->mailbox->returned || thread->is_exiting)
+        return;
+    thread->is_exiting = true;
+    ct_event event = ct_handling_event(stop, thread, CT_EVENT_EXITING);
+    event.end = (ct_end){CT_END_EXITED, status & 0xff};
+    ct_session_record(stop, &event);
+}
+
+/* The tracer is about to let go, and will not see the exit itself. */
+static void before_leak_check(ct_stop *stop, ct_thread *thread) {
+    const ct_mailbox *mailbox = stop->session->mailbox;
+    if (thread->process == stop->session->child && mailbox->exited == CT_MARK_SET) {
+        ct_handling_update(stop, thread);
+        record_exiting(stop, thread, mailbox->exit_status);
+    }
+    ct_detach_expect_leak_check(stop->session, stop->process);
+}
+
+static bool answer_bell(ct_stop *stop, ct_thread *thread, const siginfo_t *info) {
     if (info->si_signo != SIGSTOP || info->si_code != SI_QUEUE)
         return false;
     if (info->si_value.sival_int == CT_BELL_READY)
         ct_session_catch_up(stop->session, stop);
     else if (info->si_value.sival_int == CT_BELL_LEAK_CHECK)
-        ct_detach_expect_leak_check(stop->session, stop->process);
+        before_leak_check(stop, thread);
     return true;
 }
 
@@ -53,7 +75,7 @@ static int on_signal(ct_stop *stop, ct_thread *thread, bool was_stepping) {
         return 0;
     if (thread->id == stop->session->coverage.thread)
         return ct_watches_hit(stop, thread, &info) || was_stepping ? 0 : ct_coverage_put_back(stop);
-    if (answer_bell(stop, &info))
+    if (answer_bell(stop, thread, &info))
         return 0;
     bool entering = thread->state == CT_THREAD_ENTERING;
     if (info.si_signo == SIGTRAP && entering && info.si_code == SIGTRAP) {
@@ -81,18 +103,6 @@ static int on_signal(ct_stop *stop, ct_thread *thread, bool was_stepping) {
         return info.si_signo;
     thread->state = CT_THREAD_RUNNING;
     return 0;
-}
-
-static void record_exiting(ct_stop *stop, ct_thread *thread, int status) {
-    const ct_session *session = stop->session;
-    /* A wrapper script's many small helpers all exit, and are of no interest. */
-    bool is_of_interest = thread->process == session->child || thread->latest.serial;
-    if (!is_of_interest || session->mailbox->returned || thread->is_exiting)
-        return;
-    thread->is_exiting = true;
-    ct_event event = ct_handling_event(stop, thread, CT_EVENT_EXITING);
-    event.end = (ct_end){CT_END_EXITED, status & 0xff};
-    ct_session_record(stop, &event);
 }
 
 static void note_action(ct_stop *stop, const ct_syscall *call) {

@@ -13,6 +13,7 @@
 #include "observe/watch.h"
 
 #include <signal.h>
+#include <sys/queue.h>
 
 typedef struct ct_session {
     const ct_plan *plan;
@@ -36,6 +37,7 @@ typedef struct ct_session {
     bool has_execed;      /* so the child's modules are no longer this process's */
     pid_t mapped_process; /* whose map the observation's last one is, or 0 if that is out of date */
     int64_t deadlock_at;  /* if not 0, an earlier deadline for a child that cannot go on */
+    LIST_ENTRY(ct_session) neighbours;
 } ct_session;
 
 struct ct_stop {

@@ -13,7 +13,24 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Guarded by the library's lock. */
+static LIST_HEAD(, ct_session) open_sessions = LIST_HEAD_INITIALIZER(open_sessions);
+
+/* In a child, LeakSanitizer no longer looks at the stacks of the host's other threads. */
+static void keep_other_sessions_reachable(const ct_session *own) {
+    void (*add_root)(const void *, size_t) = ct_linked_runtimes()->add_leak_root;
+    const ct_session *other = NULL;
+    LIST_FOREACH(other, &open_sessions, neighbours) {
+        if (other != own && add_root) {
+            add_root(other, sizeof *other);
+            add_root(other->seen, sizeof *other->seen);
+        }
+    }
+    LIST_INIT(&open_sessions);
+}
+
 static bool open_session(ct_session *session) {
+    LIST_INSERT_HEAD(&open_sessions, session, neighbours);
     ct_waiter_open(&session->waiter);
     int error = ct_capture_open(&session->capture, ct_linked_runtimes()->sanitizer_count > 0);
     if (error) {
@@ -41,6 +58,7 @@ static void close_session(ct_session *session) {
     ct_coverage_close(&session->coverage);
     ct_capture_close(&session->capture);
     ct_waiter_close(&session->waiter);
+    LIST_REMOVE(session, neighbours);
 }
 
 /* A traced child's status always reaches its tracer, but one that we let go of is the host's. */
@@ -80,6 +98,7 @@ static bool fork_with(const ct_plan *plan, ct_observation *seen, bool traced, in
         session.mailbox->gate = !traced;
         session.child = needs_keeper(&session) ? ct_keeper_fork(&session, &parent) : fork();
         if (session.child == 0) {
+            keep_other_sessions_reachable(&session);
             ct_child_start(&session, parent);
             return true;
         }

@@ -34,12 +34,12 @@ static void on_child_exit(int status, void *mailbox) {
     if (mailbox != ct_self.mailbox)
         return;
     ct_forget_buffered_input();
+    if (ct_is_the_child()) {
+        ct_self.mailbox->exit_status = status & 0xff;
+        ct_recorder_exiting();
+        ct_self.mailbox->exited = CT_MARK_SET;
+    }
     ct_sanitizers_before_exit();
-    if (!ct_is_the_child())
-        return;
-    ct_self.mailbox->exit_status = status & 0xff;
-    ct_recorder_exiting();
-    ct_self.mailbox->exited = CT_MARK_SET;
 }
 
 void ct_child_start(ct_session *session, pid_t parent) {
