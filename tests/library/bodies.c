@@ -1,0 +1,47 @@
+#include "library/bodies.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+void install(int signo, handler function, int flags) {
+    const struct sigaction action = {.sa_sigaction = function, .sa_flags = SA_SIGINFO | flags};
+    sigaction(signo, &action, NULL);
+}
+
+void do_nothing(void *unused) {}
+
+const int write_null_line = __LINE__ + 3;
+FRAME void write_null(void *unused) {
+    volatile int *volatile target = NULL;
+    *target = 1; /* NOLINT(clang-analyzer-core.NullDereference) */
+}
+
+FRAME void write_bad_address(void *unused) {
+    volatile int *volatile target = BAD_ADDRESS;
+    *target = 1;
+}
+
+void raise_segv(void *unused) {
+    raise(SIGSEGV);
+}
+
+void call_abort(void *unused) {
+    abort();
+}
+
+void exit_with_0(void *unused) {
+    exit(0);
+}
+
+void exit_with_3(void *unused) {
+    exit(3);
+}
+
+FRAME void wait_for_ever(void *unused) {
+    for (;;)
+        pause();
+}
+
+void install_skip_divide(void *unused) {
+    install(SIGFPE, skip_divide, 0);
+}
