@@ -101,8 +101,9 @@ bool ct_ubsan_reports_on_stderr(void) {
 
 const ct_runtimes *ct_linked_runtimes(void) {
     static bool known;
-    if (!known)
+    if (!known) {
         look_up();
-    known = true;
+        known = true;
+    }
     return &linked;
 }

@@ -62,14 +62,15 @@ static bool is_present(const canary *bird, const char *flags) {
            (strstr(flags, bird->flag) || (bird->other_flag && strstr(flags, bird->other_flag)));
 }
 
+/* It reads the console's form, because MSan cannot follow jansson. */
 static void assert_canary(const char *command, const canary *bird, const char *observer,
                           const char *options, const char *verdict, const char *pattern) {
     char filter[64];
     (void)snprintf(filter, sizeof filter, "--filter=%s", bird->name);
-    process run = run_with(observer, options, WORDS(command, filter, "--format=json"));
-    json_t *report = report_parse(run.out);
-    assert_verdict(report_case(report, bird->name), verdict, pattern);
-    json_decref(report);
+    process run = run_with(observer, options, WORDS(command, filter));
+    char line[128];
+    (void)snprintf(line, sizeof line, "^%s +%s [^\n]*%s", verdict, bird->name, pattern);
+    assert_matches(run.out, line);
     process_free(&run);
 }
 
@@ -78,17 +79,17 @@ void try_canaries(const char *command, const char *flags) {
     for (const canary *bird = canaries; bird < canaries + COUNT(canaries); bird++) {
         if (!is_present(bird, flags))
             continue;
-        assert_canary(command, bird, "tracer", "symbolize=0", "pass", "Sanitizer reported");
-        assert_canary(command, bird, "recorder", "symbolize=0", "pass", "Sanitizer reported");
+        assert_canary(command, bird, "tracer", "symbolize=0", "PASS", "Sanitizer reported");
+        assert_canary(command, bird, "recorder", "symbolize=0", "PASS", "Sanitizer reported");
         /* A check that cannot recover cannot be suppressed, and ASan rejects UBSan's file. */
         bool is_ubsan = strcmp(bird->flag, "undefined") == 0;
         if (!is_ubsan || (!strstr(flags, "no-sanitize-recover") && !strstr(flags, "address")))
-            assert_canary(command, bird, "tracer", bird->silencer, "fail", "there was none");
+            assert_canary(command, bird, "tracer", bird->silencer, "FAIL", "there was none");
     }
 }
 
 void try_absent_canaries(const char *command, const char *flags) {
     for (const canary *bird = canaries; bird < canaries + COUNT(canaries); bird++)
         if (!is_present(bird, flags))
-            assert_canary(command, bird, "tracer", "", "skip", "this build has no");
+            assert_canary(command, bird, "tracer", "", "SKIP", "this build has no");
 }
