@@ -5,7 +5,10 @@ include(GNUInstallDirs)
 install(DIRECTORY include/crashtest TYPE INCLUDE)
 install(TARGETS crashtest crashtest_static crashtest_handlers crashtest_handlers_static crashtest_cli
   EXPORT crashtest-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/crashtest)
+install(FILES ${PROJECT_BINARY_DIR}/manual/crashtest.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/manual/crashtest.bash RENAME crashtest
+  DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/bash-completion/completions)
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/crashtest)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/crashtest)
 
 function(ct_install_cmake_package)
@@ -13,7 +16,8 @@ function(ct_install_cmake_package)
   set(version_file ${PROJECT_BINARY_DIR}/package/crashtest-config-version.cmake)
   write_basic_package_version_file(${version_file} COMPATIBILITY SameMajorVersion)
   install(EXPORT crashtest-targets NAMESPACE crashtest:: DESTINATION ${folder})
-  install(FILES cmake/package/crashtest-config.cmake ${version_file} DESTINATION ${folder})
+  install(FILES cmake/package/crashtest-config.cmake cmake/package/crashtest-discover.cmake
+    cmake/package/crashtest-discover.in ${version_file} DESTINATION ${folder})
 endfunction()
 
 function(ct_install_pkg_config name description private_libraries)

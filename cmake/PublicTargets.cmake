@@ -14,3 +14,5 @@ set_target_properties(crashtest_cli PROPERTIES EXPORT_NAME cli)
 
 target_link_options(crashtest PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/package/hide-sections.map")
+
+include(${CMAKE_CURRENT_LIST_DIR}/package/crashtest-discover.cmake)

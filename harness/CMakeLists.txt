@@ -112,6 +112,7 @@ add_library(ct_command OBJECT
   checks/counters_child.c
   checks/crasher.c
   checks/folders.c
+  checks/probe.c
   checks/recovery.c
   checks/safe_calls.c
   checks/scenario.c
@@ -139,8 +140,10 @@ add_library(ct_command OBJECT
   cli/output.c
   cli/schema.c
   cli/select.c
+  cli/shard.c
   cli/suite.c
   cli/yaml.c
+  inspect/gpus.c
   judge/chaining.c
   judge/outcome.c
   judge/promise.c
@@ -149,20 +152,32 @@ add_library(ct_command OBJECT
   report/baseline_json.c
   report/console.c
   report/json.c
-  report/report.c)
+  report/junit.c
+  report/machine.c
+  report/report.c
+  report/tap.c)
 ct_source_target(ct_command)
 ct_exempt_from_msan(ct_command)
 ct_define_if_ubsan_reports(ct_command CT_UBSAN_REPORTS_OVERFLOW "a + b" __ubsan_handle_add_overflow)
 ct_define_if_ubsan_reports(ct_command CT_UBSAN_REPORTS_DIVISION "(int)((unsigned)a / (unsigned)b)"
   __ubsan_handle_divrem_overflow)
+ct_use_lazily(ct_command MXML mxml.h mxml libmxml-dev)
 ct_use_lazily(ct_command YAML yaml.h yaml libyaml-dev)
 ct_use_lazily(ct_command JANSSON jansson.h jansson libjansson-dev)
 
 add_executable(crashtest_cli cli/main.c)
-ct_source_target(crashtest_cli)
-ct_exempt_from_msan(crashtest_cli)
+add_executable(ct_manual_writer cli/manual.c)
+foreach(program crashtest_cli ct_manual_writer)
+  ct_source_target(${program})
+  ct_exempt_from_msan(${program})
+  target_link_libraries(${program} PRIVATE
+    ct_command ct_bugs ct_pipeline ct_crashers ct_handlers_objects ${CMAKE_DL_LIBS})
+endforeach()
 target_link_options(crashtest_cli PRIVATE LINKER:-z,now)
-target_link_libraries(crashtest_cli PRIVATE
-  ct_command ct_bugs ct_pipeline ct_crashers ct_handlers_objects ${CMAKE_DL_LIBS})
 set_target_properties(crashtest_cli PROPERTIES
   OUTPUT_NAME crashtest RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+set(manual ${PROJECT_BINARY_DIR}/manual/crashtest.1 ${PROJECT_BINARY_DIR}/manual/crashtest.bash)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/manual)
+add_custom_command(OUTPUT ${manual} COMMAND ct_manual_writer ${manual} DEPENDS ct_manual_writer VERBATIM)
+add_custom_target(ct_manual ALL DEPENDS ${manual})

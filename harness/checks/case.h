@@ -17,6 +17,7 @@ typedef struct {
     ct_subject subject;
     int timeout_ms;
     bool verbose;
+    const char *sysfs; /* where GPUs are looked for; NULL for /sys */
     const int *cancel_fd;
     void (*progress)(void *context, size_t done, size_t total); /* may be NULL */
     void *progress_context;

@@ -1,5 +1,6 @@
 /* A crasher's own case. */
 #include "checks/checks.h"
+#include "checks/probe.h"
 #include "checks/trial.h"
 #include "judge/promise.h"
 
@@ -15,5 +16,13 @@ static void judge(const ct_trial *trial, ct_judgement *judgement) {
 void ct_check_crasher(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {
     ct_trial trial = {.of = self, .settings = settings, .crasher = self->data, .driver = drive};
     ct_trial_run(&trial);
+    bool had_no_fault = !ct_first_fault(&trial.seen);
     ct_trial_conclude(&trial, judge, outcome);
+    ct_text why = {0};
+    if (had_no_fault && outcome->judgement.verdict == CT_FAIL &&
+        ct_probe_excuses(trial.crasher, settings, &why)) {
+        ct_decide(&outcome->judgement, CT_SKIP, "%s", ct_text_string(&why));
+        ct_text_truncate(&outcome->detail, 0);
+    }
+    ct_text_free(&why);
 }

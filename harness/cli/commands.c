@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "checks/probe.h"
 #include "checks/subject.h"
 #include "checks/survey.h"
 #include "cli/complain.h"
@@ -64,10 +65,6 @@ static int check(ct_cases *built_in, ct_options *options) {
     return ct_execute_cases(built_in, options);
 }
 
-static int list(ct_cases *built_in, ct_options *options) {
-    return ct_select_cases(built_in, options) ? ct_list_cases(built_in, options) : CT_EXIT_USAGE;
-}
-
 static int run_scenarios(ct_cases *cases, ct_options *options) {
     if (!ct_select_cases(cases, options))
         return CT_EXIT_USAGE;
@@ -97,19 +94,62 @@ static int run(ct_cases *built_in, ct_options *options) {
     return status;
 }
 
-static int suite(ct_cases *built_in, ct_options *options) {
-    (void)built_in;
+static int with_suites(ct_options *options, int (*use)(ct_cases *cases, ct_options *options)) {
     ct_suites suites = {0};
     ct_cases cases = {0};
     ct_text why = {0};
     bool loaded = true;
     for (size_t i = 1; loaded && i < options->operands.count; i++)
-        loaded =
-            ct_suites_load(&suites, options->operands.items[i], &options->scenario, &cases, &why);
-    int status = settle(loaded, "", &why) ? run_scenarios(&cases, options) : CT_EXIT_USAGE;
+        loaded = ct_suites_load(&suites, options->operands.items[i], options, &cases, &why);
+    int status = settle(loaded, "", &why) ? use(&cases, options) : CT_EXIT_USAGE;
     ct_cases_free(&cases);
     ct_suites_free(&suites);
     return status;
+}
+
+static int suite(ct_cases *built_in, ct_options *options) {
+    (void)built_in;
+    return with_suites(options, run_scenarios);
+}
+
+static bool format_suits(bool suits, const char *command, const ct_options *options) {
+    return suits || ct_complain("%s has no %s format; it has console and json", command,
+                                options->format->name);
+}
+
+static int list_chosen(ct_cases *cases, ct_options *options) {
+    return format_suits(options->format->write_list, "list", options) &&
+                   ct_select_cases(cases, options)
+               ? ct_list_cases(cases, options)
+               : CT_EXIT_USAGE;
+}
+
+static int list(ct_cases *built_in, ct_options *options) {
+    return options->operands.count > 1 ? with_suites(options, list_chosen)
+                                       : list_chosen(built_in, options);
+}
+
+static int probe(ct_cases *built_in, ct_options *options) {
+    (void)built_in;
+    if (!format_suits(options->format->write_machine, "probe", options))
+        return CT_EXIT_USAGE;
+    ct_machine machine = {0};
+    ct_text trace = {0};
+    ct_text text = {0};
+    const char *error =
+        ct_probe_machine(&machine, &options->settings, &trace) ? NULL : "out of memory";
+    if (options->settings.verbose) {
+        ct_text_add_indented(&text, "probe: ", trace.data, trace.size);
+        (void)fputs(ct_text_string(&text), stderr);
+        ct_text_truncate(&text, 0);
+    }
+    error = error ? error : options->format->write_machine(&text, &machine);
+    bool written =
+        error ? ct_complain("cannot probe: %s", error) : ct_output_write(options->output, &text);
+    ct_text_free(&text);
+    ct_text_free(&trace);
+    ct_machine_free(&machine);
+    return written ? CT_EXIT_PASS : CT_EXIT_ERROR;
 }
 
 typedef struct {
@@ -129,13 +169,26 @@ static const command commands[] = {
      "make a fault happen in a program, and judge what comes of it", run},
     {"suite", CT_FOR_SUITE, true, "suite [OPTION]... FILE...", "run the scenarios of YAML files",
      suite},
-    {"list", CT_FOR_LIST, false, "list [OPTION]...", "name the built-in checks", list},
+    {"list", CT_FOR_LIST, true, "list [OPTION]... [FILE]...",
+     "name the built-in checks, or the cases of suite files", list},
+    {"probe", CT_FOR_PROBE, false, "probe [OPTION]...", "try what this machine and build can show",
+     probe},
 };
 
-void ct_commands_add_help(ct_text *text) {
-    for (size_t i = 0; i < CT_COUNT(commands); i++)
-        ct_text_add(text, "  crashtest %s\n      %s\n", commands[i].usage, commands[i].help);
+ct_usage ct_command_usage(size_t index) {
+    if (index >= CT_COUNT(commands))
+        return (ct_usage){0};
+    return (ct_usage){commands[index].name, commands[index].usage, commands[index].help};
 }
+
+const ct_usage ct_exit_statuses[] = {
+    {"0", NULL, "something passed, and nothing failed"},
+    {"1", NULL, "a case failed"},
+    {"2", NULL, "bad usage, or a bad input file"},
+    {"3", NULL, "no failure, but a case ended in error"},
+    {"77", NULL, "every case was skipped"},
+};
+const size_t ct_exit_status_count = CT_COUNT(ct_exit_statuses);
 
 static const command *named_command(const char *name) {
     ct_text names = {0};
@@ -159,7 +212,7 @@ static bool suits(const command *chosen, const ct_options *options) {
     if (operands->count > 1 && !chosen->takes_files)
         return ct_complain("unexpected '%s' after %s%s", operands->items[1], name,
                            chosen->id == CT_FOR_RUN ? "; the program goes after --" : "");
-    if (operands->count < 2 && chosen->takes_files)
+    if (operands->count < 2 && chosen->takes_files && chosen->id != CT_FOR_LIST)
         return ct_complain("%s needs at least one file", name);
     if (options->scenario.command.words && !(chosen->id & (CT_FOR_CHECKS | CT_FOR_RUN)))
         return ct_complain("%s takes no program after --", name);
@@ -173,5 +226,7 @@ static bool suits(const command *chosen, const ct_options *options) {
 int ct_commands_run(ct_cases *built_in, ct_options *options) {
     const command *chosen =
         options->operands.count ? named_command(options->operands.items[0]) : &commands[0];
-    return chosen && suits(chosen, options) ? chosen->run(built_in, options) : CT_EXIT_USAGE;
+    return chosen && suits(chosen, options) && ct_shard_from_environment(&options->shard)
+               ? chosen->run(built_in, options)
+               : CT_EXIT_USAGE;
 }

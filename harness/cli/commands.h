@@ -7,7 +7,10 @@
 /* Runs the one that the options name, and returns the exit status. */
 int ct_commands_run(ct_cases *built_in, ct_options *options);
 
-/* Adds two lines for each command. */
-void ct_commands_add_help(ct_text *text);
+/* The first has an empty name. */
+ct_usage ct_command_usage(size_t index);
+
+extern const ct_usage ct_exit_statuses[];
+extern const size_t ct_exit_status_count;
 
 #endif

@@ -89,7 +89,8 @@ static void progress(void *context, size_t job, size_t made, size_t total) {
 }
 
 static bool open_report(ct_report *report, const ct_cases *cases) {
-    *report = (ct_report){.entries = calloc(cases->count, sizeof(ct_entry)), .count = cases->count};
+    *report =
+        (ct_report){.entries = calloc(cases->count + 1, sizeof(ct_entry)), .count = cases->count};
     if (!report->entries)
         return ct_complain("out of memory");
     for (size_t i = 0; i < cases->count; i++) {

@@ -19,12 +19,15 @@ static int show_help(const ct_cases *built_in) {
     ct_text text = {0};
     ct_text_add(&text, "Crashes child processes on purpose, and proves what happened next.\n\n"
                        "Usage:\n");
-    ct_commands_add_help(&text);
+    ct_usage usage;
+    for (size_t i = 0; (usage = ct_command_usage(i)).name; i++)
+        ct_text_add(&text, "  crashtest %s\n      %s\n", usage.value, usage.help);
     ct_options_add_help(&text);
     ct_text_add(&text, "\nModes:");
     ct_add_mode_names(&text, built_in);
-    ct_text_add(&text, "\n\nExit status: 0 passed, 1 a case failed, 2 bad usage, 3 a case ended in "
-                       "error,\n77 every case was skipped.\n");
+    ct_text_add(&text, "\n\nExit status:\n");
+    for (size_t i = 0; i < ct_exit_status_count; i++)
+        ct_text_add(&text, "  %-3s %s\n", ct_exit_statuses[i].name, ct_exit_statuses[i].help);
     return show(&text);
 }
 

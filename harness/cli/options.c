@@ -98,6 +98,15 @@ static bool set_baseline(ct_options *options, char *value) {
     return *value || ct_complain("--baseline takes the name of an earlier JSON report");
 }
 
+static bool set_shard(ct_options *options, char *value) {
+    return ct_shard_parse(&options->shard, value);
+}
+
+static bool set_sysfs(ct_options *options, char *value) {
+    options->settings.sysfs = value;
+    return *value || ct_complain("--sysfs takes the name of a folder");
+}
+
 typedef struct {
     const char *name;
     unsigned commands;
@@ -124,7 +133,11 @@ static const option_row own_rows[] = {
     {"timeout", ALL, "SECONDS", set_timeout, 0, "fail a child that takes longer (default: 10)"},
     {"repeat", CASES, "N", set_repeat, 0, "run each case N times, and count the verdicts"},
     {"jobs", CASES, "N", set_jobs, 0, "run N children at a time (default: one for each processor)"},
-    {"format", ALL, "FORMAT", set_format, 0, "console (default) or json"},
+    {"shard", CASES, "I/N", set_shard, 0,
+     "run only the Ith of N shares of the cases, counting from 1"},
+    {"sysfs", CT_FOR_PROBE | CT_FOR_SUITE | CT_FOR_LIST, "DIR", set_sysfs, 0,
+     "look for GPUs in this tree (default: /sys)"},
+    {"format", ALL, "FORMAT", set_format, 0, "console (default), json, tap or junit"},
     {"output", ALL, "FILE", set_output, 0,
      "write the report to FILE; the console still shows results"},
     {"baseline", CASES, "FILE", set_baseline, 0, "accept the failures in this earlier JSON report"},
@@ -144,6 +157,11 @@ static option_row row_at(size_t index) {
                         (key.uses & CT_KEY_FOR_SUITES ? CT_FOR_SUITE : 0U);
     return (option_row){
         .name = key.name, .commands = commands, .value = key.value, .help = key.help};
+}
+
+ct_usage ct_option_usage(size_t index) {
+    option_row row = row_at(index);
+    return (ct_usage){row.name, row.value, row.help};
 }
 
 void ct_options_add_help(ct_text *text) {

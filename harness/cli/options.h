@@ -3,11 +3,12 @@
 #define CT_CLI_OPTIONS_H
 
 #include "checks/scenario.h"
+#include "cli/shard.h"
 #include "report/report.h"
 
 typedef CT_ARRAY(char *) ct_words;
 
-enum { CT_FOR_CHECKS = 1, CT_FOR_RUN = 2, CT_FOR_SUITE = 4, CT_FOR_LIST = 8 };
+enum { CT_FOR_CHECKS = 1, CT_FOR_RUN = 2, CT_FOR_SUITE = 4, CT_FOR_LIST = 8, CT_FOR_PROBE = 32 };
 
 typedef struct {
     const char *name;
@@ -25,6 +26,7 @@ typedef struct {
     ct_settings settings;
     size_t repeat;
     size_t jobs;
+    ct_shard shard;
     const ct_format *format;
     const char *output;
     const char *baseline;
@@ -36,6 +38,15 @@ typedef struct {
  * false. Free the options either way. */
 bool ct_options_parse(ct_options *options, int argc, char **argv);
 void ct_options_free(ct_options *options);
+
+/* One item of the help. Past the last of its list, the name is NULL. */
+typedef struct {
+    const char *name;
+    const char *value; /* what an option takes, or NULL; for a command, all of its usage */
+    const char *help;
+} ct_usage;
+
+ct_usage ct_option_usage(size_t index);
 
 /* Adds a line for each option, under headings. */
 void ct_options_add_help(ct_text *text);

@@ -69,5 +69,8 @@ bool ct_select_cases(ct_cases *cases, const ct_options *options) {
                            *filter, options->modes.count ? " of the chosen modes" : "");
     keep_if(cases, &options->filters, matches_glob, true);
     keep_if(cases, &options->skips, matches_glob, false);
-    return cases->count > 0 || ct_complain("--skip leaves no case to run");
+    if (cases->count == 0)
+        return ct_complain("--skip leaves no case to run");
+    ct_shard_cases(cases, options->shard);
+    return true;
 }

@@ -1,4 +1,4 @@
-/* Choosing cases by --mode, --filter and --skip. */
+/* Choosing cases by --mode, --filter, --skip and --shard. */
 #ifndef CT_CLI_SELECT_H
 #define CT_CLI_SELECT_H
 

@@ -1,5 +1,6 @@
 #include "cli/suite.h"
 
+#include "checks/probe.h"
 #include "cli/keys.h"
 #include "cli/schema.h"
 
@@ -19,7 +20,7 @@ typedef struct {
     ct_suites *suites;
     ct_source source;
     const char *folder;
-    const ct_scenario *flags;
+    const ct_options *options;
     ct_cases *cases;
     const char *keys[CT_COUNT(suite_keys) + CT_KEY_LIMIT + 1];
     /* From the least specific to the most: the file, its defaults, and the scenario being read. */
@@ -123,11 +124,27 @@ static bool read_environment(reader *self, ct_command *command) {
     return settings != NULL;
 }
 
-static bool is_missing(const ct_scenario *scenario, const char *program) {
+/* One of the probe's names, or else a program. */
+static bool read_requirement(reader *self, const ct_node *node, ct_scenario *scenario) {
+    ct_text why = {0};
     ct_text path = {0};
-    int error = ct_command_locate(&scenario->command, program, &path);
+    ct_probe_answer answer = ct_probe_name(node->text, &self->options->settings, &why);
+    if (answer == CT_PROBE_UNKNOWN &&
+        ct_command_locate(&scenario->command, node->text, &path) != 0) {
+        answer = CT_PROBE_LACKS;
+        ct_text_add(&why, "it is not installed");
+    }
+    bool is_read = answer != CT_PROBE_MALFORMED ||
+                   ct_refuse_at(&self->source, node->line, "requires cannot take '%.80s': %s",
+                                node->text, ct_text_string(&why));
+    if (answer == CT_PROBE_LACKS && !scenario->skip) {
+        scenario->skip =
+            own_text(self, "it requires %.200s, but %s", node->text, ct_text_string(&why));
+        is_read = scenario->skip != NULL;
+    }
     ct_text_free(&path);
-    return error != 0;
+    ct_text_free(&why);
+    return is_read;
 }
 
 static bool read_requirements(reader *self, ct_scenario *scenario) {
@@ -137,10 +154,8 @@ static bool read_requirements(reader *self, ct_scenario *scenario) {
         size_t count = 0;
         if (node && !ct_read_scalars(&self->source, node, "requires", MOST_ITEMS, &items, &count))
             return false;
-        for (size_t i = 0; i < count && !scenario->skip; i++)
-            if (is_missing(scenario, items[i].text) &&
-                !(scenario->skip =
-                      own_text(self, "it requires %.200s, which is not installed", items[i].text)))
+        for (size_t i = 0; i < count; i++)
+            if (!read_requirement(self, &items[i], scenario))
                 return false;
     }
     return true;
@@ -181,8 +196,9 @@ static ct_scenario *read_settings(reader *self) {
     if (scenario->artifacts && *scenario->artifacts != '/' &&
         !(scenario->artifacts = own_text(self, "%s/%.4096s", self->folder, scenario->artifacts)))
         return NULL;
-    scenario->artifacts = self->flags->artifacts ? self->flags->artifacts : scenario->artifacts;
-    scenario->command.scratch |= self->flags->command.scratch;
+    scenario->artifacts =
+        self->options->scenario.artifacts ? self->options->scenario.artifacts : scenario->artifacts;
+    scenario->command.scratch |= self->options->scenario.command.scratch;
     bool is_read =
         (!(node = setting(self, "command")) || read_command(self, node, &scenario->command)) &&
         (!(node = setting(self, "timeout")) || read_timeout(self, node, scenario)) &&
@@ -294,8 +310,8 @@ static bool read_root(reader *self, const ct_node *root) {
 }
 
 bool ct_suites_read(ct_suites *suites, const char *path, const ct_text *bytes,
-                    const ct_scenario *flags, ct_cases *cases, ct_text *why) {
-    reader self = {.suites = suites, .source = {path, why}, .flags = flags, .cases = cases};
+                    const ct_options *options, ct_cases *cases, ct_text *why) {
+    reader self = {.suites = suites, .source = {path, why}, .options = options, .cases = cases};
     memcpy(self.keys, suite_keys, sizeof suite_keys);
     for (size_t i = 0; i < CT_KEY_LIMIT; i++)
         self.keys[CT_COUNT(suite_keys) + i] = ct_key_at(i).name;
@@ -312,14 +328,14 @@ bool ct_suites_read(ct_suites *suites, const char *path, const ct_text *bytes,
     return is_parsed && read_root(&self, root);
 }
 
-bool ct_suites_load(ct_suites *suites, const char *path, const ct_scenario *flags, ct_cases *cases,
+bool ct_suites_load(ct_suites *suites, const char *path, const ct_options *options, ct_cases *cases,
                     ct_text *why) {
     ct_text bytes = {0};
     int error = ct_text_add_file_within(&bytes, path, CT_YAML_LARGEST);
     if (error)
         ct_text_add(why, "%s: %s", path,
                     error == EFBIG ? "it is larger than the limit of 1 MiB" : strerror(error));
-    bool is_loaded = !error && ct_suites_read(suites, path, &bytes, flags, cases, why);
+    bool is_loaded = !error && ct_suites_read(suites, path, &bytes, options, cases, why);
     ct_text_free(&bytes);
     return is_loaded;
 }

@@ -2,7 +2,7 @@
 #ifndef CT_CLI_SUITE_H
 #define CT_CLI_SUITE_H
 
-#include "checks/scenario.h"
+#include "cli/options.h"
 #include "cli/yaml.h"
 
 enum { CT_SUITE_FORMAT = 1 };
@@ -15,14 +15,14 @@ typedef struct {
     void *names; /* of the cases so far, as a tsearch tree */
 } ct_suites;
 
-/* Adds a case for each scenario and crash. `flags` holds what the command line sets for them all.
+/* Adds a case for each scenario and crash. The options apply to them all.
  * Returns false with the file, the line and the cause in `why`. */
-bool ct_suites_load(ct_suites *suites, const char *path, const ct_scenario *flags, ct_cases *cases,
+bool ct_suites_load(ct_suites *suites, const char *path, const ct_options *options, ct_cases *cases,
                     ct_text *why);
 
 /* The same, for a file's bytes. */
 bool ct_suites_read(ct_suites *suites, const char *path, const ct_text *bytes,
-                    const ct_scenario *flags, ct_cases *cases, ct_text *why);
+                    const ct_options *options, ct_cases *cases, ct_text *why);
 
 void ct_suites_free(ct_suites *suites);
 

@@ -7,15 +7,14 @@ enum { WIDEST_NAME_COLUMN = 40 };
 typedef struct {
     const char *label;
     const char *colour;
-    const char *counted;
 } look;
 
-static const look known_look = {"KNOWN", "36", NULL};
+static const look known_look = {"KNOWN", "36"};
 static const look looks[] = {
-    [CT_PASS] = {"PASS ", "32", "passed"},
-    [CT_FAIL] = {"FAIL ", "1;31", "failed"},
-    [CT_SKIP] = {"SKIP ", "33", "skipped"},
-    [CT_ERROR] = {"ERROR", "1;35", "in error"},
+    [CT_PASS] = {"PASS ", "32"},
+    [CT_FAIL] = {"FAIL ", "1;31"},
+    [CT_SKIP] = {"SKIP ", "33"},
+    [CT_ERROR] = {"ERROR", "1;35"},
 };
 
 static void add_name(ct_text *text, const ct_report *report, size_t index) {
@@ -25,16 +24,6 @@ static void add_name(ct_text *text, const ct_report *report, size_t index) {
     size_t length = strlen(name);
     ct_text_add_printable(text, name, length);
     ct_text_add(text, "%*s", (int)(width > length ? width - length : 0) + 2, "");
-}
-
-static void add_counts(ct_text *text, const size_t *counts) {
-    const char *separator = "";
-    for (size_t verdict = 0; verdict < CT_VERDICT_COUNT; verdict++) {
-        if (counts[verdict]) {
-            ct_text_add(text, "%s%zu %s", separator, counts[verdict], looks[verdict].counted);
-            separator = ", ";
-        }
-    }
 }
 
 void ct_console_add_entry(ct_text *text, const ct_report *report, size_t index, bool colour) {
@@ -47,20 +36,7 @@ void ct_console_add_entry(ct_text *text, const ct_report *report, size_t index, 
     else
         ct_text_add(text, "%s ", shown->label);
     add_name(text, report, index);
-    ct_text_add_printable(text, outcome->judgement.reason.data, outcome->judgement.reason.size);
-    if (ct_outcome_runs(outcome) > 1) {
-        ct_text_add(text, " [%zu runs: ", ct_outcome_runs(outcome));
-        add_counts(text, outcome->counts.runs);
-        ct_text_add(text, "]");
-    }
-    const char *known = report->entries[index].known_failure;
-    if (known) {
-        ct_text_add(text, change == CT_CHANGE_MENDED ? " [mended, so drop its known-failure: "
-                                                     : " [known failure: ");
-        ct_text_add_printable(text, known, strlen(known));
-        ct_text_add(text, "]");
-    } else if (ct_changes[change].remark)
-        ct_text_add(text, " [%s]", ct_changes[change].remark);
+    ct_report_add_reason(text, report, &report->entries[index]);
     ct_text_add(text, "\n");
     if (change != CT_CHANGE_KNOWN || report->verbose)
         ct_text_add_indented(text, "      ", outcome->detail.data, outcome->detail.size);
@@ -90,7 +66,8 @@ void ct_console_add_summary(ct_text *text, const ct_report *report) {
     for (size_t verdict = 0; verdict < CT_VERDICT_COUNT; verdict++)
         counts[verdict] = ct_report_count(report, (ct_verdict)verdict);
     ct_text_add(text, "\n%zu case%s: ", report->count, report->count == 1 ? "" : "s");
-    add_counts(text, counts);
+    ct_report_add_counts(text, counts);
+    ct_text_add(text, "%s", report->count ? "" : "this shard is empty");
     ct_text_add(text, " (%.2f s)\n", (double)report->nanoseconds / (double)CT_SECOND);
     if (report->baseline)
         add_comparison(text, report);

@@ -4,6 +4,7 @@
 #include "base/lazy.h"
 #include "inspect/signals.h"
 #include "judge/describe.h"
+#include "report/machine.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -102,15 +103,8 @@ static int add_bytes(const char *bytes, size_t size, void *text) {
     return 0;
 }
 
-static const char *write_cases(ct_text *text, const ct_report *report,
-                               json_t *(*convert)(const ct_report *, const ct_entry *)) {
-    if (!ct_lazy_open(&jansson_library))
-        return ct_lazy_error();
-    json_t *cases = jansson.json_array();
-    for (size_t i = 0; i < report->count; i++)
-        cases = append(cases, convert(report, &report->entries[i]));
-    json_t *root = jansson.json_pack("{si ss so}", "format", CT_JSON_FORMAT, "version", CT_VERSION,
-                                     "cases", cases);
+/* Writes and frees the root, and closes the library. */
+static const char *finish(ct_text *text, json_t *root) {
     bool written = root && jansson.json_dump_callback(root, add_bytes, text,
                                                       JSON_INDENT(2) | JSON_REAL_PRECISION(4)) == 0;
     ct_text_add(text, "\n");
@@ -119,10 +113,51 @@ static const char *write_cases(ct_text *text, const ct_report *report,
     return written ? NULL : "out of memory";
 }
 
+static const char *write_cases(ct_text *text, const ct_report *report,
+                               json_t *(*convert)(const ct_report *, const ct_entry *)) {
+    if (!ct_lazy_open(&jansson_library))
+        return ct_lazy_error();
+    json_t *cases = jansson.json_array();
+    for (size_t i = 0; i < report->count; i++)
+        cases = append(cases, convert(report, &report->entries[i]));
+    return finish(text, jansson.json_pack("{si ss so}", "format", CT_JSON_FORMAT, "version",
+                                          CT_VERSION, "cases", cases));
+}
+
 const char *ct_json_write(ct_text *text, const ct_report *report) {
     return write_cases(text, report, entry_json);
 }
 
 const char *ct_json_write_list(ct_text *text, const ct_report *report) {
     return write_cases(text, report, listed_json);
+}
+
+static json_t *gpu_json(const ct_gpu *gpu) {
+    ct_name vendor = ct_pci_id(gpu->vendor);
+    ct_name device = ct_pci_id(gpu->device);
+    return jansson.json_pack("{so ss? ss? ss?}", "address", printable(gpu->address), "vendor",
+                             gpu->vendor < 0 ? NULL : vendor.text, "device",
+                             gpu->device < 0 ? NULL : device.text, "vendor_name",
+                             ct_gpu_vendor_name(gpu));
+}
+
+const char *ct_json_write_machine(ct_text *text, const ct_machine *machine) {
+    if (!ct_lazy_open(&jansson_library))
+        return ct_lazy_error();
+    json_t *features = jansson.json_array();
+    CT_EACH (feature, &machine->features)
+        features = append(features, jansson.json_pack("{ss sb so}", "name", feature->name,
+                                                      "available", feature->is_available, "detail",
+                                                      printable(ct_text_string(&feature->detail))));
+    json_t *gpus = jansson.json_array();
+    CT_EACH (gpu, &machine->gpus)
+        gpus = append(gpus, gpu_json(gpu));
+    return finish(text, jansson.json_pack(
+                            "{si ss ss? so sI sI so so so}", "format", CT_JSON_FORMAT, "version",
+                            CT_VERSION, "observer", machine->observer, "observer_reason",
+                            printable(ct_text_string(&machine->observer_reason)),
+                            "minimum_signal_stack", (json_int_t)machine->minimum_signal_stack,
+                            "signal_frame", (json_int_t)machine->signal_frame, "cores",
+                            printable(ct_text_string(&machine->cores)), "features", features,
+                            "gpus", gpus));
 }

@@ -9,4 +9,6 @@ enum { CT_JSON_FORMAT = 1 };
 const char *ct_json_write(ct_text *text, const ct_report *report);
 const char *ct_json_write_list(ct_text *text, const ct_report *report);
 
+const char *ct_json_write_machine(ct_text *text, const ct_machine *machine);
+
 #endif

@@ -2,10 +2,15 @@
 
 #include "report/console.h"
 #include "report/json.h"
+#include "report/junit.h"
+#include "report/machine.h"
+#include "report/tap.h"
 
 const ct_format ct_formats[] = {
-    {"console", ct_console_write, ct_console_write_list},
-    {"json", ct_json_write, ct_json_write_list},
+    {"console", ct_console_write, ct_console_write_list, ct_console_write_machine},
+    {"json", ct_json_write, ct_json_write_list, ct_json_write_machine},
+    {"tap", ct_tap_write, NULL, NULL},
+    {"junit", ct_junit_write, NULL, NULL},
 };
 const size_t ct_format_count = CT_COUNT(ct_formats);
 
@@ -25,21 +30,74 @@ ct_change ct_report_change(const ct_report *report, const ct_entry *entry) {
     return ct_change_since(ct_baseline_find(report->baseline, entry->name), &entry->outcome);
 }
 
-static bool fails_the_run(const ct_report *report, const ct_entry *entry) {
-    if (!report->baseline && !entry->known_failure)
-        return entry->outcome.judgement.verdict == CT_FAIL;
-    return ct_changes[ct_report_change(report, entry)].fails_the_run;
+ct_standing ct_report_standing(const ct_report *report, const ct_entry *entry) {
+    ct_verdict verdict = entry->outcome.judgement.verdict;
+    ct_change change = ct_report_change(report, entry);
+    if (ct_changes[change].fails_the_run || (verdict == CT_FAIL && change != CT_CHANGE_KNOWN))
+        return CT_STANDS_FAILED;
+    /* Each run counts, or a known failure would hide the errors among its repeats. */
+    if (verdict == CT_ERROR || entry->outcome.counts.runs[CT_ERROR] > 0)
+        return CT_STANDS_IN_ERROR;
+    if (verdict == CT_FAIL)
+        return CT_STANDS_KNOWN;
+    return verdict == CT_PASS ? CT_STANDS_PASSED : CT_STANDS_SKIPPED;
+}
+
+void ct_report_add_counts(ct_text *text, const size_t counts[CT_VERDICT_COUNT]) {
+    static const char *const words[] = {
+        [CT_PASS] = "passed", [CT_FAIL] = "failed", [CT_SKIP] = "skipped", [CT_ERROR] = "in error"};
+    const char *separator = "";
+    for (size_t verdict = 0; verdict < CT_VERDICT_COUNT; verdict++) {
+        if (counts[verdict]) {
+            ct_text_add(text, "%s%zu %s", separator, counts[verdict], words[verdict]);
+            separator = ", ";
+        }
+    }
+}
+
+/* A reason may quote a user's pattern or a file's name, which must not begin a line of its own. */
+static void add_on_one_line(ct_text *text, const char *words) {
+    for (size_t size; *words; words += size + (words[size] != '\0')) {
+        size = strcspn(words, "\n");
+        ct_text_add_printable(text, words, size);
+        ct_text_add(text, "%s", words[size] && words[size + 1] ? "\\n" : "");
+    }
+}
+
+void ct_report_add_reason(ct_text *text, const ct_report *report, const ct_entry *entry) {
+    const ct_outcome *outcome = &entry->outcome;
+    ct_change change = ct_report_change(report, entry);
+    add_on_one_line(text, ct_text_string(&outcome->judgement.reason));
+    if (ct_outcome_runs(outcome) > 1) {
+        ct_text_add(text, " [%zu runs: ", ct_outcome_runs(outcome));
+        ct_report_add_counts(text, outcome->counts.runs);
+        ct_text_add(text, "]");
+    }
+    if (entry->known_failure) {
+        ct_text_add(text, change == CT_CHANGE_MENDED ? " [mended, so drop its known-failure: "
+                                                     : " [known failure: ");
+        add_on_one_line(text, entry->known_failure);
+        ct_text_add(text, "]");
+    } else if (ct_changes[change].remark) {
+        ct_text_add(text, " [%s]", ct_changes[change].remark);
+    }
+}
+
+void ct_report_add_account(ct_text *text, const ct_report *report, const ct_entry *entry) {
+    ct_report_add_reason(text, report, entry);
+    ct_text_add(text, "\n");
+    ct_text_add_indented(text, "", entry->outcome.detail.data, entry->outcome.detail.size);
 }
 
 int ct_report_exit_status(const ct_report *report) {
-    bool has_error = false;
-    for (size_t i = 0; i < report->count; i++) {
-        if (fails_the_run(report, &report->entries[i]))
-            return CT_EXIT_FAIL;
-        /* Each run counts, or a known failure would hide the errors among its repeats. */
-        has_error |= report->entries[i].outcome.counts.runs[CT_ERROR] > 0;
-    }
-    if (has_error || ct_report_count(report, CT_ERROR))
+    size_t counts[CT_STANDS_IN_ERROR + 1] = {0};
+    for (size_t i = 0; i < report->count; i++)
+        counts[ct_report_standing(report, &report->entries[i])]++;
+    if (counts[CT_STANDS_FAILED])
+        return CT_EXIT_FAIL;
+    if (counts[CT_STANDS_IN_ERROR])
         return CT_EXIT_ERROR;
-    return ct_report_count(report, CT_SKIP) == report->count ? CT_EXIT_SKIP : CT_EXIT_PASS;
+    /* Only a shard can be empty, and its run's cases are all in the other shards. */
+    return report->count && counts[CT_STANDS_SKIPPED] == report->count ? CT_EXIT_SKIP
+                                                                       : CT_EXIT_PASS;
 }

@@ -3,6 +3,7 @@
 #define CT_REPORT_REPORT_H
 
 #include "judge/outcome.h"
+#include "observation/machine.h"
 #include "report/baseline.h"
 
 typedef struct {
@@ -27,7 +28,8 @@ typedef const char *(*ct_report_writer)(ct_text *text, const ct_report *report);
 typedef struct {
     const char *name;
     ct_report_writer write;
-    ct_report_writer write_list; /* only the names and summaries */
+    ct_report_writer write_list; /* only the names and summaries; this and the next may be NULL */
+    const char *(*write_machine)(ct_text *text, const ct_machine *machine);
 } ct_format;
 
 /* The first is the console's. */
@@ -46,6 +48,26 @@ size_t ct_report_count(const ct_report *report, ct_verdict verdict);
 
 /* A known failure counts as one in the baseline. CT_CHANGE_NONE with neither. */
 ct_change ct_report_change(const ct_report *report, const ct_entry *entry);
+
+/* What a case means for the run, given its verdict and what was known of it before. */
+typedef enum {
+    CT_STANDS_PASSED,
+    CT_STANDS_SKIPPED,
+    CT_STANDS_KNOWN,
+    CT_STANDS_FAILED,
+    CT_STANDS_IN_ERROR,
+} ct_standing;
+
+ct_standing ct_report_standing(const ct_report *report, const ct_entry *entry);
+
+/* Adds a line with the reason, the counts of repeats and any change, and no line feed after it. */
+void ct_report_add_reason(ct_text *text, const ct_report *report, const ct_entry *entry);
+
+/* Adds that line, and then the detail's. */
+void ct_report_add_account(ct_text *text, const ct_report *report, const ct_entry *entry);
+
+/* Adds "3 passed, 1 failed". */
+void ct_report_add_counts(ct_text *text, const size_t counts[CT_VERDICT_COUNT]);
 
 int ct_report_exit_status(const ct_report *report);
 

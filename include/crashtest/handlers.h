@@ -10,6 +10,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Strict ISO C hides siginfo_t. */
+#if defined(__GLIBC__) && !defined(_POSIX_C_SOURCE)
+#include <bits/types/siginfo_t.h>
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

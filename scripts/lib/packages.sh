@@ -7,6 +7,7 @@ build_packages=(
     libdw-dev
     libelf-dev
     libjansson-dev
+    libmxml-dev
     libunwind-dev
     libyaml-dev
     libzydis-dev
@@ -22,8 +23,11 @@ test_packages=(
     libclang-rt-dev
     libcmocka-dev
     libgtest-dev
+    libxml2-utils
     llvm
+    man-db
     ocl-icd-opencl-dev
+    perl
     pocl-opencl-icd
     strace
     valgrind

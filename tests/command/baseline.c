@@ -86,7 +86,7 @@ static void a_known_failure_hides_no_other(void **state) {
     expect(crashtest(ONE_CASE, "--filter=sigill/chain-plain", FAILS, "--baseline=old"), 1,
            "^KNOWN [^\n]*\nFAIL .*1 new failure, 1 known", "^$");
     expect(crashtest(ONE_CASE, FAILS, "--baseline=old", "--verbose"), 0,
-           "^KNOWN .*timeline:", "^$");
+           "\nKNOWN .*timeline:", "^$");
 }
 
 static void more_wrong_encodings_are_worse(void **state) {

@@ -1,0 +1,27 @@
+/* What this machine and build can show, each tried for real in a child. The probe command, a
+ * suite's `requires` and the skip of a crasher all get their answers here. */
+#ifndef CT_CHECKS_PROBE_H
+#define CT_CHECKS_PROBE_H
+
+#include "checks/case.h"
+#include "observation/machine.h"
+
+/* Adds a line to `trace` for each step. Returns false when memory runs out. */
+bool ct_probe_machine(ct_machine *machine, const ct_settings *settings, ct_text *trace);
+void ct_machine_free(ct_machine *machine);
+
+typedef enum {
+    CT_PROBE_HAS,
+    CT_PROBE_LACKS,
+    CT_PROBE_MALFORMED,
+    CT_PROBE_UNKNOWN, /* it is not one of the probe's names */
+} ct_probe_answer;
+
+/* Tries one name, such as "seccomp" or "gpu:10de". For the middle two it adds the cause to `why`.
+ */
+ct_probe_answer ct_probe_name(const char *name, const ct_settings *settings, ct_text *why);
+
+/* For a crasher that raised no fault: whether that is because the machine cannot. */
+bool ct_probe_excuses(const ct_crasher *crasher, const ct_settings *settings, ct_text *why);
+
+#endif
