@@ -15,6 +15,13 @@ foreach(source baseline.c usage.c reports.c terminal.c hygiene.c right.c verdict
 endforeach()
 set_tests_properties(command_sweeps PROPERTIES LABELS slow)
 
+foreach(source formats.c manual.c probe.c shards.c)
+  ct_add_command_test(${source})
+endforeach()
+target_compile_definitions(test_command_manual PRIVATE MANUAL="${PROJECT_BINARY_DIR}/manual")
+add_dependencies(test_command_manual ct_manual)
+target_compile_definitions(test_command_probe PRIVATE "BUILD_FLAGS=\"${CMAKE_C_FLAGS}\"")
+
 add_subdirectory(counters)
 
 find_package(OpenCL QUIET)

@@ -40,7 +40,7 @@ static void an_unknown_word_is_told_the_choices(void **state) {
     assert_refused(crashtest("-x"), "'-x'.*" OPTIONS);
     assert_refused(crashtest("--format=xml"), "'xml'.*console json");
     assert_refused(crashtest("sigfpe"), "'sigfpe'.* list");
-    assert_refused(crashtest("list", "more"), "'more'");
+    assert_refused(crashtest("probe", "more"), "'more'");
     assert_refused(crashtest("--mode=\033[2J"), "'.x1b\\[2J'");
 }
 

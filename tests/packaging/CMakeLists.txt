@@ -29,3 +29,6 @@ foreach(way IN LISTS ways)
   set_tests_properties(packaging_${way} PROPERTIES
     LABELS slow TIMEOUT 300 ENVIRONMENT "${toolchain}")
 endforeach()
+
+add_test(NAME packaging_discover COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/discover ${PROJECT_BINARY_DIR})
+set_tests_properties(packaging_discover PROPERTIES LABELS slow TIMEOUT 300)

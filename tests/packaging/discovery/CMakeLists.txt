@@ -1,0 +1,13 @@
+# A user's project that makes ctest tests of checks and scenarios.
+cmake_minimum_required(VERSION 3.21)
+project(discovery C)
+find_package(crashtest REQUIRED)
+enable_testing()
+
+add_library(swallows MODULE swallows.c)
+
+crashtest_discover_tests(PREFIX "handler." HANDLER swallows:install MODES sigill sigbus
+  FILTER "*/sent" "*/errno" SKIP sigbus/errno)
+crashtest_discover_tests(PREFIX "program." FILTER sigsegv/null-write COMMAND sleep 600)
+crashtest_discover_tests(SUITES suite.yaml PROPERTIES LABELS scenarios)
+crashtest_discover_tests(PREFIX "missing." SUITES missing.yaml)
