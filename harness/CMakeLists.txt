@@ -56,6 +56,7 @@ add_library(ct_pipeline OBJECT
   observe/remote.c
   observe/session.c
   observe/spawn.c
+  observe/stall.c
   observe/step.c
   observe/stop.c
   observe/task.c
@@ -65,7 +66,8 @@ add_library(ct_pipeline OBJECT
   observe/waiter.c
   observe/watch.c
   observe/${CT_ARCH}/breakpoint.c
-  observe/${CT_ARCH}/planted.S)
+  observe/${CT_ARCH}/planted.S
+  observe/${CT_ARCH}/transparent.c)
 ct_source_target(ct_pipeline)
 ct_exempt_from_msan(ct_pipeline)
 ct_use_lazily(ct_pipeline ZYDIS Zydis/Zydis.h Zydis libzydis-dev)
@@ -114,12 +116,14 @@ add_library(ct_command OBJECT
   checks/folders.c
   checks/probe.c
   checks/recovery.c
+  checks/reinstall.c
   checks/safe_calls.c
   checks/scenario.c
   checks/stacks.c
   checks/subject.c
   checks/survey.c
   checks/table.c
+  checks/thread_locals.c
   checks/trial.c
   checks/unsafe.c
   checks/written.c

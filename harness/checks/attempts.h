@@ -19,6 +19,11 @@ void ct_attempt_unclaimed(const ct_trial *model, ct_attempt_judge judge, ct_outc
  * stands, also one that `outcome` held before. */
 bool ct_attempt_each(const ct_trial *model, ct_attempt_judge judge, ct_outcome *outcome);
 
+/* Likewise with one more crasher, which has a case of its own. A hang, a loop or a wild jump is
+ * left for that case to report. */
+bool ct_attempt_also(const ct_trial *model, const ct_crasher *crasher, ct_attempt_judge judge,
+                     ct_outcome *outcome);
+
 /* The crashers that stand for a signal's kinds of fault, then NULL. */
 const ct_crasher *ct_typical_crasher(int signo, size_t index);
 

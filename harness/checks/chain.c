@@ -1,8 +1,6 @@
 /* The chaining checks: an action is planted, the subject installs over it, and a fault follows. */
 #include "checks/attempts.h"
 #include "checks/checks.h"
-#include "inspect/runtimes.h"
-#include "inspect/signals.h"
 #include "judge/chaining.h"
 #include "observe/planted.h"
 #include "observe/tracee.h"
@@ -70,6 +68,19 @@ void ct_check_sent(const ct_case *self, const ct_settings *settings, ct_outcome 
     ct_attempt(&trial, judge_by_context, outcome);
 }
 
+/* Gives `previous`, which is the trial's, each set of flags in turn. A subject that calls only one
+ * form of handler is judged on that one. */
+static void try_forms(const ct_trial *trial, struct sigaction *previous, const int *forms,
+                      size_t count, ct_attempt_judge judge, ct_outcome *outcome) {
+    for (size_t i = 0; i < count; i++) {
+        ct_outcome latest = {0};
+        previous->sa_flags = forms[i];
+        (trial->crasher ? ct_attempt : ct_attempt_unclaimed)(trial, judge, &latest);
+        if (!ct_trial_keep(outcome, &latest))
+            return;
+    }
+}
+
 /* The interrupted code blocks one signal, so that its mask too must reach the previous handler. */
 static void drive_mask(void *context, const ct_event *event, ct_stop *stop) {
     ct_trial *trial = context;
@@ -100,10 +111,8 @@ void ct_check_chain_mask(const ct_case *self, const ct_settings *settings, ct_ou
                             .previous = &previous,
                             .driver = drive_mask,
                             .context = &interrupted};
-    ct_attempt_unclaimed(&trial, judge_mask, outcome);
-    previous.sa_flags |= SA_NODEFER;
-    if (outcome->judgement.verdict == CT_PASS)
-        ct_attempt_unclaimed(&trial, judge_mask, outcome);
+    static const int forms[] = {SA_SIGINFO, SA_SIGINFO | SA_NODEFER, 0, SA_NODEFER};
+    try_forms(&trial, &previous, forms, CT_COUNT(forms), judge_mask, outcome);
 }
 
 static void drive_resethand(void *context, const ct_event *event, ct_stop *stop) {
@@ -119,47 +128,17 @@ void ct_check_chain_resethand(const ct_case *self, const ct_settings *settings,
     if (ct_trial_sanitizer_wraps_handlers(settings, &outcome->judgement))
         return;
     struct sigaction previous = ct_planted_action;
-    previous.sa_flags |= (int)SA_RESETHAND;
     const ct_crasher sent = ct_sent_signal(self->signo);
     ct_fault_judge judge = ct_judge_chain_resethand;
-    /* A trap does not strike again by itself, so the crasher is run twice. */
+    /* A trap does not strike again by itself, so the crasher is run twice. abort would kill the
+     * second time whatever the subject did. */
     const ct_trial trial = {.of = self,
                             .settings = settings,
                             .previous = &previous,
-                            .crasher = &sent,
+                            .crasher = self->signo == SIGABRT ? &sent : NULL,
                             .repeats = 1,
                             .driver = drive_resethand,
                             .context = &judge};
-    /* abort would kill the second time whatever the subject did. */
-    (self->signo == SIGABRT ? ct_attempt : ct_attempt_unclaimed)(&trial, judge_by_context, outcome);
-}
-
-/* Counts the faults that the handler itself takes. */
-static void judge_reinstall(const ct_trial *trial, const ct_event *fault, ct_judgement *judgement) {
-    bool *crashes_anyway = trial->context;
-    const ct_event *crash = ct_crash_of_handler(&trial->seen, fault);
-    if (!trial->installs_twice)
-        *crashes_anyway = crash != NULL;
-    ct_judge_reinstall(*crashes_anyway ? NULL : crash, judgement);
-}
-
-void ct_check_reinstall(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {
-    const struct sigaction *const actions[] = {&ct_default_action, &ct_planted_action};
-    bool crashes_anyway = false;
-    ct_trial trial = {.of = self,
-                      .settings = settings,
-                      .needs_library = true,
-                      .driver = ct_trial_end_after_one_round,
-                      .context = &crashes_anyway};
-    for (size_t i = 0; i < 2 * CT_COUNT(actions); i++) {
-        trial.previous = actions[i / 2];
-        trial.installs_twice = i % 2;
-        ct_attempt_unclaimed(&trial, judge_reinstall, outcome);
-        if (outcome->judgement.verdict != CT_PASS)
-            break;
-    }
-    if (outcome->judgement.verdict == CT_FAIL && trial.installs_twice)
-        ct_text_add(&outcome->judgement.reason,
-                    ". This happens only after a second install, which must not save the "
-                    "subject's own handler as the previous one");
+    static const int forms[] = {(int)SA_RESETHAND | SA_SIGINFO, (int)SA_RESETHAND};
+    try_forms(&trial, &previous, forms, CT_COUNT(forms), judge_by_context, outcome);
 }

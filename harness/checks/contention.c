@@ -1,11 +1,13 @@
 /* Checks of a handler that meets another thread, or a lock: two-threads, and heap-locked. */
 #include "checks/attempts.h"
 #include "checks/checks.h"
+#include "checks/thread_locals.h"
 #include "inspect/runtimes.h"
 #include "judge/describe.h"
 #include "judge/promise.h"
 #include "observe/child/child.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -21,6 +23,7 @@ static void *crash_elsewhere(void *crasher) {
     const ct_crasher *own = crasher;
     const ct_crasher *other =
         own->code == FPE_INTDIV && own->signo == SIGFPE ? ct_crasher_find("int-overflow") : own;
+    ct_allocate_thread_locals();
     ct_trial_call_stub(other);
     return NULL;
 }
@@ -97,22 +100,51 @@ static void *do_nothing(void *unused) {
     return unused;
 }
 
+static void *(*volatile allocate)(size_t) = malloc;
+enum { BLOCK = 100 * 1000 };
+
+/* A block between two more of ours, so that it merges with no other when it is freed, and its
+ * header's page holds nothing of the subject's. The heap may have holes to fill first. */
+static char *allocate_between_two(void) {
+    enum { MOST_TRIES = 1000, MOST_OVERHEAD = 32 };
+    char *blocks[3] = {0};
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        blocks[0] = blocks[1];
+        blocks[1] = blocks[2];
+        blocks[2] = allocate(BLOCK);
+        if ((uintptr_t)blocks[1] - (uintptr_t)blocks[0] - BLOCK <= MOST_OVERHEAD &&
+            (uintptr_t)blocks[2] - (uintptr_t)blocks[1] - BLOCK <= MOST_OVERHEAD)
+            return blocks[1];
+    }
+    return NULL;
+}
+
+/* A handler's small allocation must not be served from there, with no lock. A cached chunk counts
+ * as in use, so a size's cache is empty once an allocation has added just one chunk to the count:
+ * it adds none on a hit, and more if it refills the cache from the heap. */
+static void empty_the_thread_cache(void) {
+    enum { SMALLEST_CHUNK = 32, LARGEST_CACHED = 1040, STEP = 16, MOST_TRIES = 10000 };
+    for (size_t chunk = SMALLEST_CHUNK; chunk <= LARGEST_CACHED; chunk += STEP) {
+        size_t added = 0;
+        for (int tries = 0; tries < MOST_TRIES && (added == 0 || added >= 2 * chunk); tries++) {
+            size_t before = mallinfo2().uordblks;
+            allocate(chunk - sizeof(size_t));
+            added = mallinfo2().uordblks - before;
+        }
+    }
+}
+
 /* malloc locks its arena only in a process that has had a second thread. It then faults on the
  * header of the free block that it looks at first. */
 static void crash_inside_malloc(const ct_trial *trial) {
-    enum { BLOCK = 100 * 1000, LARGEST_CACHED = 1040, STEP = 16, CACHED_OF_EACH = 8 };
-    static void *(*volatile allocate)(size_t) = malloc;
     (void)trial;
     pthread_t other;
     start_thread(&other, do_nothing, NULL);
     pthread_join(other, NULL);
-    /* A handler's small allocation must not be served from the thread's cache, with no lock. */
-    for (size_t size = STEP; size <= LARGEST_CACHED; size += STEP)
-        for (int i = 0; i < CACHED_OF_EACH; i++)
-            allocate(size);
-    allocate(BLOCK);
-    char *block = allocate(BLOCK);
-    allocate(BLOCK);
+    empty_the_thread_cache();
+    char *block = allocate_between_two();
+    if (!block)
+        return;
     uintptr_t page = (uintptr_t)getpagesize();
     void *header_page = (void *)(((uintptr_t)block - sizeof(size_t)) & -page);
     free(block);

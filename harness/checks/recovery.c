@@ -52,7 +52,7 @@ static void judge_errno(const ct_trial *trial, const ct_event *fault, ct_judgeme
                                     watch->after, name ? name : "no error's number");
         ct_describe_signal(reason, fault);
         ct_text_add(reason, "%s. Save errno on entry, and restore it before returning",
-                    trial->after_install ? ", when its output could not be written" : "");
+                    trial->after_install ? ", with stdout and stderr closed" : "");
     }
 }
 
@@ -71,10 +71,12 @@ void ct_check_errno(const ct_case *self, const ct_settings *settings, ct_outcome
                       .needs_library = true,
                       .driver = drive_errno,
                       .context = &watch};
-    if (!ct_attempt_each(&trial, judge_errno, outcome) || outcome->judgement.verdict != CT_PASS)
+    const ct_crasher sent = ct_sent_signal(self->signo);
+    if (!ct_attempt_each(&trial, judge_errno, outcome))
         return;
     trial.after_install = close_output;
-    ct_attempt_each(&trial, judge_errno, outcome);
+    if (ct_attempt_each(&trial, judge_errno, outcome))
+        ct_attempt_also(&trial, &sent, judge_errno, outcome);
 }
 
 static void drive_twice(void *context, const ct_event *event, ct_stop *stop) {

@@ -67,10 +67,14 @@ static const char *name_of(const watch_list *list, const ct_event *call) {
     return "an unsafe function";
 }
 
+static bool is_in_libc(const ct_place *place) {
+    const char *module = place->where.module;
+    return module && (strstr(module, "/libc.so") || strstr(module, "/ld-linux"));
+}
+
 /* Such as printf's own call of malloc. */
 static bool is_within_libc(const ct_event *call) {
-    const char *module = call->caller.where.module;
-    return module && (strstr(module, "/libc.so") || strstr(module, "/ld-linux"));
+    return is_in_libc(&call->caller);
 }
 
 static bool has_same_caller(const ct_event *one, const ct_event *other) {
@@ -95,11 +99,29 @@ static bool is_worth_naming(const ct_observation *seen, const ct_event *fault, c
     return !(hide_inner && is_within_libc(call));
 }
 
+/* For calls that all come from within the C library: the one by which the handler got there. */
+static void add_way_in(ct_text *reason, const ct_observation *seen) {
+    const ct_backtrace *backtrace = seen->backtraces.items;
+    size_t outside = 0;
+    if (seen->backtraces.count == 0)
+        return;
+    while (outside < backtrace->count && is_in_libc(&backtrace->frames[outside]))
+        outside++;
+    if (outside < 2 || outside == backtrace->count)
+        return;
+    ct_describe_place(reason, &backtrace->frames[outside - 1]);
+    ct_text_add(reason, " from ");
+    ct_describe_place(reason, &backtrace->frames[outside]);
+    ct_text_add(reason, ", and so ");
+}
+
 static void add_calls(ct_text *reason, const ct_trial *trial, const ct_event *fault) {
     const ct_observation *seen = &trial->seen;
     bool any_direct = false;
     for (const ct_event *call = fault; (call = next_call(seen, fault, call));)
         any_direct |= !is_within_libc(call);
+    if (!any_direct)
+        add_way_in(reason, seen);
     const char *separator = "";
     for (const ct_event *call = fault; (call = next_call(seen, fault, call));) {
         if (!is_worth_naming(seen, fault, call, any_direct))
@@ -111,6 +133,21 @@ static void add_calls(ct_text *reason, const ct_trial *trial, const ct_event *fa
     }
 }
 
+/* glibc documents backtrace_symbols_fd as safe, though it takes the loader's recursive lock. The
+ * unsafe functions that take that lock are watched themselves. Modules are known only when a
+ * failure is judged again. */
+static bool is_libcs_own_lock(const watch_list *list, const ct_event *call) {
+    return strcmp(name_of(list, call), "pthread_mutex_lock") == 0 && is_within_libc(call) &&
+           strstr(call->caller.where.module, "/libc.so");
+}
+
+static bool has_unsafe_call(const ct_trial *trial, const ct_event *fault) {
+    for (const ct_event *call = fault; (call = next_call(&trial->seen, fault, call));)
+        if (!is_libcs_own_lock(trial->context, call))
+            return true;
+    return false;
+}
+
 static void judge(const ct_trial *trial, const ct_event *fault, ct_judgement *judgement) {
     const watch_list *list = trial->context;
     if (list->is_out_of_memory) {
@@ -119,7 +156,7 @@ static void judge(const ct_trial *trial, const ct_event *fault, ct_judgement *ju
         ct_decide(judgement, CT_SKIP, "the subject's handler did not run");
     } else if (list->functions.count == 0) {
         ct_decide(judgement, CT_SKIP, "the program has no symbols of a C library to watch");
-    } else if (!next_call(&trial->seen, fault, fault)) {
+    } else if (!has_unsafe_call(trial, fault)) {
         ct_decide(judgement, CT_PASS, "the handler calls nothing that is known to be unsafe");
     } else {
         ct_text *reason = ct_decide(judgement, CT_FAIL, "the handler calls ");
@@ -136,9 +173,13 @@ void ct_check_safe_calls(const ct_case *self, const ct_settings *settings, ct_ou
                       .previous = &ct_default_action,
                       .driver = drive,
                       .context = &list};
-    if (ct_attempt_each(&trial, judge, outcome)) {
-        trial.previous = &ct_planted_action;
+    const ct_crasher sent = ct_sent_signal(self->signo);
+    bool is_clean = ct_attempt_each(&trial, judge, outcome) &&
+                    ct_attempt_also(&trial, &sent, judge, outcome) &&
+                    (self->signo != SIGSEGV ||
+                     ct_attempt_also(&trial, ct_crasher_find("stack-overflow"), judge, outcome));
+    trial.previous = &ct_planted_action;
+    if (is_clean)
         ct_attempt_each(&trial, judge, outcome);
-    }
     free(list.functions.items);
 }

@@ -2,6 +2,7 @@
 
 #include "base/msan.h"
 #include "checks/subject.h"
+#include "checks/thread_locals.h"
 #include "inspect/runtimes.h"
 #include "inspect/signals.h"
 #include "judge/explain.h"
@@ -43,6 +44,7 @@ static _Noreturn void be_the_child(const ct_trial *trial) {
     if (trial->installs_twice)
         install();
     ct_msan_enter_harness();
+    ct_allocate_thread_locals();
     ct_child_facts()->has_handler = has_own_handler(trial);
     if (trial->after_install)
         trial->after_install(trial);

@@ -45,17 +45,37 @@ void ct_address_map_add_module(ct_text *lines, const ct_text *map, uintptr_t add
             ct_text_append(lines, line, (size_t)(next - line));
 }
 
-static int module_holds(struct dl_phdr_info *module, size_t size, void *address) {
+typedef struct {
+    uintptr_t address;
+    size_t modules_left;
+} search;
+
+static int module_holds(struct dl_phdr_info *module, size_t size, void *context) {
+    search *wanted = context;
     (void)size;
+    if (wanted->modules_left-- == 0)
+        return -1;
     for (size_t i = 0; i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
         uintptr_t start = module->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && (uintptr_t)address - start < segment->p_memsz)
+        if (segment->p_type == PT_LOAD && wanted->address - start < segment->p_memsz)
             return 1;
     }
     return 0;
 }
 
-bool ct_is_in_own_module(uintptr_t address) {
-    return dl_iterate_phdr(module_holds, (void *)address) != 0;
+bool ct_is_in_own_module(uintptr_t address, size_t module_count) {
+    return dl_iterate_phdr(module_holds, &(search){address, module_count}) > 0;
+}
+
+static int count_module(struct dl_phdr_info *module, size_t size, void *count) {
+    (void)module, (void)size;
+    ++*(size_t *)count;
+    return 0;
+}
+
+size_t ct_count_own_modules(void) {
+    size_t count = 0;
+    dl_iterate_phdr(count_module, &count);
+    return count;
 }

@@ -27,8 +27,10 @@ bool ct_address_map_find(const ct_text *map, uintptr_t address, ct_mapping *mapp
 /* Adds the lines of `map` that are about the same file as `address`. */
 void ct_address_map_add_module(ct_text *lines, const ct_text *map, uintptr_t address);
 
-/* Whether the address lies in a module that this process has loaded. A forked child has the same
- * module there, so its code can be named later without a copy of its map. */
-bool ct_is_in_own_module(uintptr_t address);
+/* Whether the address lies in one of the first modules that this process loaded. A child that was
+ * forked when there were so many has the same module there, so its code can be named later without
+ * a copy of its map. Where a later module lies, the child may have loaded another. */
+bool ct_is_in_own_module(uintptr_t address, size_t module_count);
+size_t ct_count_own_modules(void);
 
 #endif

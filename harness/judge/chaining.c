@@ -13,6 +13,8 @@ static void add_fate(ct_text *reason, const ct_observation *seen) {
         ct_text_add(reason, "the child ");
         ct_describe_end(reason, seen, seen->end);
     }
+    if (seen->end.how == CT_END_KILLED && !ct_event_next(seen, NULL, CT_EVENT_HANDLER))
+        ct_text_add(reason, " with no handler entered, as when the alternate stack is too small");
 }
 
 /* Returns the one call of the previous handler. If there was not just one, it decides. */

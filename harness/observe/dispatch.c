@@ -1,18 +1,14 @@
 #include "observe/dispatch.h"
 
-#include "base/clock.h"
 #include "inspect/memory.h"
 #include "inspect/signals.h"
 #include "observe/detach.h"
 #include "observe/handling.h"
 
 #include <errno.h>
-#include <linux/futex.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-
-#define DEADLOCK_WAIT (200 * CT_MILLISECOND)
 
 ct_stop_kind ct_classify_status(int status) {
     if (!WIFSTOPPED(status))
@@ -117,15 +113,6 @@ static void note_action(ct_stop *stop, const ct_syscall *call) {
                                      ct_session_place(stop, action[0], false)};
 }
 
-/* A handler that waits for a lock for ever, in a child with nobody else to release it. */
-static bool is_deadlock(const ct_session *session, const ct_thread *thread,
-                        const ct_syscall *call) {
-    return session->plan->faults_are_permanent && !session->plan->is_program &&
-           session->threads.count == 1 && thread->handling.count && call->is_entry &&
-           call->number == SYS_futex && call->arguments[1] == FUTEX_WAIT_PRIVATE &&
-           !call->arguments[3];
-}
-
 /* Returns whether the thread is on its way into the call. */
 static bool on_syscall(ct_stop *stop, ct_thread *thread) {
     ct_session *session = stop->session;
@@ -139,9 +126,9 @@ static bool on_syscall(ct_stop *stop, ct_thread *thread) {
         return call.is_entry;
     ct_handling_syscall(stop, thread, &call);
     ct_program_on_syscall(stop, thread, &call);
-    session->deadlock_at = is_deadlock(session, thread, &call) ? ct_now() + DEADLOCK_WAIT : 0;
     if (!call.is_entry)
         return false;
+    ct_stall_on_syscall(&session->stall, &call);
     ct_detach_on_syscall(stop, thread, &call);
     if (call.number == SYS_rt_sigaction && session->plan->follows_actions && !session->seen->ready)
         note_action(stop, &call);
@@ -190,6 +177,7 @@ static void on_gone(ct_session *session, pid_t id, int status) {
 
 ct_thread *ct_stopped_thread(ct_session *session, pid_t id) {
     ct_thread *thread = ct_threads_find(&session->threads, id);
+    session->stall.unmet -= !thread;
     thread = thread ? thread : ct_threads_add(&session->threads, id);
     if (!thread) {
         kill(id, SIGKILL);
@@ -207,6 +195,8 @@ static void on_stop(ct_stop *stop, ct_thread *thread, ct_stop_kind kind) {
     ct_session *session = stop->session;
     bool was_stepping = ct_step_end(thread);
     ct_watches_end_step(stop, thread);
+    ct_stall_on_stop(session);
+    session->stall.unmet += kind == CT_STOP_CREATING;
     int signo = kind == CT_STOP_SIGNAL ? on_signal(stop, thread, was_stepping) : 0;
     bool is_in_syscall =
         kind == CT_STOP_SYSCALL ? on_syscall(stop, thread) : kind == CT_STOP_CREATING;

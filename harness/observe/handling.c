@@ -96,14 +96,17 @@ static uint32_t root_of(ct_stop *stop, const ct_thread *thread, const ct_event *
 }
 
 /* A VM may rightly retry while another thread mends the cause, so alone is part of the proof. */
-static bool is_in_a_loop(const ct_session *session, ct_thread *thread, const ct_event *fault) {
+static bool is_in_a_loop(ct_session *session, ct_thread *thread, const ct_event *fault) {
     bool permanent =
         session->plan->is_program ? thread->is_in_stub : session->plan->faults_are_permanent;
     bool no_progress =
         follows_at_once(thread, fault) &&
         (permanent || (session->is_traced && session->threads.count == 1 &&
                        ct_registers_same(&thread->latest.registers, &thread->resumed_with)));
-    thread->repeats = no_progress ? thread->repeats + 1 : 0;
+    /* Retrying is also a way to wait for a thread that is writing the report. */
+    bool waits =
+        !ct_thread_handling(thread) && ct_threads_any_handling(&session->threads, thread->process);
+    thread->repeats = no_progress ? thread->repeats + !waits : 0;
     return thread->repeats >= (permanent ? PERMANENT_REPEAT_LIMIT : REPEAT_LIMIT);
 }
 

@@ -84,7 +84,8 @@ void ct_session_catch_up(ct_session *session, ct_stop *stop) {
 static uint16_t map_for(const ct_stop *stop, uintptr_t pc) {
     ct_session *session = stop->session;
     ct_observation *seen = session->seen;
-    if (pc < LOWEST_MAPPABLE || (!session->has_execed && ct_is_in_own_module(pc)))
+    if (pc < LOWEST_MAPPABLE ||
+        (!session->has_execed && ct_is_in_own_module(pc, session->shared_modules)))
         return 0;
     ct_mapping mapping;
     if (session->mapped_process == stop->process &&

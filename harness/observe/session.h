@@ -8,6 +8,7 @@
 #include "observe/mailbox.h"
 #include "observe/observe.h"
 #include "observe/program.h"
+#include "observe/stall.h"
 #include "observe/threads.h"
 #include "observe/waiter.h"
 #include "observe/watch.h"
@@ -25,6 +26,7 @@ typedef struct ct_session {
     ct_watches watches;
     ct_coverage coverage;
     ct_lockstep lockstep;
+    ct_stall stall;
     ct_program program;
     pid_t parent;
     pid_t keeper; /* or 0 */
@@ -33,10 +35,10 @@ typedef struct ct_session {
     bool is_detached; /* the child is traced no longer */
     int timeout_ms;
     int64_t deadline;
-    bool over;            /* the end is known, and only cleaning up is left */
-    bool has_execed;      /* so the child's modules are no longer this process's */
+    bool over;             /* the end is known, and only cleaning up is left */
+    bool has_execed;       /* so the child's modules are no longer this process's */
+    size_t shared_modules; /* how many this process had at the fork */
     pid_t mapped_process; /* whose map the observation's last one is, or 0 if that is out of date */
-    int64_t deadlock_at;  /* if not 0, an earlier deadline for a child that cannot go on */
     LIST_ENTRY(ct_session) neighbours;
 } ct_session;
 

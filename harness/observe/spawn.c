@@ -1,4 +1,5 @@
 /* One run from start to end: what it needs, the choice of observer, the fork, and cleaning up. */
+#include "inspect/address_map.h"
 #include "inspect/runtimes.h"
 #include "observe/child/start.h"
 #include "observe/keeper.h"
@@ -89,7 +90,11 @@ static int observe(ct_session *session) {
 }
 
 static bool fork_with(const ct_plan *plan, ct_observation *seen, bool traced, int *refusal) {
-    ct_session session = {.plan = plan, .seen = seen, .is_traced = traced, .parent = getpid()};
+    ct_session session = {.plan = plan,
+                          .shared_modules = ct_count_own_modules(),
+                          .seen = seen,
+                          .is_traced = traced,
+                          .parent = getpid()};
     seen->is_recorded = !traced;
     seen->is_program = plan->is_program;
     if (open_session(&session)) {

@@ -36,7 +36,8 @@ size_t ct_stop_get_register_set(ct_stop *stop, unsigned set, void *buffer, size_
 void ct_stop_set_register_set(ct_stop *stop, unsigned set, const void *buffer, size_t size);
 
 /* At the faults of two threads: holds the first until the second has come, and then runs both
- * through their handlers in step, with the first ahead by so many instructions. */
+ * through their handlers in step, with the main thread ahead by so many instructions. With 0 they
+ * are kept on the same instruction wherever their paths allow. */
 void ct_stop_interleave(ct_stop *stop, int head_start);
 
 /* Calls `found` for each function of these names in the thread's process. */

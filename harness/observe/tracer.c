@@ -83,16 +83,20 @@ static void poll_detached_child(ct_session *session) {
 
 static void pass_time(ct_session *session, bool is_busy) {
     int64_t until = session->plan->is_program ? ct_program_tick(session) : session->deadline;
-    if (session->deadlock_at && session->deadlock_at < until)
-        until = session->deadlock_at;
+    int64_t look_at = session->stall.look_at;
+    if (look_at && look_at < until)
+        until = look_at;
     int64_t now = ct_now();
     if (session->over)
         return;
-    session->seen->is_deadlocked = session->deadlock_at && now >= session->deadlock_at;
-    if (now >= session->deadline || session->seen->is_deadlocked)
+    if (now >= session->deadline) {
         time_out(session);
-    else
+    } else if (!look_at || now < look_at) {
         ct_session_pause(session, is_busy ? 0 : until);
+    } else if (ct_stall_is_proven(session)) {
+        session->seen->is_deadlocked = true;
+        time_out(session);
+    }
 }
 
 static void follow(ct_session *session) {
