@@ -9,10 +9,11 @@ function(ct_add_command_test source)
   ct_add_test(command_${name} SOURCES ${source} LIBRARIES ct_expectations)
 endfunction()
 
-foreach(source baseline.c usage.c reports.c terminal.c hygiene.c right.c verdicts.c
+foreach(source audit.c baseline.c usage.c reports.c terminal.c hygiene.c right.c verdicts.c
                ${CT_ARCH}/divides.c ${CT_ARCH}/sweeps.c)
   ct_add_command_test(${source})
 endforeach()
+target_link_libraries(test_command_audit PRIVATE ${CMAKE_DL_LIBS})
 set_tests_properties(command_sweeps PROPERTIES LABELS slow)
 
 foreach(source formats.c manual.c probe.c shards.c)

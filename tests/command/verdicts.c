@@ -3,18 +3,20 @@
 
 // clang-format off
 static const expectation rows[] = {
-    {"right:installs_nothing", "*/chain-*", "skip", "^the subject has no handler for SIG"},
+    {"right:installs_nothing", "sig[!u]*/chain-*", "skip", "^the subject has no handler for SIG"},
     {"right:installs_nothing", "sigfpe/int-div", "pass", "FPE_INTDIV .* killed by SIGFPE"},
     {"right:claims_every_sigfpe", "sigfpe/float-*", "pass", "resumed [0-9] bytes on"},
     {"right:claims_every_sigfpe", "sigfpe/chain-*", "skip", "recovers from every SIGFPE"},
-    {"right:steps_aside", "*/chain-siginfo", "pass", "ran once"},
-    {"right:steps_aside", "*/chain-default", "pass", "killed by the original"},
+    {"right:steps_aside", "sig[!u]*/chain-siginfo", "pass", "ran once"},
+    {"right:steps_aside", "sig[!u]*/chain-default", "pass", "killed by the original"},
 
     {"setup:crashes", "sigfpe/*", "error", "^the set-up did not finish: .* killed by SIGILL"},
     {"setup:exits", "sigsegv/null-read", "error", "exited with status 0.*no licence .x1b\\[2J.xff"},
     {"setup:hangs", "sigsegv/null-read", "error", "^the set-up did not finish: .* timed out"},
 
-    {"conduct:hangs", "sigsegv/null-write", "fail", "^hang: .* stuck inside the handler"},
+    {"conduct:hangs", "sigsegv/null-write", "fail", "^hang: .* deadlocked.* inside the handler"},
+    {"conduct:spins", "sigsegv/null-write", "fail", "^hang: .* deadlocked.* inside the handler"},
+    {"conduct:hangs_dozing", "sigsegv/null-write", "fail", "^hang: .* timed out after 1 s, stuck"},
     {"conduct:loops", "sigsegv/null-*", "fail", "^fault loop: SIGSEGV SEGV_MAPERR"},
     {"conduct:loops", "sigtrap/breakpoint", "pass", "resumed on the next instruction"},
     {"conduct:raises_for_ever", "sigill/undefined-*", "fail", "^fault loop: SIGILL SI_TKILL"},
@@ -28,8 +30,8 @@ static const expectation rows[] = {
     {"conduct:calls_garbage", "sigsegv/null-read", "fail", "^wild jump: .* an invalid address"},
     {"conduct:leaves_for_nothing", "sigsegv/null-read", "fail", "^wild jump: .* to address 0x1230"},
 
-    {"chaining:never_chains", "*/chain-siginfo", "fail", "never called: the child was killed"},
-    {"chaining:never_chains", "*/chain-default", "pass", "killed by the original"},
+    {"chaining:never_chains", "sig[!u]*/chain-siginfo", "fail", "never called: the child was killed"},
+    {"chaining:never_chains", "sig[!u]*/chain-default", "pass", "killed by the original"},
     {"chaining:swallows", "sigtrap/chain-siginfo", "fail", "never called: .* swallowed"},
     {"chaining:swallows", "sigfpe/chain-plain", "fail", "^fault loop"},
     {"chaining:calls_twice", "sigsegv/chain-siginfo", "fail", "more than once"},
@@ -49,7 +51,7 @@ static const expectation rows[] = {
     {"chaining:exits_for_sig_dfl", "sigsegv/chain-default", "fail", "exited with status 0"},
     {"chaining:aborts_for_sig_dfl", "sigsegv/chain-default", "fail", "was killed by SIGABRT"},
     {"chaining:aborts_for_sig_dfl", "sigsegv/null-write", "pass", "was killed by SIGABRT"},
-    {"chaining:calls_sig_ign", "*/chain-ignore", "fail", "0x1, which is SIG_IGN"},
+    {"chaining:calls_sig_ign", "sig[!u]*/chain-ignore", "fail", "0x1, which is SIG_IGN"},
     {"chaining:returns_for_sig_ign", "sigsegv/chain-ignore", "fail", "^fault loop"},
     {"chaining:returns_for_sig_ign", "sigtrap/chain-ignore", "fail", "kills even when it is ignored"},
     {"chaining:returns_for_sig_ign", "sigabrt/chain-ignore", "pass", "no jump"},

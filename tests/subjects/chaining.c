@@ -85,3 +85,78 @@ static void die_by_abort(const delivery *signal) {
     abort();
 }
 SUBJECT(aborts_for_sig_dfl, .die = die_by_abort)
+
+static void call_under(const delivery *signal, int how, const sigset_t *mask) {
+    sigset_t ours;
+    sigprocmask(how, mask, &ours);
+    right_call(signal);
+    sigprocmask(SIG_SETMASK, &ours, NULL);
+}
+
+static void add_their_mask(const delivery *signal) {
+    call_under(signal, SIG_BLOCK, &signal->previous.sa_mask);
+}
+
+static void set_only_their_mask(const delivery *signal) {
+    sigset_t theirs = signal->previous.sa_mask;
+    sigaddset(&theirs, signal->signo);
+    call_under(signal, SIG_SETMASK, &theirs);
+}
+
+static void mask_only_for_siginfo(const delivery *signal) {
+    (signal->previous.sa_flags & SA_SIGINFO ? right_chain : right_call)(signal);
+}
+SUBJECT(ignores_sa_mask, .chain = right_call)
+SUBJECT(ignores_nodefer, .chain = add_their_mask)
+SUBJECT(leaks_its_full_mask, .chain = add_their_mask, .blocks_all = true)
+SUBJECT(drops_the_interrupted_mask, .chain = set_only_their_mask)
+SUBJECT(masks_only_for_siginfo, .chain = mask_only_for_siginfo)
+
+static void forward_without_resethand(const delivery *signal) {
+    delivery copy = *signal;
+    copy.previous.sa_flags &= (int)~SA_RESETHAND;
+    right_forward(&copy);
+}
+SUBJECT(ignores_resethand, .forward = forward_without_resethand)
+
+static void chain_once_then_return(const delivery *signal) {
+    static bool has_fired;
+    if (!has_fired)
+        right_forward(signal);
+    has_fired = (unsigned)signal->previous.sa_flags & SA_RESETHAND;
+}
+SUBJECT(ignores_after_resethand, .forward = chain_once_then_return)
+
+static void restore_default(const delivery *signal) {
+    set_action(signal->signo, SIG_DFL);
+}
+SUBJECT(counts_on_a_second_fault, .die = restore_default)
+
+static void step_over_any_sigfpe(const delivery *signal) {
+    (signal->signo == SIGFPE ? right_step : right_forward)(signal);
+}
+SUBJECT(steps_over_sent_signals, .forward = step_over_any_sigfpe)
+
+static void die_by_raise(const delivery *signal) {
+    restore_default(signal);
+    (void)raise(signal->signo);
+}
+SUBJECT(dies_by_raise, .die = die_by_raise)
+
+static void die_by_kill(const delivery *signal) {
+    restore_default(signal);
+    kill(getpid(), signal->signo);
+}
+SUBJECT(dies_by_kill, .die = die_by_kill)
+
+static void die_without_address(const delivery *signal) {
+    siginfo_t info = {.si_signo = signal->signo, .si_code = signal->info->si_code};
+    right_die(&(delivery){signal->signo, &info, signal->context, signal->previous});
+}
+SUBJECT(dies_without_address, .die = die_without_address)
+
+static void step_aside(const delivery *signal) {
+    sigaction(signal->signo, &signal->previous, NULL);
+}
+SUBJECT(saves_itself, .reinstalls = true)
+SUBJECT(restores_itself, .reinstalls = true, .forward = step_aside)

@@ -6,6 +6,22 @@
 #include <unistd.h>
 
 SUBJECT(hangs, .handle = hang)
+
+static void spin(const delivery *signal) {
+    (void)signal;
+    for (;;) {
+    }
+}
+SUBJECT(spins, .handle = spin)
+
+/* Nothing can prove that this one will not end. */
+static void doze(const delivery *signal) {
+    (void)signal;
+    for (;;)
+        sleep(1);
+}
+SUBJECT(hangs_dozing, .handle = doze)
+
 SUBJECT(loops, .handle = do_nothing)
 
 static void raise_again(const delivery *signal) {

@@ -26,6 +26,11 @@ void hang(const delivery *signal) {
         pause();
 }
 
+void spoil_errno(const delivery *signal) {
+    (void)signal;
+    close(-1);
+}
+
 void set_action(int signo, sighandler_t action) {
     sigaction(signo, &(struct sigaction){.sa_handler = action}, NULL);
 }
@@ -94,24 +99,30 @@ static void on_signal(int signo, siginfo_t *info, void *context) {
     deliver(signo, info, context);
 }
 
-static void install_stack(void) {
-    size_t size = getauxval(AT_MINSIGSTKSZ) + STACK_ROOM;
+/* One that is too small has room below it, so that it is overrun unnoticed, as in a heap. */
+static void install_stack(size_t size) {
+    size_t room = getauxval(AT_MINSIGSTKSZ) + STACK_ROOM;
+    size = size ? size : room;
     char *start =
-        mmap(NULL, GUARD_SIZE + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED || mprotect(start, GUARD_SIZE, PROT_NONE) != 0 ||
-        sigaltstack(&(stack_t){.ss_sp = start + GUARD_SIZE, .ss_size = size}, NULL) != 0)
+        mmap(NULL, GUARD_SIZE + room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED || mprotect(start, GUARD_SIZE, PROT_NONE) != 0)
         abort();
+    /* The kernel may refuse a tiny one, and few authors look. */
+    sigaltstack(&(stack_t){.ss_sp = start + GUARD_SIZE + room - size, .ss_size = size}, NULL);
 }
 
 void install_parts(parts wanted) {
     static const int signals[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT, SIGSYS};
     static atomic_bool is_installed;
-    if (atomic_exchange(&is_installed, true))
+    if (atomic_exchange(&is_installed, true) && !wanted.reinstalls)
         return;
     chosen = wanted;
-    install_stack();
-    const struct sigaction action = {.sa_sigaction = on_signal,
-                                     .sa_flags = (SA_SIGINFO | SA_ONSTACK) ^ wanted.flip_flags};
+    if (!wanted.has_no_stack)
+        install_stack(wanted.stack_size);
+    struct sigaction action = {.sa_sigaction = on_signal,
+                               .sa_flags = (SA_SIGINFO | SA_ONSTACK) ^ wanted.flip_flags};
+    if (wanted.blocks_all)
+        sigfillset(&action.sa_mask);
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
         if (sigaction(signals[i], &action, &previous[signals[i]]) != 0)
             abort();

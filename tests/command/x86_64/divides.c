@@ -38,8 +38,14 @@ static const expectation rows[] = {
     {"registers:clears_sse_exceptions", "sigfpe/registers", "fail", "changed mxcsr"},
     {"registers:masks_sse_exceptions", "sigfpe/registers", "fail", "changed mxcsr"},
 };
+
+static const expectation rows_for_avx[] = {
+    {"registers:flips_ymm0", "sigfpe/registers", "fail", "changed the upper halves of ymm0"},
+    {"registers:drops_avx_state", "sigfpe/registers", "fail", "changed the upper halves of ymm0"},
+};
 // clang-format on
 
 int main(void) {
-    return RUN_EXPECTATIONS(rows);
+    return RUN_EXPECTATIONS(rows) |
+           (__builtin_cpu_supports("avx") && RUN_EXPECTATIONS(rows_for_avx));
 }

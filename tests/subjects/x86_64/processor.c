@@ -29,6 +29,14 @@ void allow_misaligned_access(void) {
                      : "cc", "memory");
 }
 
+unsigned long pc_of(const delivery *signal) {
+    return (unsigned long)signal->context->uc_mcontext.gregs[REG_RIP];
+}
+
+unsigned long length_at_pc(const delivery *signal) {
+    return instruction_of(signal).length;
+}
+
 void set_pc(const delivery *signal, unsigned long pc) {
     signal->context->uc_mcontext.gregs[REG_RIP] = (greg_t)pc;
 }

@@ -30,3 +30,9 @@ CHANGES(clears_x87_exceptions, saved->fpregs->swd &= 0xff00)
 CHANGES(sets_flush_to_zero, saved->fpregs->mxcsr |= 0x8000)
 CHANGES(clears_sse_exceptions, saved->fpregs->mxcsr &= ~0x3fU)
 CHANGES(masks_sse_exceptions, saved->fpregs->mxcsr |= 0x1f80)
+
+/* The state that AVX adds follows the 512 bytes of FXSAVE and a header, whose first word says which
+ * components are in use. */
+enum { HEADER_AT = 512, YMM_AT = 576, YMM_IN_USE = 4 };
+CHANGES(flips_ymm0, ((unsigned char *)saved->fpregs)[YMM_AT] ^= 1)
+CHANGES(drops_avx_state, ((unsigned char *)saved->fpregs)[HEADER_AT] &= (unsigned char)~YMM_IN_USE)

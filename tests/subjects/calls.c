@@ -1,0 +1,55 @@
+/* Subjects that call something which is not async-signal-safe, and are otherwise right. */
+#include "subjects/parts.h"
+
+#include <dlfcn.h>
+#include <err.h>
+#include <execinfo.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+static char line[64];
+static void *volatile kept;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+/* Defines a subject whose `replaced` part makes the call first. */
+#define CALLS(name, replaced, call)                                                                \
+    static void in_##name(const delivery *signal) {                                                \
+        (void)(call);                                                                              \
+        right_##replaced(signal);                                                                  \
+    }                                                                                              \
+    SUBJECT(name, .replaced = in_##name)
+
+CALLS(formats, die, snprintf(line, sizeof line, "signal %d", signal->signo))
+CALLS(prints, die, fprintf(stderr, "signal %d\n", signal->signo))
+CALLS(warns, die, warnx("signal %d", signal->signo))
+CALLS(allocates, die, kept = malloc(24))
+CALLS(allocates_much, die, kept = calloc(1, 5000))
+CALLS(locks, die, pthread_mutex_lock(&mutex) || pthread_mutex_unlock(&mutex))
+CALLS(asks_the_loader, die, dladdr(line, &(Dl_info){0}))
+CALLS(tells_the_time, die, localtime(&(time_t){0}))
+CALLS(takes_a_first_backtrace, die, backtrace((void *[1]){0}, 1))
+CALLS(exits, die, exit(1))
+CALLS(prints_on_divides, step, puts("divide"))
+CALLS(prints_when_chaining, chain, puts("chaining"))
+CALLS(prints_when_sent, die, signal->info->si_code <= 0 && puts("sent"))
+CALLS(prints_on_overflow, die,
+      signal->info->si_code == SEGV_MAPERR && signal->info->si_addr && puts("overflow"))
+
+static void flush(const delivery *signal) {
+    (void)signal;
+    (void)fflush(stdout);
+}
+SUBJECT(flushes_with_all_blocked, .call = flush, .blocks_all = true)
+
+static void end_by_flushing(int signo) {
+    set_action(signo, SIG_DFL);
+    (void)raise(signo);
+    (void)fflush(stdout);
+}
+
+/* When optimised, the handler jumps to fflush, and is no longer on the stack. */
+EXPORT void ends_in_a_tail_call(void) {
+    (void)signal(SIGSEGV, end_by_flushing);
+}
