@@ -33,8 +33,15 @@ test_packages=(
     valgrind
 )
 
-lint_packages=(
+bench_packages=(
     "${test_packages[@]}"
+    check
+    libcriterion-dev
+    time
+)
+
+lint_packages=(
+    "${bench_packages[@]}"
     clang-format
     clang-tidy
     shellcheck

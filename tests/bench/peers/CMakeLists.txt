@@ -1,0 +1,28 @@
+# The programs that scripts/bench times against each other. They are not part of a normal build.
+find_package(GTest QUIET)
+pkg_check_modules(CHECK QUIET IMPORTED_TARGET check)
+pkg_check_modules(CRITERION QUIET IMPORTED_TARGET criterion)
+if(NOT GTest_FOUND OR NOT CHECK_FOUND OR NOT CRITERION_FOUND)
+  return()
+endif()
+
+add_custom_target(bench_peers DEPENDS crashtest_cli)
+
+function(ct_add_peer name source)
+  add_executable(peer_${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(peer_${name} PRIVATE ${ARGN})
+  add_dependencies(bench_peers peer_${name})
+  if(name MATCHES "_asan$")
+    target_compile_definitions(peer_${name} PRIVATE BENCH_USE_AFTER_FREE)
+    target_compile_options(peer_${name} PRIVATE -fsanitize=address)
+    target_link_options(peer_${name} PRIVATE -fsanitize=address)
+  endif()
+endfunction()
+
+ct_add_peer(bare bare.c)
+ct_add_peer(library library.c crashtest::crashtest)
+ct_add_peer(library_asan library.c crashtest::crashtest)
+ct_add_peer(gtest gtest.cc GTest::gtest_main)
+ct_add_peer(gtest_asan gtest.cc GTest::gtest_main)
+ct_add_peer(check check.c PkgConfig::CHECK)
+ct_add_peer(criterion criterion.c PkgConfig::CRITERION)
