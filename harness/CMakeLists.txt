@@ -39,7 +39,7 @@ add_library(ct_pipeline OBJECT
   observe/child/isolate.c
   observe/child/recorder.c
   observe/child/sanitizers.c
-  observe/child/${CT_ARCH}/alignment.S
+  observe/child/${CT_ARCH}/processor.S
   observe/child/${CT_ARCH}/restorer.S
   observe/collect.c
   observe/coverage.c

@@ -1,19 +1,29 @@
 #include "base/lock.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
+#include <sys/single_threaded.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static _Thread_local bool held;
+
+/* Not a thread-local flag, and no mutex in a host with one thread: either would take a new child
+ * into code that it has no other use for, at the price of page faults. */
+static void *_Atomic holder;
+static bool mutex_is_locked;
 
 void ct_lock(void) {
-    pthread_mutex_lock(&mutex);
-    held = true;
+    bool needs_mutex = !__libc_single_threaded;
+    if (needs_mutex)
+        pthread_mutex_lock(&mutex);
+    mutex_is_locked = needs_mutex;
+    holder = __builtin_thread_pointer();
 }
 
 bool ct_unlock(void) {
-    if (!held)
+    if (holder != __builtin_thread_pointer())
         return false;
-    held = false;
-    pthread_mutex_unlock(&mutex);
+    holder = NULL;
+    if (mutex_is_locked)
+        pthread_mutex_unlock(&mutex);
     return true;
 }

@@ -320,3 +320,8 @@ bool ct_findings_read(ct_finding_reader *reader, const char *bytes, size_t size,
     }
     return read_bytes(reader, bytes + head, size - head, findings) && kept;
 }
+
+uintptr_t ct_finding_pc(const ct_finding *finding) {
+    const char *pc = after(finding->headline, " at pc 0x");
+    return pc ? strtoul(pc, NULL, 16) : 0;
+}

@@ -65,6 +65,9 @@ bool ct_findings_read(ct_finding_reader *reader, const char *bytes, size_t size,
 /* Whether `whole` has all of these leaks, from the same stacks. False if `part` is empty. */
 bool ct_leaks_are_among(const ct_leaks *part, const ct_leaks *whole);
 
+/* The return address that ASan gives in the headline of a bad access, or 0. */
+uintptr_t ct_finding_pc(const ct_finding *finding);
+
 /* "AddressSanitizer", ... */
 const char *ct_tool_name(ct_tool tool);
 

@@ -19,6 +19,7 @@ MAYBE void __tsan_acquire(void *address);
 MAYBE void __ubsan_get_current_report_data(void);
 MAYBE void __ubsan_handle_cfi_bad_icall(void); /* only gcc's has this */
 MAYBE void __ubsan_handle_add_overflow_minimal(void);
+MAYBE const char *__asan_default_options(void);
 MAYBE void __gcov_dump(void);
 MAYBE void __gcov_reset(void);
 /* NOLINTEND(bugprone-reserved-identifier) */
@@ -89,20 +90,55 @@ static void look_up(void) {
         add_shared_ubsan(ubsan_path);
 }
 
-bool ct_ubsan_reports_on_stderr(void) {
+static bool is_ubsan(const char *path) {
+    return strstr(path, "/libubsan.so") || strstr(path, "ubsan_minimal");
+}
+
+static int count_module(struct dl_phdr_info *module, size_t size, void *argument) {
+    (void)size;
+    ct_modules *modules = argument;
+    modules->count++;
+    modules->has_ubsan |= is_ubsan(module->dlpi_name);
+    return 0;
+}
+
+ct_modules ct_loaded_modules(void) {
+    ct_modules modules = {0};
+    dl_iterate_phdr(count_module, &modules);
+    return modules;
+}
+
+bool ct_ubsan_reports_on_stderr(ct_modules at_fork) {
     if (has_shared_ubsan)
         return false;
-    /* dl_iterate_phdr takes a lock, which another thread may have held at the fork. */
+    /* dl_iterate_phdr takes a lock, which another thread may have held at the fork. New modules
+     * go at the end, and the others' names would each cost a page fault to read. */
+    size_t position = 0;
     for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next)
-        if (strstr(module->l_name, "/libubsan.so") || strstr(module->l_name, "ubsan_minimal"))
+        if (position++ >= at_fork.count && is_ubsan(module->l_name))
             return true;
-    return __ubsan_handle_cfi_bad_icall || __ubsan_handle_add_overflow_minimal;
+    return at_fork.has_ubsan || __ubsan_handle_cfi_bad_icall || __ubsan_handle_add_overflow_minimal;
+}
+
+/* Options come from a function of the program's, and then from the environment. */
+static bool asan_always_halts(void) {
+    static const char *const others[] = {"halt_on_error", "exitcode", "include"};
+    const char *const sources[] = {__asan_default_options ? __asan_default_options() : NULL,
+                                   getenv("ASAN_OPTIONS"), getenv("LSAN_OPTIONS"),
+                                   getenv("UBSAN_OPTIONS")};
+    for (size_t source = 0; source < CT_COUNT(sources); source++)
+        /* UBSan's halt_on_error is its own, but the other two are common to all. */
+        for (size_t i = source < 2 ? 0 : 1; sources[source] && i < CT_COUNT(others); i++)
+            if (strstr(sources[source], others[i]))
+                return false;
+    return true;
 }
 
 const ct_runtimes *ct_linked_runtimes(void) {
     static bool known;
     if (!known) {
         look_up();
+        linked.asan_always_halts = (linked.tools & CT_TOOL_ASAN) && asan_always_halts();
         known = true;
     }
     return &linked;

@@ -23,13 +23,22 @@ typedef struct {
     void (*dump_coverage)(void);
     void (*reset_coverage)(void);
     bool under_valgrind;
+    bool asan_always_halts; /* with a status other than 0, after its first report */
 } ct_runtimes;
 
 /* The first call looks them up, and must not be made in a child. */
 const ct_runtimes *ct_linked_runtimes(void);
 
+/* The modules that were loaded at some moment. */
+typedef struct {
+    size_t count;
+    bool has_ubsan;
+} ct_modules;
+
+ct_modules ct_loaded_modules(void);
+
 /* Whether a UBSan is here that cannot be redirected: gcc's static one, which starts up at its first
  * report, clang's minimal one, or one that was loaded since the look-up. For a child. */
-bool ct_ubsan_reports_on_stderr(void);
+bool ct_ubsan_reports_on_stderr(ct_modules at_fork);
 
 #endif

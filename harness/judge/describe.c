@@ -108,6 +108,9 @@ void ct_describe_end(ct_text *text, const ct_observation *seen, ct_end end) {
     case CT_END_RECURSION:
         ct_text_add(text, "was caught in runaway recursion on %s", signal.text);
         break;
+    case CT_END_AT_FINDING:
+        ct_text_add(text, "was ended at that fatal finding, before the rest of its report");
+        break;
     case CT_END_FINISHED:
         ct_text_add(text, "was ended by the check, which had seen enough");
         break;

@@ -1,16 +1,21 @@
 #include "library/claims.h"
 
+#include "inspect/runtimes.h"
 #include "observation/annotate.h"
 
-static bool would_fail(ct_clauses clauses, ct_stop *stop, ct_end end) {
-    if (ct_clauses_find(clauses, CT_CLAUSE_STDOUT) || ct_clauses_find(clauses, CT_CLAUSE_STDERR))
-        ct_stop_read_output(stop);
-    ct_observation supposed = *ct_stop_observation(stop);
+static bool would_fail_by(ct_clauses clauses, const ct_observation *seen, ct_end end) {
+    ct_observation supposed = *seen;
     supposed.end = end;
     ct_judgement judgement = {0};
     ct_judge_clauses(&supposed, clauses, &judgement);
     ct_text_free(&judgement.reason);
     return judgement.verdict != CT_PASS;
+}
+
+static bool would_fail(ct_clauses clauses, ct_stop *stop, ct_end end) {
+    if (ct_clauses_find(clauses, CT_CLAUSE_STDOUT) || ct_clauses_find(clauses, CT_CLAUSE_STDERR))
+        ct_stop_read_output(stop);
+    return would_fail_by(clauses, ct_stop_observation(stop), end);
 }
 
 static bool is_failing_at_fault(ct_clauses clauses, const ct_event *fault, ct_stop *stop) {
@@ -52,4 +57,20 @@ void ct_claims_judge(ct_clauses clauses, ct_observation *seen, bool explain,
         ct_annotate_places(seen);
         ct_judge_clauses(seen, clauses, judgement);
     }
+}
+
+/* Only a bad access has both its final kind and its PC in the headline. */
+static bool is_fatal_access(const ct_observation *seen, const ct_finding *finding) {
+    return ct_linked_runtimes()->asan_always_halts && finding->tool == CT_TOOL_ASAN &&
+           finding->process == seen->child && !finding->signo && ct_finding_pc(finding);
+}
+
+bool ct_claims_are_settled(ct_clauses clauses, const ct_observation *seen) {
+    for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count; clause++)
+        if (ct_clause_row_of(clause->kind)->judge && clause->kind != CT_CLAUSE_SANITIZER &&
+            clause->kind != CT_CLAUSE_DIES)
+            return false;
+    if (!is_fatal_access(seen, &seen->findings.items[seen->findings.count - 1]))
+        return false;
+    return !would_fail_by(clauses, seen, (ct_end){CT_END_AT_FINDING, 0});
 }

@@ -4,6 +4,8 @@
 #include "base/msan.h"
 #include "observation/annotate.h"
 
+#include <stdio.h>
+
 /* Keeps every result reachable in a child, where LeakSanitizer cannot see the other threads. */
 static LIST_HEAD(, ct_result) live = LIST_HEAD_INITIALIZER(live);
 
@@ -147,7 +149,29 @@ const char *ct_result_finding_kind(const ct_result *result, size_t index) {
     return finding ? hand_over_string(finding->kind) : NULL;
 }
 
+/* A child that was ended at its finding never said where that was. */
+static void locate_by_pc(ct_observation *seen, ct_finding *finding) {
+    ct_place place = {.pc = ct_finding_pc(finding), .is_after = true};
+    ct_place *places[] = {&place};
+    const ct_location *where = &place.where;
+    if (finding->location[0] || !place.pc || ct_annotate_these(seen, places, 1) || !where->function)
+        return;
+    const char *function = where->inlined ? where->inlined : where->function;
+    if (where->file)
+        (void)snprintf(finding->location, sizeof finding->location, "%s %s:%d", function,
+                       where->file, where->line);
+    else
+        (void)snprintf(finding->location, sizeof finding->location, "%s", function);
+}
+
 const char *ct_result_finding_location(const ct_result *result, size_t index) {
     const ct_finding *finding = finding_of(result, index);
-    return finding ? hand_over_string(finding->location) : NULL;
+    if (!finding)
+        return NULL;
+    ct_msan_enter_harness();
+    ct_lock();
+    locate_by_pc((ct_observation *)&result->seen, (ct_finding *)finding);
+    ct_unlock();
+    ct_msan_leave_harness();
+    return hand_over_string(finding->location);
 }

@@ -11,11 +11,16 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/single_threaded.h>
 
 enum { DEFAULT_TIMEOUT_MS = 10000 };
 
 static void drive(void *clauses, const ct_event *event, ct_stop *stop) {
     ct_claims_drive(*(const ct_clauses *)clauses, event, stop);
+}
+
+static bool is_settled(void *clauses, const ct_observation *seen) {
+    return ct_claims_are_settled(*(const ct_clauses *)clauses, seen);
 }
 
 static ct_plan plan_for(ct_clauses *clauses) {
@@ -26,6 +31,7 @@ static ct_plan plan_for(ct_clauses *clauses) {
         .leak_check = ct_clauses_find(*clauses, CT_CLAUSE_SANITIZER) ? CT_LEAKS_ALWAYS
                                                                      : CT_LEAKS_IF_HEAP_CHANGED,
         .stop_at_exit = true,
+        .is_settled_by_finding = is_settled,
         .driver = drive,
         .context = clauses,
     };
@@ -66,7 +72,9 @@ static bool fork_and_judge(ct_result *result, ct_clauses clauses) {
 static ct_result *begin(ct_clauses clauses, bool has_body) {
     int hosts_errno = errno;
     int cancellation = 0;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    bool may_be_cancelled = !__libc_single_threaded;
+    if (may_be_cancelled)
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     ct_msan_enter_harness();
     ct_lock();
     ct_result *result = ct_result_new();
@@ -75,7 +83,8 @@ static ct_result *begin(ct_clauses clauses, bool has_body) {
     bool is_child = result && has_body && fork_and_judge(result, clauses);
     result = is_child ? NULL : ct_result_seal(result);
     ct_unlock();
-    pthread_setcancelstate(cancellation, NULL);
+    if (may_be_cancelled)
+        pthread_setcancelstate(cancellation, NULL);
     if (is_child)
         ct_body_prepare(clauses);
     ct_msan_leave_harness();

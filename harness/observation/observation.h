@@ -38,6 +38,7 @@ typedef enum {
     CT_END_FAULT_LOOP, /* value: the signal */
     CT_END_RECURSION,  /* value: the signal */
     CT_END_FINISHED,   /* the check had seen enough, and ended the child */
+    CT_END_AT_FINDING, /* a sanitizer was about to end the child, and we did so first */
 } ct_ending;
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "observe/capture.h"
 
+#include "observe/child/kernel.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -47,9 +49,9 @@ int ct_capture_open(ct_capture *capture, bool with_reports) {
 static void close_all_but(const ct_capture *capture, int kept) {
     for (size_t i = 0; i < CT_CAPTURE_STREAMS; i++) {
         if (capture->read_ends[i] >= 0)
-            close(capture->read_ends[i]);
+            CT_KERNEL(close, capture->read_ends[i]);
         if (capture->write_ends[i] >= 0 && capture->write_ends[i] != kept)
-            close(capture->write_ends[i]);
+            CT_KERNEL(close, capture->write_ends[i]);
     }
 }
 
@@ -59,8 +61,8 @@ void ct_capture_close(ct_capture *capture) {
 }
 
 void ct_capture_adopt(const ct_capture *capture) {
-    dup2(capture->write_ends[CT_CAPTURE_OUT], STDOUT_FILENO);
-    dup2(capture->write_ends[CT_CAPTURE_ERR], STDERR_FILENO);
+    CT_KERNEL(dup2, capture->write_ends[CT_CAPTURE_OUT], STDOUT_FILENO);
+    CT_KERNEL(dup2, capture->write_ends[CT_CAPTURE_ERR], STDERR_FILENO);
     close_all_but(capture, capture->write_ends[CT_CAPTURE_REPORTS]);
 }
 

@@ -24,6 +24,8 @@ typedef struct {
     bool is_program;
     bool awaits_crash; /* so a clean exit of the child does not end the run while others go on */
     const ct_injection *injection; /* or NULL; with one, the child does not say that it is ready */
+    /* Optional. Asked as each finding begins; true ends the child, with CT_END_AT_FINDING. */
+    bool (*is_settled_by_finding)(void *context, const ct_observation *seen);
     ct_driver driver;
     void *context;
 } ct_plan;

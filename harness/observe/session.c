@@ -155,6 +155,18 @@ void ct_session_record(ct_stop *stop, ct_event *event) {
         session->over = true;
 }
 
+static void take_output(ct_session *session, const struct pollfd *watched) {
+    const ct_plan *plan = session->plan;
+    ct_capture_take(&session->capture, watched, session->seen);
+    bool has_news = session->seen->findings.count > session->findings_shown;
+    session->findings_shown = session->seen->findings.count;
+    /* A child that is ended early writes no coverage, and one that has called exec is not ours. */
+    if (has_news && plan->is_settled_by_finding && !session->coverage.stack &&
+        session->is_traced && !session->has_execed && !session->mailbox->escaped &&
+        !session->mailbox->returned && plan->is_settled_by_finding(plan->context, session->seen))
+        ct_session_end(session, (ct_end){CT_END_AT_FINDING, 0});
+}
+
 void ct_session_pause(ct_session *session, int64_t until) {
     struct pollfd watched[CT_CAPTURE_STREAMS + 1 + CT_WAITER_SLOTS];
     size_t count = ct_capture_poll_set(&session->capture, watched);
@@ -176,5 +188,5 @@ void ct_session_pause(ct_session *session, int64_t until) {
     else if (cancel->revents)
         ct_session_fail(session, "the run was cancelled", 0);
     else
-        ct_capture_take(&session->capture, watched, session->seen);
+        take_output(session, watched);
 }

@@ -2,7 +2,9 @@
 #ifndef CT_OBSERVE_SESSION_H
 #define CT_OBSERVE_SESSION_H
 
+#include "inspect/runtimes.h"
 #include "observe/capture.h"
+#include "observe/child/isolate.h"
 #include "observe/coverage.h"
 #include "observe/lockstep.h"
 #include "observe/mailbox.h"
@@ -28,11 +30,16 @@ typedef struct ct_session {
     ct_lockstep lockstep;
     ct_stall stall;
     ct_program program;
+    /* What the parent has looked up for the child: */
+    ct_cores cores;
+    ct_modules modules;
+    bool has_log_paths;
     pid_t parent;
     pid_t keeper; /* or 0 */
     pid_t child;
     bool is_traced;   /* or else recorded */
     bool is_detached; /* the child is traced no longer */
+    size_t findings_shown; /* to the plan */
     int timeout_ms;
     int64_t deadline;
     bool over;             /* the end is known, and only cleaning up is left */

@@ -1,6 +1,7 @@
 /* One run from start to end: what it needs, the choice of observer, the fork, and cleaning up. */
 #include "inspect/address_map.h"
 #include "inspect/runtimes.h"
+#include "observe/child/sanitizers.h"
 #include "observe/child/start.h"
 #include "observe/keeper.h"
 #include "observe/listener.h"
@@ -30,16 +31,43 @@ static void keep_other_sessions_reachable(const ct_session *own) {
     LIST_INIT(&open_sessions);
 }
 
+/* One mailbox is kept from run to run: a new one costs a tenth of a run. A fork of the host shares
+ * it, and so must not use it. */
+static struct {
+    ct_mailbox *mailbox;
+    pid_t owner;
+} spare;
+
+static void *take_mailbox(pid_t self) {
+    ct_mailbox *kept = spare.owner == self ? spare.mailbox : NULL;
+    spare.mailbox = NULL;
+    if (kept)
+        return memset(kept, 0, sizeof *kept);
+    return mmap(NULL, sizeof *kept, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+}
+
+static void give_back_mailbox(const ct_session *session) {
+    /* Where something of the run may have outlived it, that could still write there. */
+    if (spare.mailbox || session->seen->error[0]) {
+        munmap(session->mailbox, sizeof(ct_mailbox));
+        return;
+    }
+    spare.mailbox = session->mailbox;
+    spare.owner = session->parent;
+}
+
 static bool open_session(ct_session *session) {
     LIST_INSERT_HEAD(&open_sessions, session, neighbours);
+    session->cores = ct_look_at_cores();
+    session->modules = ct_loaded_modules();
+    session->has_log_paths = ct_sanitizers_have_log_paths();
     ct_waiter_open(&session->waiter);
     int error = ct_capture_open(&session->capture, ct_linked_runtimes()->sanitizer_count > 0);
     if (error) {
         ct_session_fail(session, "cannot make a pipe for the child's output", error);
         return false;
     }
-    void *shared =
-        mmap(NULL, sizeof(ct_mailbox), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void *shared = take_mailbox(session->parent);
     error = shared == MAP_FAILED ? errno : ct_coverage_open(&session->coverage);
     if (shared != MAP_FAILED)
         session->mailbox = shared;
@@ -52,7 +80,7 @@ static void close_session(ct_session *session) {
     ct_keeper_dismiss(session);
     if (session->mailbox) {
         ct_session_collect(session);
-        munmap(session->mailbox, sizeof(ct_mailbox));
+        give_back_mailbox(session);
     }
     ct_threads_free(&session->threads);
     free(session->watches.list.items);

@@ -1,6 +1,7 @@
 #include "observe/waiter.h"
 
 #include "base/clock.h"
+#include "observe/child/kernel.h"
 
 #include <errno.h>
 #include <sys/signalfd.h>
@@ -31,13 +32,13 @@ void ct_waiter_open(ct_waiter *waiter) {
 
 void ct_waiter_only_nap(ct_waiter *waiter) {
     if (waiter->signal_fd >= 0)
-        close(waiter->signal_fd);
+        CT_KERNEL(close, waiter->signal_fd);
     waiter->signal_fd = -1;
 }
 
 void ct_waiter_close(ct_waiter *waiter) {
     ct_waiter_only_nap(waiter);
-    pthread_sigmask(SIG_SETMASK, &waiter->host_mask, NULL);
+    CT_KERNEL(rt_sigprocmask, SIG_SETMASK, &waiter->host_mask, NULL, sizeof(uint64_t));
 }
 
 void ct_waiter_expect_more(ct_waiter *waiter) {

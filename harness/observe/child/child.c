@@ -4,20 +4,22 @@
 #include "base/msan.h"
 #include "observe/child/counters.h"
 #include "observe/child/isolate.h"
+#include "observe/child/kernel.h"
 #include "observe/child/recorder.h"
 #include "observe/child/sanitizers.h"
 #include "observe/child/self.h"
 #include "observe/child/start.h"
-#include "observe/futex.h"
 
+#include <linux/futex.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 ct_child ct_self;
 
 /* The bare call, because some sanitizers' _exit changes the status. */
 static _Noreturn void leave(int status) {
     for (;;)
-        syscall(SYS_exit_group, status);
+        CT_KERNEL(exit_group, status);
 }
 
 static void save_coverage(void) {
@@ -26,7 +28,7 @@ static void save_coverage(void) {
 }
 
 bool ct_is_the_child(void) {
-    return ct_self.mailbox && getpid() == ct_self.process;
+    return ct_self.mailbox && CT_KERNEL(getpid, 0) == ct_self.process;
 }
 
 /* Registered before the body's own exit handlers, so it runs after them. */
@@ -46,23 +48,26 @@ void ct_child_start(ct_session *session, pid_t parent) {
     const ct_plan *plan = session->plan;
     ct_self = (ct_child){.mailbox = session->mailbox,
                          .runtimes = ct_linked_runtimes(),
-                         .process = getpid(),
+                         .process = (pid_t)CT_KERNEL(getpid, 0),
                          .is_traced = session->is_traced,
                          .stop_at_ready = plan->stop_at_ready,
                          .extra_signal = plan->extra_signal,
+                         .modules_at_fork = session->modules,
                          .leak_check = plan->leak_check};
     ct_crash_note_sink = &ct_self.mailbox->note;
     ct_unlock();
 
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent)
+    CT_KERNEL(prctl, PR_SET_PDEATHSIG, SIGKILL);
+    if (CT_KERNEL(getppid, 0) != parent)
         leave(1);
     /* So that a body that signals its process group does not hit the host. */
-    setpgid(0, 0);
+    CT_KERNEL(setpgid, 0, 0);
     ct_waiter_close(&session->waiter);
     if (plan->cancel_fd)
-        close(*plan->cancel_fd);
+        CT_KERNEL(close, *plan->cancel_fd);
     ct_capture_adopt(&session->capture);
+    if (session->has_log_paths)
+        ct_sanitizers_override_log_paths();
     ct_sanitizers_redirect(&session->capture, session->parent);
     ct_isolate_streams();
     on_exit(on_child_exit, ct_self.mailbox);
@@ -71,8 +76,9 @@ void ct_child_start(ct_session *session, pid_t parent) {
     /* The host will write what has been counted so far. */
     if (ct_self.runtimes->reset_coverage)
         ct_self.runtimes->reset_coverage();
-    ct_futex_wait_while(&ct_self.mailbox->gate, 0);
-    ct_isolate_cores();
+    while (!ct_self.mailbox->gate)
+        CT_KERNEL(futex, &ct_self.mailbox->gate, FUTEX_WAIT, 0);
+    ct_isolate_cores(session->cores);
 }
 
 void ct_child_ring(ct_bell bell) {

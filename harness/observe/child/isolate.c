@@ -1,6 +1,7 @@
 #include "observe/child/isolate.h"
 
 #include "inspect/signals.h"
+#include "observe/child/kernel.h"
 #include "observe/child/self.h"
 
 #include <fcntl.h>
@@ -20,7 +21,8 @@ static void restore_default(int signo) {
     const struct sigaction action = {.sa_handler = SIG_DFL};
     if (ct_self.runtimes->tools)
         sigaction(signo, &action, NULL);
-    __sigaction(signo, &action, NULL);
+    const uint64_t kernel_action[4] = {0};
+    CT_KERNEL(rt_sigaction, signo, kernel_action, NULL, sizeof(uint64_t));
 }
 
 void ct_isolate_signals(int extra_signal) {
@@ -29,10 +31,9 @@ void ct_isolate_signals(int extra_signal) {
     if (extra_signal)
         restore_default(extra_signal);
     const stack_t none = {.ss_flags = SS_DISABLE};
-    sigaltstack(&none, NULL);
-    sigset_t empty;
-    sigemptyset(&empty);
-    sigprocmask(SIG_SETMASK, &empty, NULL);
+    CT_KERNEL(sigaltstack, &none);
+    const uint64_t empty = 0;
+    CT_KERNEL(rt_sigprocmask, SIG_SETMASK, &empty, NULL, sizeof empty);
 }
 
 /* glibc exports its list of open streams, but no longer declares it. Flushing them in the parent
@@ -63,15 +64,25 @@ static bool cores_go_to_a_collector(void) {
     return known && (first == '|' || first == '@');
 }
 
-void ct_isolate_cores(void) {
+ct_cores ct_look_at_cores(void) {
+    static ct_cores destination = CT_CORES_ALLOWED; /* until it has been looked up */
     const char *wanted = getenv("CRASHTEST_CORES");
     if (wanted && strcmp(wanted, "1") == 0)
+        return CT_CORES_ALLOWED;
+    if (destination == CT_CORES_ALLOWED)
+        destination = cores_go_to_a_collector() ? CT_CORES_TO_COLLECTOR : CT_CORES_TO_FILES;
+    return destination;
+}
+
+void ct_isolate_cores(ct_cores cores) {
+    if (cores == CT_CORES_ALLOWED)
         return;
     /* A piped collector ignores a limit of 0. The kernel takes 1, too small for any file, as "do
      * not run it". Being undumpable also works, but hides the child's memory from a parent that is
      * not root, so it is the last resort. */
     /* valgrind writes a core file of its own at any limit but 0. */
     const rlim_t bytes = ct_self.runtimes->under_valgrind ? 0 : 1;
-    if (setrlimit(RLIMIT_CORE, &(struct rlimit){bytes, bytes}) != 0 && cores_go_to_a_collector())
+    const struct rlimit limit = {bytes, bytes};
+    if (CT_KERNEL(prlimit64, 0, RLIMIT_CORE, &limit) != 0 && cores == CT_CORES_TO_COLLECTOR)
         prctl(PR_SET_DUMPABLE, 0);
 }

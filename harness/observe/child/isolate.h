@@ -8,8 +8,13 @@ void ct_isolate_signals(int extra_signal);
 /* Drops output that the host has buffered, and has the child's own written at once. */
 void ct_isolate_streams(void);
 
+typedef enum { CT_CORES_ALLOWED, CT_CORES_TO_FILES, CT_CORES_TO_COLLECTOR } ct_cores;
+
+/* In the parent, where it is cheaper: what the child will have to do about cores. */
+ct_cores ct_look_at_cores(void);
+
 /* No core file and no core collector, unless CRASHTEST_CORES=1. */
-void ct_isolate_cores(void);
+void ct_isolate_cores(ct_cores cores);
 
 /* For exit, which seeks each input stream back to what was consumed. The host shares that offset.
  */

@@ -75,16 +75,26 @@ static int move_out_of_reach(int descriptor) {
     return moved;
 }
 
+static bool sets_log_path(const char *entry) {
+    const char *options = strstr(entry, "SAN_OPTIONS=");
+    return options && options + strlen("SAN_OPTIONS") == strchr(entry, '=') && strstr(options, "log_path");
+}
+
+bool ct_sanitizers_have_log_paths(void) {
+    for (char **entry = environ; entry && *entry; entry++)
+        if (sets_log_path(*entry))
+            return true;
+    return false;
+}
+
 /* A program that the body executes starts its sanitizers afresh, and is heard only on stderr. The
  * array is changed in place because setenv takes a lock. */
-static void override_log_paths(void) {
+void ct_sanitizers_override_log_paths(void) {
     static char *volatile reachable[8];
     size_t count = 0;
     for (char **entry = environ; entry && *entry && count < CT_COUNT(reachable); entry++) {
-        size_t name_size = strcspn(*entry, "=");
-        const char *suffix = memmem(*entry, name_size, "SAN_OPTIONS", strlen("SAN_OPTIONS"));
         char *changed = NULL;
-        if (suffix && strstr(suffix, "log_path") &&
+        if (sets_log_path(*entry) &&
             asprintf(&changed, "%s:log_path=stderr", *entry) > 0)
             reachable[count++] = *entry = changed;
     }
@@ -92,14 +102,13 @@ static void override_log_paths(void) {
 
 static void look_for_unredirected_ubsan(void) {
     ct_msan_enter_harness();
-    if (ct_ubsan_reports_on_stderr())
+    if (ct_ubsan_reports_on_stderr(ct_self.modules_at_fork))
         ct_self.mailbox->reports_on_stderr = CT_MARK_SET;
     ct_msan_leave_harness();
 }
 
 void ct_sanitizers_redirect(const ct_capture *capture, pid_t pipe_owner) {
     const ct_runtimes *runtimes = ct_self.runtimes;
-    override_log_paths();
     if (runtimes->sanitizer_count == 0)
         return;
     int write_end = capture->write_ends[CT_CAPTURE_REPORTS];

@@ -8,6 +8,10 @@
  * nor what it prints there, can hide a finding or fake one. */
 void ct_sanitizers_redirect(const ct_capture *capture, pid_t pipe_owner);
 
+/* The parent asks the first, so that few children need the second. */
+bool ct_sanitizers_have_log_paths(void);
+void ct_sanitizers_override_log_paths(void);
+
 void ct_sanitizers_ready(void);
 void ct_sanitizers_after_return(void);
 void ct_sanitizers_before_exit(void);

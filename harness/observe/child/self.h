@@ -13,6 +13,7 @@ typedef struct {
     bool stop_at_ready;
     int extra_signal;
     ct_leak_check leak_check;
+    ct_modules modules_at_fork;
 } ct_child;
 
 extern ct_child ct_self;

@@ -11,4 +11,19 @@ ct_stop_checking_alignment:
     ret
     .size ct_stop_checking_alignment, . - ct_stop_checking_alignment
 
+    .globl ct_kernel_call
+    .hidden ct_kernel_call
+    .type ct_kernel_call, @function
+ct_kernel_call:
+    .cfi_startproc
+    mov %rdi, %rax
+    mov %rsi, %rdi
+    mov %rdx, %rsi
+    mov %rcx, %rdx
+    mov %r8, %r10
+    syscall
+    ret
+    .cfi_endproc
+    .size ct_kernel_call, . - ct_kernel_call
+
     .section .note.GNU-stack, "", @progbits
