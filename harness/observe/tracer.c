@@ -100,9 +100,12 @@ static void pass_time(ct_session *session, bool is_busy) {
 }
 
 static void follow(ct_session *session) {
-    for (unsigned stops = 1; !session->over; stops++) {
+    ct_waiter_expect_more(&session->waiter);
+    for (unsigned stops = 0; !session->over;) {
         int status = 0;
         pid_t id = waitpid(-1, &status, WNOHANG | OWN_TRACEES);
+        if (id == 0 && ct_waiter_spin(&session->waiter))
+            continue;
         if (id > 0) {
             ct_dispatch(session, id, status);
             ct_detach_finish(session);
@@ -115,7 +118,7 @@ static void follow(ct_session *session) {
             ct_session_lose_status(session);
         }
         /* A busy child must not keep us from its output, or from the clock. */
-        if (session->over || (id > 0 && stops % STOPS_BETWEEN_POLLS != 0))
+        if (session->over || (id > 0 && ++stops % STOPS_BETWEEN_POLLS != 0))
             continue;
         pass_time(session, id > 0);
     }

@@ -4,12 +4,16 @@
 #include "observe/child/kernel.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <sys/signalfd.h>
 #include <sys/single_threaded.h>
 #include <unistd.h>
 
 #define FIRST_NAP (20 * CT_MICROSECOND)
 #define LONGEST_NAP CT_MILLISECOND
+#define SPIN (200 * CT_MICROSECOND)
+#define SIGN_OF_LOAD (2 * CT_MILLISECOND)
+#define NO_SPINS_UNDER_LOAD (250 * CT_MILLISECOND)
 
 static bool host_has_no_use_for_sigchld(const sigset_t *host_mask) {
     struct sigaction action;
@@ -43,6 +47,20 @@ void ct_waiter_close(ct_waiter *waiter) {
 
 void ct_waiter_expect_more(ct_waiter *waiter) {
     waiter->nap = FIRST_NAP;
+    waiter->spin_until = ct_now() + SPIN;
+}
+
+/* On a busy machine a yield gives away a whole time slice, where a sleeper would be woken at once.
+ * In a host with threads, it would keep the others from the library's lock. */
+bool ct_waiter_spin(ct_waiter *waiter) {
+    static int64_t loaded_until;
+    int64_t start = ct_now();
+    if (!__libc_single_threaded || start >= waiter->spin_until || start < loaded_until)
+        return false;
+    sched_yield();
+    if (ct_now() - start > SIGN_OF_LOAD)
+        loaded_until = ct_now() + NO_SPINS_UNDER_LOAD;
+    return true;
 }
 
 int ct_waiter_sleep(ct_waiter *waiter, struct pollfd *watched, size_t count, int64_t until) {

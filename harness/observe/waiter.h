@@ -17,6 +17,7 @@ typedef struct {
     sigset_t host_mask;
     int signal_fd; /* or -1 */
     int64_t nap;
+    int64_t spin_until;
 } ct_waiter;
 
 /* Call before forking. A child that keeps the host's state closes the waiter too. */
@@ -28,6 +29,10 @@ void ct_waiter_only_nap(ct_waiter *waiter);
 
 /* Something has just happened, so the next thing is likely to follow soon. */
 void ct_waiter_expect_more(ct_waiter *waiter);
+
+/* Just after that, waking from a sleep would take longer than the wait. Returns true, having let
+ * others run, if the caller should look again in place of sleeping. */
+bool ct_waiter_spin(ct_waiter *waiter);
 
 /* Polls `watched`, which has room for CT_WAITER_SLOTS more. It may return early for no reason.
  * Returns 0 or an errno value. */
