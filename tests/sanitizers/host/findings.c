@@ -202,12 +202,37 @@ static void a_leak_is_where_it_was_allocated(void **state) {
     assert_located("^leak .*host/bugs\\.c:[0-9]+(:[0-9]+)?$");
 }
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+__attribute__((weak)) void __asan_set_error_report_callback(void (*callback)(const char *));
+
+static void never_finish(const char *report) {
+    (void)report;
+    for (;;)
+        pause();
+}
+
+static void commit_and_stall(void) {
+    __asan_set_error_report_callback(never_finish);
+    bugs[0].commit();
+}
+
+static void only_a_settled_child_is_ended_early(void **state) {
+    (void)state;
+    skip_unless(build.asan && !build.is_recorded);
+    const ct_clause finding = ct_sanitizer(bugs[0].kind);
+    expect(CT_PASS, "ended at that fatal finding", commit_and_stall(), finding, ct_dies());
+    expect(CT_PASS, "exited with status 1", bugs[0].commit(), finding, ct_exits(1));
+    expect(CT_PASS, "exited with status 1", bugs[0].commit(), finding, ct_stderr("ERROR"));
+    expect(CT_FAIL, "bugs\\.c:[0-9]+", bugs[0].commit(), finding, ct_sanitizer("bad-free"));
+}
+
 /* A group of their own, since only these need the slow symbolizer. */
 int test_locations(void) {
     bug_count = reported_bugs(bugs);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_finding_has_a_source_line),
         cmocka_unit_test(a_leak_is_where_it_was_allocated),
+        cmocka_unit_test(only_a_settled_child_is_ended_early),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
