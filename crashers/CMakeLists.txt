@@ -15,6 +15,7 @@ add_library(ct_crashers OBJECT
   ${CT_ARCH}/float_traps.c
   ${CT_ARCH}/instructions.c
   ${CT_ARCH}/pkey.c
+  ${CT_ARCH}/recursion.S
   ${CT_ARCH}/seccomp.c
   ${CT_ARCH}/stack_smash.c
   ${CT_ARCH}/stubs.S)

@@ -16,8 +16,8 @@ typedef enum {
 enum { CT_NEAR_SP_BYTES = 4096 };
 
 typedef enum {
-    CT_PC_AT,      /* on the faulting instruction, in the crasher's code */
-    CT_PC_AFTER,   /* just past the trapping instruction, in the crasher's code */
+    CT_PC_AT,      /* on the faulting instruction, between the crasher's markers */
+    CT_PC_AFTER,   /* just past the trapping instruction, which is between them */
     CT_PC_ADDRESS, /* the fetch itself faulted, so the PC equals si_addr */
     CT_PC_IN_LIBC, /* the C library sends the signal */
 } ct_pc_promise;
@@ -41,7 +41,8 @@ extern const size_t ct_crasher_count;
 
 /* The stubs lie between these, and work wherever that whole range is copied. Each is a function of
  * the signal's number. If it survives, it goes to ct_stubs_end, where the original has a return.
- * Its target, if it has one, is in its first argument's register when it faults. */
+ * Its target, if it has one, is in its first argument's register when it faults. For
+ * CT_PC_AT and CT_PC_AFTER, it faults in the first marked region after its entry. */
 extern const char ct_stubs_start[], ct_stubs_end[];
 
 /* Not a crasher: sends the signal, as kill does. */

@@ -4,9 +4,11 @@
 
 #include <crashtest/attributes.h>
 #include <crashtest/crashers.h>
+#include <crashtest/markers.h>
 
 /* Marks a function as code of the crasher `id`. Each crasher has a section to itself, and the
- * linker's __start_ and __stop_ symbols for that section give the catalogue its bounds. */
+ * linker's __start_ and __stop_ symbols for that section give the catalogue its bounds. One that
+ * faults in its own code must do so between CT_MARK_BEGIN and CT_MARK_END. */
 #define CT_CRASHER(id) CT_NO_SANITIZE __attribute__((noinline, section("ct_text_" #id)))
 
 /* Keeps the call before it from becoming a jump, so the caller stays in the backtrace. */

@@ -13,7 +13,9 @@ CT_CRASHER(float_div) void ct_crash_float_div(void) {
         return;
     volatile double one = 1.0;
     volatile double zero = 0.0;
+    CT_MARK_BEGIN();
     volatile double result = one / zero;
+    CT_MARK_END();
     (void)result;
     ct_float_restore(&saved);
 }
@@ -24,7 +26,9 @@ CT_CRASHER(float_overflow) void ct_crash_float_overflow(void) {
     if (!ct_float_trap(FE_OVERFLOW, &saved))
         return;
     volatile double huge = DBL_MAX;
+    CT_MARK_BEGIN();
     volatile double result = huge * huge;
+    CT_MARK_END();
     (void)result;
     ct_float_restore(&saved);
 }
@@ -35,7 +39,9 @@ CT_CRASHER(float_underflow) void ct_crash_float_underflow(void) {
     if (!ct_float_trap(FE_UNDERFLOW, &saved))
         return;
     volatile double tiny = DBL_MIN;
+    CT_MARK_BEGIN();
     volatile double result = tiny * tiny;
+    CT_MARK_END();
     (void)result;
     ct_float_restore(&saved);
 }
@@ -47,7 +53,9 @@ CT_CRASHER(float_invalid) void ct_crash_float_invalid(void) {
         return;
     volatile double dividend = 0.0;
     volatile double divisor = 0.0;
+    CT_MARK_BEGIN();
     volatile double result = dividend / divisor;
+    CT_MARK_END();
     (void)result;
     ct_float_restore(&saved);
 }
@@ -59,7 +67,9 @@ CT_CRASHER(float_inexact) void ct_crash_float_inexact(void) {
         return;
     volatile double one = 1.0;
     volatile double three = 3.0;
+    CT_MARK_BEGIN();
     volatile double result = one / three;
+    CT_MARK_END();
     (void)result;
     ct_float_restore(&saved);
 }

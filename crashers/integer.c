@@ -7,7 +7,9 @@
 CT_CRASHER(int_div) void ct_crash_int_div(void) {
     volatile int dividend = 1;
     volatile int divisor = 0;
+    CT_MARK_BEGIN();
     volatile int quotient = dividend / divisor; // NOLINT(clang-analyzer-core.DivideZero)
+    CT_MARK_END();
     (void)quotient;
 }
 
@@ -15,6 +17,8 @@ CT_CRASHER(int_div) void ct_crash_int_div(void) {
 CT_CRASHER(int_overflow) void ct_crash_int_overflow(void) {
     volatile int dividend = INT_MIN;
     volatile int divisor = -1;
+    CT_MARK_BEGIN();
     volatile int quotient = dividend / divisor;
+    CT_MARK_END();
     (void)quotient;
 }

@@ -12,7 +12,9 @@ CT_CRASHER(read_only_write) void ct_crash_read_only_write(void) {
     if (!page)
         return;
     ct_note_target(page);
+    CT_MARK_BEGIN();
     *(volatile char *)page = 1;
+    CT_MARK_END();
     ct_page_unmap(page);
 }
 
@@ -50,7 +52,9 @@ CT_CRASHER(truncated_mmap) void ct_crash_truncated_mmap(void) {
     if (!page)
         return;
     ct_note_target(page);
+    CT_MARK_BEGIN();
     volatile char value = *(const volatile char *)page;
+    CT_MARK_END();
     (void)value;
     ct_page_unmap(page);
 }

@@ -9,14 +9,18 @@ static int *volatile null_pointer;
 
 /* The volatile pointer hides the null, and the volatile result keeps the load. */
 CT_CRASHER(null_read) void ct_crash_null_read(void) {
+    CT_MARK_BEGIN();
     volatile int value = *null_pointer;
+    CT_MARK_END();
     (void)value;
 }
 
 /* The volatile pointer is a global: gcc -O2 sees that a local one points to no object, and deletes
  * the store as dead. */
 CT_CRASHER(null_write) void ct_crash_null_write(void) {
+    CT_MARK_BEGIN();
     *null_pointer = 1;
+    CT_MARK_END();
 }
 
 /* The volatile pointer hides the null, which would make the call unreachable code. */

@@ -8,34 +8,14 @@
 #include <sys/resource.h>
 
 enum {
-    FRAME_BYTES = 512, /* well under a page, so that no frame jumps the guard */
     MAIN_STACK_BYTES = 8 << 20,
     THREAD_STACK_BYTES = 2 << 20, /* it also holds the thread's TLS, which is large under TSan */
     GUARD_BYTES = 64 << 10,
 };
 
-/* Despite no_sanitize, clang's TSan adds a call to each prologue, which would take the fault. */
-#if __has_attribute(disable_sanitizer_instrumentation)
-#define NO_PROLOGUE_CALLS __attribute__((disable_sanitizer_instrumentation, no_instrument_function))
-#else
-#define NO_PROLOGUE_CALLS __attribute__((no_instrument_function))
-#endif
-
-/* The volatile condition hides that the recursion is endless. Passing the frame down keeps it
- * whole and alive across the call, so the call cannot become a loop. */
-#define DEFINE_RECURSION(id, name)                                                                 \
-    CT_CRASHER(id) NO_PROLOGUE_CALLS static void name(const volatile bool *go_deeper) {            \
-        volatile bool frame[FRAME_BYTES];                                                          \
-        frame[0] = *go_deeper;                                                                     \
-        if (frame[0])                                                                              \
-            name(frame);                                                                           \
-        CT_KEEP_FRAME();                                                                           \
-    }
-
-DEFINE_RECURSION(stack_overflow, overflow_stack)               // NOLINT(misc-no-recursion)
-DEFINE_RECURSION(thread_stack_overflow, overflow_thread_stack) // NOLINT(misc-no-recursion)
-
-static const volatile bool forever = true;
+/* Each processor's recursion.S has one for each crasher, in that crasher's section. */
+void ct_overflow_stack(void);
+void ct_overflow_thread_stack(void);
 
 /* With no limit, the stack would eat all memory before it met another mapping. */
 static bool limit_main_stack(void) {
@@ -53,12 +33,12 @@ CT_CRASHER(stack_overflow) void ct_crash_stack_overflow(void) {
         ct_note_obstacle("cannot limit the size of the stack", errno);
         return;
     }
-    overflow_stack(&forever);
+    ct_overflow_stack();
     CT_KEEP_FRAME();
 }
 
 static void *overflowing_thread(void *unused) {
-    overflow_thread_stack(&forever);
+    ct_overflow_thread_stack();
     return unused;
 }
 

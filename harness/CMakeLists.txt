@@ -14,12 +14,15 @@ add_library(ct_pipeline OBJECT
   inspect/findings.c
   inspect/kinds.c
   inspect/lineage.c
+  inspect/markers.c
+  inspect/marking.c
   inspect/memory.c
   inspect/pattern.c
   inspect/runtimes.c
   inspect/signals.c
   inspect/symbols.c
   inspect/${CT_ARCH}/instruction.c
+  inspect/${CT_ARCH}/processor.c
   inspect/${CT_ARCH}/registers.c
   judge/clause_table.c
   judge/clauses.c

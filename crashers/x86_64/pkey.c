@@ -37,7 +37,9 @@ CT_CRASHER(pkey) static void read_page_under(int key) {
         return;
     if (pkey_mprotect(page, ct_page_size(), PROT_READ, key) == 0) {
         ct_note_target(page);
+        CT_MARK_BEGIN();
         volatile char value = *(const volatile char *)page;
+        CT_MARK_END();
         (void)value;
     } else {
         ct_note_obstacle("cannot give a page a protection key", errno);

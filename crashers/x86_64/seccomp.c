@@ -38,8 +38,10 @@ CT_CRASHER(seccomp) void ct_crash_seccomp(void) {
     }
     filtered = true;
     long number = SYS_close;
+    CT_MARK_BEGIN();
     __asm__ volatile("syscall"
                      : "+a"(number)
                      : "D"((long)TRAPPED_DESCRIPTOR)
                      : "rcx", "r11", "memory");
+    CT_MARK_END();
 }

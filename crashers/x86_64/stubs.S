@@ -1,5 +1,7 @@
 /* The crashers again, as code that runs wherever its bytes are copied: in a program that has no C
  * library, or not ours. crashers/catalogue.h has the contract. */
+#include "crashers/x86_64/markers.inc"
+
 #include <sys/syscall.h>
 
 #define SIGABRT 6
@@ -50,7 +52,7 @@
     movq %rax, %xmm0
     movabs $\right, %rax
     movq %rax, %xmm1
-    \operation %xmm1, %xmm0
+    marked \operation %xmm1, %xmm0
     ldmxcsr -8(%rsp)
     jmp done
 .endm
@@ -75,14 +77,14 @@
     mov $1, %eax
     xor %ecx, %ecx
     cltd
-    idiv %ecx
+    marked idiv %ecx
     jmp done
 
     symbol ct_stub_int_overflow
     mov $0x80000000, %eax
     mov $-1, %r8d
     cltd
-    idiv %r8d
+    marked idiv %r8d
     jmp done
 
     float_stub ct_stub_float_div, 0x200, divsd, ONE, 0
@@ -98,18 +100,18 @@
     fld1
     movl $0, -8(%rsp)
     fdivs -8(%rsp)
-    fwait
+    marked fwait
     fninit
     jmp done
 
     symbol ct_stub_null_read
     xor %eax, %eax
-    mov (%rax), %eax
+    marked mov (%rax), %eax
     jmp done
 
     symbol ct_stub_null_write
     xor %eax, %eax
-    movl $1, (%rax)
+    marked movl $1, (%rax)
     jmp done
 
     symbol ct_stub_null_call
@@ -121,7 +123,7 @@
 
     symbol ct_stub_read_only_write
     map_page PROT_READ, MAP_PRIVATE_ANONYMOUS, $-1
-    movb $1, (%rdi)
+    marked movb $1, (%rdi)
     jmp done
 
     symbol ct_stub_exec_data
@@ -134,22 +136,24 @@
 
     symbol ct_stub_non_canonical
     movabs $0x8000000000000000, %rax
-    mov (%rax), %ecx
+    marked mov (%rax), %ecx
     jmp done
 
     symbol ct_stub_misaligned_sse
     lea -31(%rsp), %rax
-    movaps (%rax), %xmm0
+    marked movaps (%rax), %xmm0
     jmp done
 
     symbol ct_stub_privileged
-    hlt
+    marked hlt
     jmp done
 
     symbol ct_stub_stack_overflow
+    mark_begin
     sub $248, %rsp
     mov %rax, (%rsp)
     call ct_stub_stack_overflow
+    mark_end
     jmp ct_stub_stack_overflow
 
     /* A file that was never longer than nothing is as good as one that was truncated. */
@@ -163,7 +167,7 @@
     mov %r8, %rdi
     call_kernel SYS_close
     mov %rsi, %rdi
-    movzbl (%rdi), %eax
+    marked movzbl (%rdi), %eax
     jmp done
 
     symbol ct_stub_alignment_check
@@ -171,18 +175,18 @@
     pushfq
     orq $ALIGNMENT_CHECK_FLAG, (%rsp)
     popfq
-    mov (%rax), %ecx
+    marked mov (%rax), %ecx
     pushfq
     andq $~ALIGNMENT_CHECK_FLAG, (%rsp)
     popfq
     jmp done
 
     symbol ct_stub_undefined_instruction
-    ud2
+    marked ud2
     jmp done
 
     symbol ct_stub_breakpoint
-    int3
+    marked int3
     jmp done
 
     /* A filter that traps one system call, whose number the kernel does not use. */
@@ -201,7 +205,7 @@
     mov $2, %esi  /* SECCOMP_MODE_FILTER */
     lea -16(%rsp), %rdx
     call_kernel_or_give_up SYS_prctl
-    call_kernel UNUSED_CALL
+    marked call_kernel UNUSED_CALL
     jmp done
 filter:
     .long 0x00000020, 0           /* load the number */

@@ -85,6 +85,26 @@ static ct_truth judge_function(const ct_evidence *evidence, const ct_clause *cla
     return CT_BROKEN;
 }
 
+static ct_truth judge_markers(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
+    (void)clause;
+    ct_marking marking = evidence->fault->marking;
+    if (marking == CT_MARKING_OUT_OF_MEMORY)
+        return CT_UNJUDGED;
+    if (has_stale_pc(evidence, why))
+        return CT_UNKNOWABLE;
+    if (marking == CT_MARKING_INSIDE)
+        return CT_HOLDS;
+    if (marking == CT_MARKING_UNKNOWN) {
+        ct_text_add(why, "the code around the fault could not be read, to look for markers");
+        return CT_UNKNOWABLE;
+    }
+    ct_text_add(why, "expected the fault between markers");
+    but_saw_fault(evidence, why);
+    if (marking == CT_MARKING_UNCLOSED)
+        ct_text_add(why, ", after a begin marker that is never closed");
+    return CT_BROKEN;
+}
+
 static bool may_have_died_of(const ct_evidence *evidence, ct_text *why) {
     bool may = (evidence->seen->unseen & CT_UNSEEN_LATER_FAULTS) &&
                evidence->end.how == CT_END_KILLED && evidence->end.value == evidence->fault->signo;
@@ -255,6 +275,8 @@ static const ct_clause_row rows[] = {
     [CT_CLAUSE_SETUP] = {"ct_setup", CT_TAKES_FUNCTION, 0, NULL, NULL, NULL},
     [CT_CLAUSE_KEEP_HANDLERS] = {"ct_keep_handlers", CT_TAKES_NOTHING, 0, NULL, NULL, NULL},
     [CT_CLAUSE_LAST_FAULT] = {"ct_last_fault", CT_TAKES_NOTHING, 0, NULL, NULL, NULL},
+    [CT_CLAUSE_IN_MARKERS] = {"ct_in_markers", CT_TAKES_NOTHING, CT_ABOUT_FAULT, judge_markers,
+                              "expect-in-markers", "the fault happened between markers"},
 };
 
 const ct_clause_row *ct_clause_row_of(int kind) {

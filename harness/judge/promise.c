@@ -1,5 +1,6 @@
 #include "judge/promise.h"
 
+#include "inspect/markers.h"
 #include "inspect/signals.h"
 #include "judge/describe.h"
 #include "judge/rules.h"
@@ -24,16 +25,27 @@ static bool address_is_promised(const ct_observation *seen, const ct_crasher *cr
     return false;
 }
 
+/* The child's code is a copy of ours, by a fork or an injection, so only ours needs reading. */
+static bool is_between_its_markers(const ct_observation *seen, const ct_crasher *crasher,
+                                   uintptr_t address) {
+    if (!seen->stubs)
+        return ct_code_is_marked((const uint8_t *)crasher->code_start,
+                                 (size_t)(crasher->code_end - crasher->code_start),
+                                 address - (uintptr_t)crasher->code_start);
+    const uint8_t *stub = (const uint8_t *)crasher->stub;
+    size_t size = (size_t)(ct_stubs_end - crasher->stub);
+    size_t start = ct_marker_next(ct_own_processor, stub, size, 0).offset + CT_MARKER_SIZE;
+    size_t offset = address - seen->stubs - (size_t)(crasher->stub - ct_stubs_start);
+    return offset >= start && offset < ct_marker_next(ct_own_processor, stub, size, start).offset;
+}
+
 static bool pc_is_promised(const ct_observation *seen, const ct_crasher *crasher,
                            const ct_event *fault) {
-    uintptr_t start = seen->stubs ? seen->stubs : (uintptr_t)crasher->code_start;
-    uintptr_t size = (uintptr_t)(seen->stubs ? ct_stubs_end - ct_stubs_start
-                                             : crasher->code_end - crasher->code_start);
     switch (crasher->pc) {
     case CT_PC_AT:
-        return !fault->at.is_after && fault->at.pc - start < size;
+        return !fault->at.is_after && is_between_its_markers(seen, crasher, fault->at.pc);
     case CT_PC_AFTER:
-        return fault->at.is_after && fault->at.pc - 1 - start < size;
+        return fault->at.is_after && is_between_its_markers(seen, crasher, fault->at.pc - 1);
     case CT_PC_ADDRESS:
         return ct_fault_is_bad_jump(fault);
     case CT_PC_IN_LIBC:

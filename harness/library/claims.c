@@ -31,7 +31,17 @@ static bool is_failing_at_fault(ct_clauses clauses, const ct_event *fault, ct_st
     return would_fail(clauses, stop, death) && ct_stop_signal_is_fatal(stop, fault->signo);
 }
 
+static bool needs_marking(ct_clauses clauses, const ct_event *event, const ct_stop *stop) {
+    if (event->kind != CT_EVENT_FAULT || !ct_clauses_find(clauses, CT_CLAUSE_IN_MARKERS))
+        return false;
+    const ct_event *first = ct_first_fault(ct_stop_observation(stop));
+    return ct_clauses_find(clauses, CT_CLAUSE_LAST_FAULT) ||
+           (first && first->serial == event->serial);
+}
+
 void ct_claims_drive(ct_clauses clauses, const ct_event *event, ct_stop *stop) {
+    if (needs_marking(clauses, event, stop))
+        ct_stop_read_marking(stop, event);
     for (size_t i = 0; event->kind == CT_EVENT_FAULT && i < clauses.count; i++)
         if (clauses.items[i].kind == CT_CLAUSE_HANDLER)
             ct_stop_watch(stop, clauses.items[i].first);

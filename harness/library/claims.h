@@ -5,8 +5,8 @@
 #include "judge/clauses.h"
 #include "observe/observe.h"
 
-/* For a driver: watches the handlers that the clauses name, and takes a backtrace if the run is
- * already failing at this stop. */
+/* For a driver: watches the handlers that the clauses name, looks for markers if they ask, and
+ * takes a backtrace if the run is already failing at this stop. */
 void ct_claims_drive(ct_clauses clauses, const ct_event *event, ct_stop *stop);
 
 /* Annotates as little as the clauses need, and judges. For a failure or an error, or if `explain`

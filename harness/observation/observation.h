@@ -7,6 +7,7 @@
 #include "crashers/catalogue.h"
 #include "inspect/findings.h"
 #include "inspect/instruction.h"
+#include "inspect/marking.h"
 #include "inspect/symbols.h"
 #include "observation/output.h"
 
@@ -77,6 +78,7 @@ typedef struct {
     uint8_t byte_count;
     uint8_t bytes[CT_INSTRUCTION_MAX]; /* FAULT: from the start of the faulting instruction */
     ct_instruction instruction;        /* FAULT: empty until annotated */
+    ct_marking marking;                /* FAULT: unknown unless a driver asked */
 } ct_event;
 
 enum { CT_BACKTRACE_DEPTH = 64 };

@@ -8,7 +8,7 @@
 
 #include <errno.h>
 
-enum { BACKTRACE_LIMIT = 8 };
+enum { BACKTRACE_LIMIT = 8, UNTIMED_EVENTS = 64 };
 
 const ct_observation *ct_stop_observation(const ct_stop *stop) {
     return stop->session->seen;
@@ -46,6 +46,19 @@ void ct_stop_take_backtrace(ct_stop *stop) {
         backtrace->is_signal_frame[i] = frames[i].is_signal_frame;
     }
     session->deadline += ct_now() - start;
+}
+
+void ct_stop_read_marking(ct_stop *stop, const ct_event *fault) {
+    ct_event *kept = (ct_event *)ct_event_by_serial(stop->session->seen, fault->serial);
+    if (!kept)
+        return;
+    int64_t start = ct_now();
+    kept->marking = ct_fault_is_bad_jump(fault)
+                        ? CT_MARKING_OUTSIDE
+                        : ct_marking_read(stop->thread, fault->at.pc - fault->at.is_after);
+    /* The search is not the child's time, but one that faults without end must still time out. */
+    if (fault->serial <= UNTIMED_EVENTS)
+        stop->session->deadline += ct_now() - start;
 }
 
 void ct_stop_read_output(ct_stop *stop) {

@@ -19,6 +19,9 @@ void ct_stop_set_timeout(ct_stop *stop, int milliseconds);
 /* Adds the thread's backtrace to the observation, up to a few for each run. */
 void ct_stop_take_backtrace(ct_stop *stop);
 
+/* At a fault: fills in the marking of the observation's copy of it. */
+void ct_stop_read_marking(ct_stop *stop, const ct_event *fault);
+
 /* Brings the observation's output and findings up to this moment. */
 void ct_stop_read_output(ct_stop *stop);
 

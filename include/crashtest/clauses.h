@@ -34,7 +34,8 @@ enum {
     CT_CLAUSE_TIMEOUT_MS,
     CT_CLAUSE_SETUP,
     CT_CLAUSE_KEEP_HANDLERS,
-    CT_CLAUSE_LAST_FAULT
+    CT_CLAUSE_LAST_FAULT,
+    CT_CLAUSE_IN_MARKERS
 };
 
 #ifdef __cplusplus
@@ -68,6 +69,12 @@ static inline ct_clause ct_address(const volatile void *address) {
 /* That fault happened in this function. A C++ one may be named without its scope or parameters. */
 static inline ct_clause ct_in_function(const char *name) {
     return ct_make_clause(CT_CLAUSE_IN_FUNCTION, CT_WORD(name), 0);
+}
+
+/* That fault's PC lies between a CT_MARK_BEGIN and its CT_MARK_END, or the same bytes in any code.
+ */
+static inline ct_clause ct_in_markers(void) {
+    return ct_make_clause(CT_CLAUSE_IN_MARKERS, 0, 0);
 }
 
 /* A handler returned from that fault to exactly the next instruction. */

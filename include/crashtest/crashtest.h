@@ -7,6 +7,7 @@
 
 #include <crashtest/attributes.h>
 #include <crashtest/clauses.h>
+#include <crashtest/markers.h>
 
 #ifdef __cplusplus
 extern "C" {

@@ -6,7 +6,14 @@
 #include <signal.h>
 #include <stdio.h>
 
-enum { CODE = 0x400000, CODE_SIZE = 64, PC = CODE + 8, LENGTH = 3, TARGET = 0x7000, SP = 0x900000 };
+enum { LENGTH = 3, TARGET = 0x7000, SP = 0x900000, MARKER = 8, CODE_SIZE = 64, REGION_SIZE = 16 };
+
+static const char code[CODE_SIZE] = "....\xbb\x6f\0\0\0\x64\x67\x90"
+                                    "the marked bytes"
+                                    "\xbb\xde\0\0\0\x64\x67\x90....";
+#define CODE ((uintptr_t)code)
+#define REGION (CODE + 4 + MARKER)
+#define PC (REGION + 8)
 
 typedef struct {
     ct_crasher crasher;
@@ -19,8 +26,8 @@ static scene promised(ct_address_promise address, uintptr_t faulted_on) {
                               .code = SEGV_ACCERR,
                               .address = address,
                               .pc = CT_PC_AT,
-                              .code_start = (const char *)CODE,
-                              .code_end = (const char *)CODE + CODE_SIZE},
+                              .code_start = code,
+                              .code_end = code + CODE_SIZE},
                   .fault = {.kind = CT_EVENT_FAULT,
                             .signo = SIGSEGV,
                             .code = SEGV_ACCERR,
@@ -93,7 +100,7 @@ static void another_signal_or_code_fails(void **state) {
 
 static void each_promise_of_an_address_is_held_to(void **state) {
     (void)state;
-    static const struct {
+    const struct {
         ct_address_promise promise;
         uintptr_t kept, broken;
     } rows[] = {{CT_ADDRESS_NULL, 0, 1},
@@ -109,17 +116,22 @@ static void each_promise_of_an_address_is_held_to(void **state) {
 
 static void each_promise_of_a_pc_is_held_to(void **state) {
     (void)state;
-    static const struct {
+    const struct {
         ct_pc_promise promise;
         ct_place at;
         ct_verdict verdict;
     } rows[] = {
-        {CT_PC_AT, {.pc = CODE}, CT_PASS},
+        {CT_PC_AT, {.pc = REGION}, CT_PASS},
+        {CT_PC_AT, {.pc = REGION - 1}, CT_FAIL},
+        {CT_PC_AT, {.pc = REGION + REGION_SIZE - 1}, CT_PASS},
+        {CT_PC_AT, {.pc = REGION + REGION_SIZE}, CT_FAIL},
+        {CT_PC_AT, {.pc = CODE}, CT_FAIL},
+        {CT_PC_AT, {.pc = CODE + CODE_SIZE - 1}, CT_FAIL},
         {CT_PC_AT, {.pc = CODE - 1}, CT_FAIL},
         {CT_PC_AT, {.pc = CODE + CODE_SIZE}, CT_FAIL},
         {CT_PC_AT, {.pc = PC, .is_after = true}, CT_FAIL},
-        {CT_PC_AFTER, {.pc = CODE + CODE_SIZE, .is_after = true}, CT_PASS},
-        {CT_PC_AFTER, {.pc = CODE, .is_after = true}, CT_FAIL},
+        {CT_PC_AFTER, {.pc = REGION + REGION_SIZE, .is_after = true}, CT_PASS},
+        {CT_PC_AFTER, {.pc = REGION, .is_after = true}, CT_FAIL},
         {CT_PC_AFTER, {.pc = PC}, CT_FAIL},
         {CT_PC_ADDRESS, {.pc = TARGET}, CT_PASS},
         {CT_PC_ADDRESS, {.pc = PC}, CT_FAIL},
@@ -131,6 +143,37 @@ static void each_promise_of_a_pc_is_held_to(void **state) {
         assert_fault_judged(test, rows[i].verdict,
                             rows[i].verdict == CT_PASS ? "killed by" : "in the crasher's own code");
     }
+}
+
+/* How many bytes of a program's copy of the stubs would pass for this crasher's fault. */
+static size_t count_passing_places(const char *name, bool *is_taken) {
+    size_t count = 0;
+    for (size_t at = 0; at < (size_t)(ct_stubs_end - ct_stubs_start); at++) {
+        scene test = usual();
+        test.crasher.stub = ct_crasher_find(name)->stub;
+        test.seen.stubs = 0x400000;
+        test.fault.at.pc = test.seen.stubs + at;
+        add_fault(&test);
+        ct_judgement judgement = {0};
+        if (ct_judge_promise(&test.seen, &test.crasher, &judgement)) {
+            assert_false(is_taken[at]);
+            is_taken[at] = true;
+            count++;
+        }
+        ct_text_free(&judgement.reason);
+        ct_observation_free(&test.seen);
+    }
+    return count;
+}
+
+static void a_stub_passes_only_between_its_own_markers(void **state) {
+    (void)state;
+    enum { HLT = 1, UD2 = 2, JUMP_OVER_MARKER = 2, HALF_A_PAGE = 2048 };
+    bool is_taken[2 * HALF_A_PAGE] = {0};
+    assert_in_range(ct_stubs_end - ct_stubs_start, 1, HALF_A_PAGE); /* planted code follows */
+    assert_int_equal(count_passing_places("privileged", is_taken), HLT + JUMP_OVER_MARKER);
+    assert_int_equal(count_passing_places("undefined-instruction", is_taken),
+                     UD2 + JUMP_OVER_MARKER);
 }
 
 static void an_obstacle_skips_but_excuses_no_wrong_fault(void **state) {
@@ -159,7 +202,7 @@ static void assert_resume_judged(uint8_t length, int advance, ct_verdict verdict
     ct_observation_add(&test.seen, &(ct_event){.kind = CT_EVENT_RESUMED,
                                                .fault = test.fault.serial,
                                                .root = test.fault.root,
-                                               .at.pc = (uintptr_t)(PC + advance)});
+                                               .at.pc = PC + (uintptr_t)advance});
     assert_judged(&test, verdict, verdict == CT_PASS ? "resumed 3 bytes on" : "^wild jump");
 }
 
@@ -199,6 +242,7 @@ int main(void) {
         cmocka_unit_test(another_signal_or_code_fails),
         cmocka_unit_test(each_promise_of_an_address_is_held_to),
         cmocka_unit_test(each_promise_of_a_pc_is_held_to),
+        cmocka_unit_test(a_stub_passes_only_between_its_own_markers),
         cmocka_unit_test(an_obstacle_skips_but_excuses_no_wrong_fault),
         cmocka_unit_test(a_failure_of_the_harness_outweighs_a_kept_promise),
         cmocka_unit_test(only_the_next_instruction_will_do),
