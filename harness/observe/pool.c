@@ -1,6 +1,7 @@
 #include "observe/pool.h"
 
 #include "base/array.h"
+#include "inspect/address_map.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,6 +19,7 @@ typedef struct {
     size_t is_result; /* or else progress */
     size_t size;      /* of the result that follows, or the progress made */
     size_t total;
+    size_t retires; /* the worker takes no more jobs */
 } message;
 
 typedef struct {
@@ -49,7 +51,7 @@ static bool receive_all(int channel, void *bytes, size_t size) {
 }
 
 void ct_pool_report_progress(const int *channel, size_t done, size_t total) {
-    const message progress = {false, done, total};
+    const message progress = {false, done, total, false};
     send_all(*channel, &progress, sizeof progress);
 }
 
@@ -72,13 +74,15 @@ static _Noreturn void be_a_worker(const coordinator *parent, int channel) {
     const ct_pool *pool = parent->pool;
     detach_worker(parent);
     ct_text result = {0};
+    size_t modules = ct_count_own_modules();
     for (size_t job; receive_all(channel, &job, sizeof job);) {
         ct_text_truncate(&result, 0);
         pool->work(pool->context, job, &channel, &result);
         /* The orphans of its children, all dead by now. */
         while (waitpid(-1, NULL, WNOHANG) > 0) {
         }
-        const message header = {true, result.size, 0};
+        /* A library that stays loaded would be in later children, and change their subject. */
+        const message header = {true, result.size, 0, ct_count_own_modules() != modules};
         if (result.failed || !send_all(channel, &header, sizeof header) ||
             !send_all(channel, result.data, result.size))
             break;
@@ -171,6 +175,8 @@ static void hear(coordinator *self, size_t slot) {
     ct_text result = {0};
     if (heard && receive_result(from->channel, header.size, &result)) {
         pool->done(pool->context, from->job, &result);
+        if (header.retires)
+            end_worker(self, slot);
     } else {
         pool->lost(pool->context, from->job, "its worker process died or ran out of memory");
         end_worker(self, slot);
