@@ -17,12 +17,14 @@ static void start_thread(pthread_t *thread, void *(*run)(void *), void *argument
         ct_child_escape("cannot start a thread");
 }
 
+static bool is_divide(const ct_crasher *crasher) {
+    return crasher->signo == SIGFPE && crasher->code == FPE_INTDIV;
+}
+
 /* The same fault at another address, and for a divide of another length, so that any state that the
  * two handlers share is wrong for one of them. */
 static void *crash_elsewhere(void *crasher) {
-    const ct_crasher *own = crasher;
-    const ct_crasher *other =
-        own->code == FPE_INTDIV && own->signo == SIGFPE ? ct_crasher_find("int-overflow") : own;
+    const ct_crasher *other = is_divide(crasher) ? ct_crasher_find("int-overflow") : crasher;
     ct_allocate_thread_locals();
     ct_trial_call_stub(other);
     return NULL;
@@ -31,7 +33,11 @@ static void *crash_elsewhere(void *crasher) {
 static void crash_on_two_threads(const ct_trial *trial) {
     pthread_t other;
     start_thread(&other, crash_elsewhere, (void *)trial->crasher);
-    trial->crasher->crash();
+    /* The compiler chooses the length of the crasher's own divide. */
+    if (is_divide(trial->crasher))
+        ct_trial_call_stub(trial->crasher);
+    else
+        trial->crasher->crash();
     pthread_join(other, NULL);
 }
 

@@ -53,8 +53,9 @@ bool ct_trial_sanitizer_wraps_handlers(const ct_settings *settings, ct_judgement
 bool ct_trial_is_moved_resume(const ct_trial *trial, const ct_event *event);
 bool ct_trial_is_wild_resume(const ct_trial *trial, const ct_event *event);
 
-/* A driver that ends the run once the subject has dealt with one fault. */
-void ct_trial_end_after_one_round(void *trial, const ct_event *event, ct_stop *stop);
+/* A driver that ends the run once the subject has dealt with one fault. Its context is the trial.
+ */
+void ct_trial_end_after_one_round(void *context, const ct_event *event, ct_stop *stop);
 
 /* In the child: runs a crasher's stub where it lies. */
 void ct_trial_call_stub(const ct_crasher *crasher);

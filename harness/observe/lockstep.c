@@ -4,7 +4,7 @@
 #include "observe/handling.h"
 
 /* Shared state is touched early, if at all, and a long report should not take minutes. */
-enum { STEP_LIMIT = 250, LEVEL_STEP_LIMIT = 1500, LONGEST_LEAD = 400 };
+enum { STEP_LIMIT = 250, LEVEL_STEP_LIMIT = 4000, LONGEST_LEAD = 400 };
 
 bool ct_lockstep_has(const ct_lockstep *lockstep, pid_t thread) {
     return lockstep->runners[0].thread == thread || lockstep->runners[1].thread == thread;

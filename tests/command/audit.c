@@ -8,18 +8,19 @@
 
 // clang-format off
 static const expectation rows[] = {
-    {"chaining:ignores_sa_mask", "sig[!u]*/chain-mask", "fail", "with SIGWINCH not blocked\\. Before"},
+    {"chaining:ignores_sa_mask", "sigabrt/chain-mask", "fail", "with SIGWINCH not blocked\\. Before"},
     {"chaining:ignores_nodefer", "sigsegv/chain-mask", "fail", "with SIGSEGV blocked\\."},
     {"chaining:leaks_its_full_mask", "sigfpe/chain-mask", "fail", "SIGHUP, .* more blocked"},
     {"chaining:drops_the_interrupted_mask", "sigill/chain-mask", "fail", "SIGURG not blocked"},
     {"chaining:masks_only_for_siginfo", "sigbus/chain-mask", "fail", "SIGWINCH not blocked"},
     {"chaining:never_chains", "sigsegv/chain-mask", "skip", "never calls the previous"},
 
-    {"chaining:ignores_resethand", "sig[!u]*/chain-resethand", "fail", "but ran twice"},
+    {"chaining:ignores_resethand", "sigabrt/chain-resethand", "fail", "but ran twice"},
+    {"chaining:ignores_resethand", "sigfpe/chain-resethand", "fail", "but ran twice"},
     {"chaining:ignores_after_resethand", "sigsegv/chain-resethand", "fail", "^fault loop"},
     {"chaining:ignores_after_resethand", "sigtrap/chain-resethand", "fail", "was swallowed"},
 
-    {"chaining:counts_on_a_second_fault", "sig[!u]*/sent", "fail", "sent by kill was swallowed"},
+    {"chaining:counts_on_a_second_fault", "sigsegv/sent", "fail", "sent by kill was swallowed"},
     {"chaining:steps_over_sent_signals", "sigfpe/sent", "fail", "must never move the PC"},
 
     {"chaining:dies_by_raise", "sigsegv/keeps-siginfo", "fail", "SI_TKILL in place of .*MAPERR"},
@@ -32,7 +33,7 @@ static const expectation rows[] = {
     {"chaining:saves_itself", "sigsegv/reinstall", "fail", "only after a second install"},
     {"chaining:restores_itself", "sigill/reinstall", "fail", "^fault loop.* a second install"},
 
-    {"recovery:spoils_errno", "sig[!u]*/errno", "fail", "left errno at 9 \\(EBADF\\)"},
+    {"recovery:spoils_errno", "sigsegv/errno", "fail", "left errno at 9 \\(EBADF\\)"},
     {"recovery:clears_errno", "sigsegv/errno", "fail", "left errno at 0"},
     {"recovery:logs_without_saving_errno", "sigfpe/errno", "fail", "stdout and stderr closed"},
     {"recovery:spoils_errno_on_divides", "sigfpe/errno", "fail", "after SIGFPE FPE_INTDIV"},

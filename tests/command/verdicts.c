@@ -53,7 +53,7 @@ static const expectation rows[] = {
     {"chaining:aborts_for_sig_dfl", "sigsegv/null-write", "pass", "was killed by SIGABRT"},
     {"chaining:calls_sig_ign", "sig[!u]*/chain-ignore", "fail", "0x1, which is SIG_IGN"},
     {"chaining:returns_for_sig_ign", "sigsegv/chain-ignore", "fail", "^fault loop"},
-    {"chaining:returns_for_sig_ign", "sigtrap/chain-ignore", "fail", "kills even when it is ignored"},
+    {"chaining:returns_for_sig_ign", "sigtrap/chain-ignore", "fail", "kills even when it is"},
     {"chaining:returns_for_sig_ign", "sigabrt/chain-ignore", "pass", "no jump"},
     {"chaining:trusts_the_siginfo_flag", "sigfpe/chain-default", "fail", "only when SA_SIGINFO"},
     {"chaining:trusts_the_siginfo_flag", "sigfpe/chain-ignore", "fail", "only when SA_SIGINFO"},

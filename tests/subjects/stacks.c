@@ -11,9 +11,9 @@ SUBJECT(forgets_sa_onstack, .flip_flags = SA_ONSTACK)
 SUBJECT(is_refused_its_stack, .stack_size = OLD_MINSIGSTKSZ / 2)
 
 static void use_stack(size_t size) {
-    volatile char buffer[size];
-    buffer[0] = 0;
-    close(buffer[0] - 1);
+    char buffer[size];
+    if (read(-1, buffer, size) >= 0)
+        _exit(1);
 }
 
 static void report_briefly(const delivery *signal) {
