@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034  # the scripts that source this file use the lists
-# The Debian packages that each job needs. Each list includes the one before it.
+# The Debian packages that each job needs.
 
 build_packages=(
     build-essential
@@ -15,8 +15,19 @@ build_packages=(
     pkg-config
 )
 
+# The real handlers under examples/.
+subject_packages=(
+    libabsl-dev
+    libbackward-cpp-dev
+    libgoogle-glog-dev
+    libsigsegv-dev
+    ocl-icd-opencl-dev
+    pocl-opencl-icd
+)
+
 test_packages=(
     "${build_packages[@]}"
+    "${subject_packages[@]}"
     clang
     file
     git
@@ -26,9 +37,7 @@ test_packages=(
     libxml2-utils
     llvm
     man-db
-    ocl-icd-opencl-dev
     perl
-    pocl-opencl-icd
     strace
     valgrind
 )

@@ -25,6 +25,30 @@ target_compile_definitions(test_command_probe PRIVATE "BUILD_FLAGS=\"${CMAKE_C_F
 
 add_subdirectory(counters)
 
+# The examples are built by this test's set-up, so that a run without slow tests does not pay.
+ct_add_command_test(libraries.c)
+target_compile_definitions(test_command_libraries PRIVATE EXAMPLES="${PROJECT_BINARY_DIR}/examples")
+add_custom_target(ct_libraries)
+add_test(NAME command_libraries_build
+  COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target ct_libraries)
+set_tests_properties(command_libraries_build PROPERTIES LABELS slow FIXTURES_SETUP libraries
+  RUN_SERIAL ON)
+set_tests_properties(command_libraries PROPERTIES LABELS slow FIXTURES_REQUIRED libraries)
+
+function(ct_add_example name header)
+  find_path(CT_HEADER_OF_${name} ${header})
+  if(CT_HEADER_OF_${name})
+    add_subdirectory(${PROJECT_SOURCE_DIR}/examples/${name} ${PROJECT_BINARY_DIR}/examples/${name}
+      EXCLUDE_FROM_ALL)
+    target_compile_options(${name}_subject PRIVATE -fno-sanitize=all)
+    add_dependencies(ct_libraries ${name}_subject)
+  endif()
+endfunction()
+ct_add_example(abseil absl/debugging/failure_signal_handler.h)
+ct_add_example(glog glog/logging.h)
+ct_add_example(backward-cpp backward.hpp)
+ct_add_example(libsigsegv sigsegv.h)
+
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/pocl ${PROJECT_BINARY_DIR}/examples/pocl)

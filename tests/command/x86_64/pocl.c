@@ -17,10 +17,12 @@ static void three_classes_are_found(void **state) {
     if (!is_the_known_release())
         skip();
     process run = crashtest(("--handler=" POCL_SUBJECT ":install"), "--filter=sigfpe/advance",
-                            "--filter=sigfpe/int-div", "--timeout=60", "--format=json");
+                            "--filter=sigfpe/int-div", "--filter=sigfpe/sent", "--timeout=60",
+                            "--format=json");
     assert_exit(&run, 1);
     json_t *report = report_parse(run.out);
     assert_verdict(report_case(report, "sigfpe/int-div"), "pass", "resumed");
+    assert_verdict(report_case(report, "sigfpe/sent"), "fail", "swallowed");
     const json_t *advance = report_case(report, "sigfpe/advance");
     assert_verdict(advance, "fail", " x  4 bytes too far: displacement on rbp or r13\n");
     assert_verdict(advance, "fail", " x  4 bytes short: SIB with no base\n");
