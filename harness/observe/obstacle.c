@@ -73,8 +73,16 @@ const char *ct_obstacle_to_tracing(void) {
     return ptrace_kills() ? "a seccomp filter forbids ptrace" : NULL;
 }
 
+static bool has_competing_wait;
+
+void ct_note_competing_wait(void) {
+    has_competing_wait = true;
+}
+
 /* Any thread's waitpid(-1) takes a tracee's stops, and SIGCHLD is blocked only on this one. */
 const char *ct_hazard_to_tracing(void) {
+    if (has_competing_wait)
+        return "something in the host waits for any child, and has taken a traced one's status";
     struct sigaction action;
     if (__libc_single_threaded || sigaction(SIGCHLD, NULL, &action) != 0 ||
         action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN ||

@@ -6,8 +6,10 @@
 #include "observe/futex.h"
 #include "observe/handling.h"
 #include "observe/keeper.h"
+#include "observe/obstacle.h"
 
 #include <errno.h>
+#include <sys/single_threaded.h>
 #include <sys/wait.h>
 
 /* This thread's tracees, wherever they are in the tree, and none of the host's own children. */
@@ -39,7 +41,27 @@ static size_t interrupt_some(ct_session *session) {
     return count;
 }
 
+/* A thread that is stopped, with no word of it waiting for us: the host's waitpid(-1) took that. */
+static bool has_lost_a_stop(ct_session *session) {
+    bool is_stopped = false;
+    ct_registers registers;
+    CT_EACH (thread, &session->threads)
+        is_stopped |= ct_tracee_get_registers(thread->id, &registers);
+    siginfo_t news = {0};
+    waitid(P_ALL, 0, &news, WEXITED | WNOHANG | WNOWAIT | OWN_TRACEES);
+    return is_stopped && !news.si_pid;
+}
+
+static void lose_status(ct_session *session) {
+    ct_note_competing_wait();
+    ct_session_lose_status(session);
+}
+
 static void time_out(ct_session *session) {
+    if (!__libc_single_threaded && has_lost_a_stop(session)) {
+        lose_status(session);
+        return;
+    }
     if (session->coverage.thread) {
         /* It is saving its coverage, and stuck there. Any signal brings it back. */
         tgkill(session->child, session->coverage.thread, SIGSTOP);
@@ -75,7 +97,7 @@ static void poll_detached_child(ct_session *session) {
     if (session->keeper)
         ct_keeper_poll(session);
     else if (ended < 0)
-        ct_session_lose_status(session);
+        lose_status(session);
     else if (ended > 0)
         ct_dispatch(session, ended, status);
     session->is_detached = !session->over && ended <= 0;
@@ -115,12 +137,23 @@ static void follow(ct_session *session) {
         } else if (id < 0 && session->plan->is_program) {
             ct_program_on_none_left(session);
         } else if (id < 0) {
-            ct_session_lose_status(session);
+            lose_status(session);
         }
         /* A busy child must not keep us from its output, or from the clock. */
         if (session->over || (id > 0 && ++stops % STOPS_BETWEEN_POLLS != 0))
             continue;
         pass_time(session, id > 0);
+    }
+}
+
+/* A killed thread stops once more on its way out, and another thread of the host may be the one to
+ * hear of that, or of its end. */
+static void see_off_killed_threads(ct_session *session) {
+    for (size_t i = session->threads.count; i-- > 0;) {
+        const ct_thread *thread = &session->threads.items[i];
+        if (!ct_tracee_resume(thread->id, CT_RUN_FREELY, 0) &&
+            tgkill(thread->process, thread->id, 0) != 0)
+            ct_threads_remove(&session->threads, thread->id);
     }
 }
 
@@ -137,10 +170,12 @@ static void kill_and_reap(ct_session *session) {
     int64_t until = ct_now() + STRAGGLER_WAIT;
     for (;;) {
         int status = 0;
-        pid_t id = waitpid(-1, &status, OWN_TRACEES | (session->threads.count ? 0 : WNOHANG));
-        if ((id < 0 && errno != EINTR) || (id == 0 && ct_now() >= until))
+        bool may_block = session->threads.count && __libc_single_threaded;
+        pid_t id = waitpid(-1, &status, OWN_TRACEES | (may_block ? 0 : WNOHANG));
+        if ((id < 0 && errno != EINTR) || (id == 0 && !session->threads.count && ct_now() >= until))
             return;
         if (id == 0) {
+            see_off_killed_threads(session);
             struct timespec nap = ct_timespec(50 * CT_MICROSECOND);
             nanosleep(&nap, NULL);
         } else if (id > 0 && ct_classify_status(status) == CT_STOP_GONE) {

@@ -25,9 +25,10 @@ function(ct_add_test_per_observer name)
 endfunction()
 
 add_executable(test_library main.c accessors.c adapter.c clauses.c escapes.c explanation.c
-  handlers.c heavy.c host.c misuse.c output.c processes.c)
+  handlers.c heavy.c host.c misuse.c output.c processes.c rival.c)
 target_link_libraries(test_library PRIVATE ct_library_test_parts)
 ct_add_test_per_observer(cmocka COMMAND test_library)
+ct_add_test_per_observer(rival COMMAND test_library rival)
 ct_add_test_per_observer(heavy LABEL slow COMMAND test_library heavy)
 ct_add_library_test(default_timeout LABEL slow COMMAND test_library patience)
 ct_add_test_per_observer(as_user LABEL slow COMMAND test_library --as-user)
@@ -51,7 +52,10 @@ set(under_a_tool $<TARGET_FILE:test_library> --under-a-tool clauses accessors es
 ct_add_tool_test(strace -f -o /dev/null ${under_a_tool})
 
 if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize=[^ ]*(address|thread|memory|leak)")
-  ct_add_tool_test(valgrind -q --tool=none --px-default=allregs-at-each-insn ${under_a_tool})
+  # valgrind 3.19 gives up on clang's DWARF 5.
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+    ct_add_tool_test(valgrind -q --tool=none --px-default=allregs-at-each-insn ${under_a_tool})
+  endif()
 
   add_executable(test_library_resources resources.c)
   target_link_libraries(test_library_resources PRIVATE ct_library_test_parts)

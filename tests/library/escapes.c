@@ -97,6 +97,7 @@ static bool leave_statement(int way, ct_result **result) {
         *result = ct_body_begin(CLAUSES(ct_dies()));
         if (*result)
             return true;
+        /* NOLINTNEXTLINE(bugprone-terminating-continue) */
         CT_BODY(if (way == 0) return false; if (way == 1) break; if (way == 2) continue; goto out)
     } while (0);
 out:

@@ -14,6 +14,7 @@ int test_misuse(void);
 int test_output(void);
 int test_patience(void);
 int test_processes(void);
+int test_rival(void);
 
 /* Tests that fail or skip on purpose. test_adapter runs them, and reads their report. */
 int run_specimens(void);

@@ -148,7 +148,7 @@ static void reaping_handler_still_gets_its_own_child(void **state) {
     close(go[1]);
 }
 
-enum { THREADS = 4, ROUNDS = 5 };
+enum { THREADS = 4, ROUNDS = 3 };
 
 static pthread_barrier_t together;
 

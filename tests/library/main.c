@@ -26,7 +26,7 @@ static const struct {
     {"adapter", test_adapter, false},     {"output", test_output, false},
     {"processes", test_processes, false}, {"host", test_host, false},
     {"heavy", test_heavy, true},          {"patience", test_patience, true},
-    {"specimens", run_specimens, true},
+    {"rival", test_rival, true},          {"specimens", run_specimens, true},
 };
 
 /* A change of user makes a process undumpable, which one that a user starts is not. */
