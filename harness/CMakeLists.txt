@@ -51,6 +51,7 @@ add_library(ct_pipeline OBJECT
   observe/handling.c
   observe/inject.c
   observe/keeper.c
+  observe/lent_stack.c
   observe/listener.c
   observe/obstacle.c
   observe/lockstep.c

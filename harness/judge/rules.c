@@ -19,8 +19,8 @@ bool ct_judge_start(const ct_observation *seen, ct_judgement *judgement) {
     }
     if (seen->unseen & CT_UNSEEN_OWN_COURSE) {
         ct_decide(judgement, CT_SKIP,
-                  "the body's handler chained to the recorder's in place of the default action: "
-                  "install it in the set-up. The recorder is in use because %s",
+                  "a handler that the body installed chained to the recorder's, or ran on its "
+                  "stack: install it in the set-up. The recorder is in use because %s",
                   seen->tracer_obstacle);
         return true;
     }

@@ -90,6 +90,16 @@ static bool may_have_recovered(const ct_session *session) {
            !(exiting && exiting->fault);
 }
 
+/* Each use of it by the recorder itself begins with a fault that struck elsewhere. */
+static bool unseen_handler_used_lent_stack(const ct_session *session) {
+    const ct_observation *seen = session->seen;
+    const ct_event *first = ct_first_fault(seen);
+    if (!(seen->unseen & CT_UNSEEN_FIRST_FAULT) || seen->end.how == CT_END_TIMEOUT)
+        return false;
+    return first ? ct_lent_stack_holds(&session->lent_stack, first->sp)
+                 : ct_lent_stack_was_used(&session->lent_stack);
+}
+
 /* That no fault was posted proves that there was none only if the handlers were seen in place. */
 static void note_blind_spots(const ct_session *session) {
     const ct_mailbox *mailbox = session->mailbox;
@@ -99,7 +109,7 @@ static void note_blind_spots(const ct_session *session) {
     if (mailbox->displaced ||
         !(saw_the_killer(seen) || (was_checked && !may_have_recovered(session))))
         seen->unseen |= CT_UNSEEN_LATER_FAULTS | (ct_first_fault(seen) ? 0 : CT_UNSEEN_FIRST_FAULT);
-    if (mailbox->was_chained_to)
+    if (mailbox->was_chained_to || unseen_handler_used_lent_stack(session))
         seen->unseen |= CT_UNSEEN_OWN_COURSE;
     if (ct_linked_runtimes()->under_valgrind)
         seen->unseen |= CT_UNSEEN_EXACT_PC;

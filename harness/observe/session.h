@@ -6,6 +6,7 @@
 #include "observe/capture.h"
 #include "observe/child/isolate.h"
 #include "observe/coverage.h"
+#include "observe/lent_stack.h"
 #include "observe/lockstep.h"
 #include "observe/mailbox.h"
 #include "observe/observe.h"
@@ -27,6 +28,7 @@ typedef struct ct_session {
     ct_threads threads;
     ct_watches watches;
     ct_coverage coverage;
+    ct_lent_stack lent_stack;
     ct_lockstep lockstep;
     ct_stall stall;
     ct_program program;

@@ -67,6 +67,8 @@ static bool open_session(ct_session *session) {
         ct_session_fail(session, "cannot make a pipe for the child's output", error);
         return false;
     }
+    if (!session->is_traced)
+        ct_lent_stack_open(&session->lent_stack);
     void *shared = take_mailbox(session->parent);
     error = shared == MAP_FAILED ? errno : ct_coverage_open(&session->coverage);
     if (shared != MAP_FAILED)
@@ -84,6 +86,7 @@ static void close_session(ct_session *session) {
     }
     ct_threads_free(&session->threads);
     free(session->watches.list.items);
+    ct_lent_stack_close(&session->lent_stack);
     ct_coverage_close(&session->coverage);
     ct_capture_close(&session->capture);
     ct_waiter_close(&session->waiter);

@@ -3,6 +3,8 @@
 #include "library/expect.h"
 #include "library/groups.h"
 
+#include <crashtest/crashers.h>
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -246,6 +248,26 @@ static void death_that_the_recorder_caused_is_no_pass(void **state) {
     expect_traced(CT_FAIL, "its body returned", chain_in_the_body, ct_dies());
 }
 
+static void install_with_no_stack(void *function) {
+    install(SIGSEGV, (handler)function, SA_ONSTACK);
+}
+
+static void install_and_overflow(void *function) {
+    install_with_no_stack(function);
+    ct_crash_stack_overflow();
+}
+
+static void handler_does_not_pass_on_the_recorders_stack(void **state) {
+    const ct_verdict verdict = is_recorded ? CT_SKIP : CT_FAIL;
+    assert_result(ct_run(install_and_overflow, (void *)exit_from_handler, CLAUSES(ct_exits(7))),
+                  verdict, "");
+    assert_result(
+        ct_run(install_and_overflow, (void *)abort_from_handler, CLAUSES(ct_killed_by(SIGABRT))),
+        verdict, "");
+    assert_crash(ct_crash_stack_overflow(), ct_killed_by(SIGSEGV),
+                 ct_setup(install_with_no_stack, (void *)exit_from_handler));
+}
+
 static void block_and_write_null(void *unused) {
     block(SIGSEGV);
     write_null(NULL);
@@ -288,6 +310,7 @@ int test_handlers(void) {
         cmocka_unit_test_teardown(hosts_handlers_and_mask_are_kept_only_if_asked, unblock_all),
         cmocka_unit_test(fault_under_the_bodys_own_handler_is_the_first),
         cmocka_unit_test(death_that_the_recorder_caused_is_no_pass),
+        cmocka_unit_test(handler_does_not_pass_on_the_recorders_stack),
         cmocka_unit_test(blocked_fault_kills_with_no_handler),
         cmocka_unit_test(ignoring_drops_only_a_sent_signal),
     };

@@ -48,6 +48,7 @@ void ct_child_start(ct_session *session, pid_t parent) {
     const ct_plan *plan = session->plan;
     ct_self = (ct_child){.mailbox = session->mailbox,
                          .runtimes = ct_linked_runtimes(),
+                         .lent_stack = session->lent_stack.start,
                          .process = (pid_t)CT_KERNEL(getpid, 0),
                          .is_traced = session->is_traced,
                          .stop_at_ready = plan->stop_at_ready,

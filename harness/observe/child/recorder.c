@@ -5,12 +5,12 @@
 #include "observe/child/counters.h"
 #include "observe/child/self.h"
 #include "observe/futex.h"
+#include "observe/lent_stack.h"
 
 #include <errno.h>
-#include <sys/mman.h>
 #include <ucontext.h>
 
-enum { STACK_SIZE = 1024 * 1024, HAS_RESTORER = 0x04000000 };
+enum { HAS_RESTORER = 0x04000000 };
 
 /* The action that each of our handlers stands in for. */
 static struct sigaction wrapped[NSIG];
@@ -160,10 +160,8 @@ static void add_alternate_stack(void) {
     if (sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE) ||
         (is_function(&wrapped[SIGSEGV]) && (wrapped[SIGSEGV].sa_flags & SA_ONSTACK)))
         return;
-    stack = (stack_t){.ss_size = STACK_SIZE};
-    stack.ss_sp =
-        mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (stack.ss_sp != MAP_FAILED)
+    stack = (stack_t){.ss_sp = ct_self.lent_stack, .ss_size = CT_LENT_STACK_SIZE};
+    if (stack.ss_sp)
         sigaltstack(&stack, NULL);
 }
 

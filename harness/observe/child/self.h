@@ -8,6 +8,7 @@
 typedef struct {
     ct_mailbox *mailbox;
     const ct_runtimes *runtimes;
+    void *lent_stack; /* or NULL */
     pid_t process;
     bool is_traced;
     bool stop_at_ready;
