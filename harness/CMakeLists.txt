@@ -144,6 +144,7 @@ add_library(ct_command OBJECT
   cli/display.c
   cli/execute.c
   cli/keys.c
+  cli/markers.c
   cli/options.c
   cli/output.c
   cli/schema.c
@@ -151,7 +152,13 @@ add_library(ct_command OBJECT
   cli/shard.c
   cli/suite.c
   cli/yaml.c
+  inspect/assembly_lexer.c
+  inspect/assembly_markers.c
+  inspect/assembly_regions.c
+  inspect/elf_regions.c
   inspect/gpus.c
+  inspect/marked_file.c
+  inspect/regions.c
   judge/chaining.c
   judge/outcome.c
   judge/promise.c
@@ -162,6 +169,7 @@ add_library(ct_command OBJECT
   report/json.c
   report/junit.c
   report/machine.c
+  report/regions.c
   report/report.c
   report/tap.c)
 ct_source_target(ct_command)
@@ -169,6 +177,7 @@ ct_exempt_from_msan(ct_command)
 ct_define_if_ubsan_reports(ct_command CT_UBSAN_REPORTS_OVERFLOW "a + b" __ubsan_handle_add_overflow)
 ct_define_if_ubsan_reports(ct_command CT_UBSAN_REPORTS_DIVISION "(int)((unsigned)a / (unsigned)b)"
   __ubsan_handle_divrem_overflow)
+ct_use_lazily(ct_command ELF gelf.h elf libelf-dev)
 ct_use_lazily(ct_command MXML mxml.h mxml libmxml-dev)
 ct_use_lazily(ct_command YAML yaml.h yaml libyaml-dev)
 ct_use_lazily(ct_command JANSSON jansson.h jansson libjansson-dev)

@@ -6,6 +6,7 @@
 #include "cli/complain.h"
 #include "cli/display.h"
 #include "cli/execute.h"
+#include "cli/markers.h"
 #include "cli/output.h"
 #include "cli/select.h"
 #include "cli/suite.h"
@@ -152,6 +153,13 @@ static int probe(ct_cases *built_in, ct_options *options) {
     return written ? CT_EXIT_PASS : CT_EXIT_ERROR;
 }
 
+static int markers(ct_cases *built_in, ct_options *options) {
+    (void)built_in;
+    return format_suits(options->format->write_regions, "markers", options)
+               ? ct_list_markers(options)
+               : CT_EXIT_USAGE;
+}
+
 typedef struct {
     const char *name;
     unsigned id; /* a CT_FOR_* bit */
@@ -173,6 +181,8 @@ static const command commands[] = {
      "name the built-in checks, or the cases of suite files", list},
     {"probe", CT_FOR_PROBE, false, "probe [OPTION]...", "try what this machine and build can show",
      probe},
+    {"markers", CT_FOR_MARKERS, true, "markers [OPTION]... FILE...",
+     "list the marked regions of assembly text and ELF files", markers},
 };
 
 ct_usage ct_command_usage(size_t index) {

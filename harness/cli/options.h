@@ -8,7 +8,14 @@
 
 typedef CT_ARRAY(char *) ct_words;
 
-enum { CT_FOR_CHECKS = 1, CT_FOR_RUN = 2, CT_FOR_SUITE = 4, CT_FOR_LIST = 8, CT_FOR_PROBE = 32 };
+enum {
+    CT_FOR_CHECKS = 1,
+    CT_FOR_RUN = 2,
+    CT_FOR_SUITE = 4,
+    CT_FOR_LIST = 8,
+    CT_FOR_MARKERS = 16,
+    CT_FOR_PROBE = 32
+};
 
 typedef struct {
     const char *name;

@@ -13,6 +13,7 @@
 #define FUNCTIONS(X)                                                                               \
     X(json_pack)                                                                                   \
     X(json_array)                                                                                  \
+    X(json_integer)                                                                                \
     X(json_string)                                                                                 \
     X(json_array_append_new)                                                                       \
     X(json_dump_callback)                                                                          \
@@ -160,4 +161,41 @@ const char *ct_json_write_machine(ct_text *text, const ct_machine *machine) {
                             "signal_frame", (json_int_t)machine->signal_frame, "cores",
                             printable(ct_text_string(&machine->cores)), "features", features,
                             "gpus", gpus));
+}
+
+/* A kernel's addresses are too large for jansson's integers. */
+static json_t *address_json(uint64_t address) {
+    return address > INT64_MAX ? jansson.json_string(hexadecimal(address).text)
+                               : jansson.json_integer((json_int_t)address);
+}
+
+static json_t *region_json(const ct_marked_file *file, const ct_region *region,
+                           const char *listing) {
+    if (!region->section)
+        return jansson.json_pack("{so sI sI ss*}", "file", printable(file->path), "first",
+                                 (json_int_t)region->start, "last", (json_int_t)region->end - 1,
+                                 "listing", listing);
+    return jansson.json_pack("{so so so so ss*}", "file", printable(file->path), "section",
+                             printable(region->section), "start", address_json(region->start),
+                             "end", address_json(region->end), "listing", listing);
+}
+
+const char *ct_json_write_regions(ct_text *text, const ct_region_report *report) {
+    if (!ct_lazy_open(&jansson_library))
+        return ct_lazy_error();
+    const char *error = NULL;
+    json_t *regions = jansson.json_array();
+    CT_EACH (file, &report->files)
+        CT_EACH (region, &file->regions.list) {
+            ct_text listing = {0};
+            if (report->verbose && !error)
+                error = ct_region_add_listing(&listing, "", file, region);
+            const char *shown = report->verbose ? ct_text_string(&listing) : NULL;
+            regions = append(regions, listing.failed ? NULL : region_json(file, region, shown));
+            ct_text_free(&listing);
+        }
+    const char *unwritten =
+        finish(text, jansson.json_pack("{si ss so}", "format", CT_JSON_FORMAT, "version",
+                                       CT_VERSION, "regions", regions));
+    return error ? error : unwritten;
 }

@@ -10,5 +10,6 @@ const char *ct_json_write(ct_text *text, const ct_report *report);
 const char *ct_json_write_list(ct_text *text, const ct_report *report);
 
 const char *ct_json_write_machine(ct_text *text, const ct_machine *machine);
+const char *ct_json_write_regions(ct_text *text, const ct_region_report *report);
 
 #endif

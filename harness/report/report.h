@@ -5,6 +5,7 @@
 #include "judge/outcome.h"
 #include "observation/machine.h"
 #include "report/baseline.h"
+#include "report/regions.h"
 
 typedef struct {
     const char *name;
@@ -28,8 +29,9 @@ typedef const char *(*ct_report_writer)(ct_text *text, const ct_report *report);
 typedef struct {
     const char *name;
     ct_report_writer write;
-    ct_report_writer write_list; /* only the names and summaries; this and the next may be NULL */
+    ct_report_writer write_list; /* only the names and summaries; this and the rest may be NULL */
     const char *(*write_machine)(ct_text *text, const ct_machine *machine);
+    const char *(*write_regions)(ct_text *text, const ct_region_report *report);
 } ct_format;
 
 /* The first is the console's. */

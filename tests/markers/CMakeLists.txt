@@ -1,0 +1,20 @@
+find_package(Threads REQUIRED)
+
+ct_add_test(markers_clause SOURCES ${CT_ARCH}/clause.c LIBRARIES ct_library_test_parts crashtest)
+add_test(NAME markers_clause_recorder COMMAND test_markers_clause)
+set_tests_properties(markers_clause PROPERTIES ENVIRONMENT CRASHTEST_OBSERVER=)
+set_tests_properties(markers_clause_recorder PROPERTIES
+  TIMEOUT 300 ENVIRONMENT CRASHTEST_OBSERVER=recorder)
+
+add_library(ct_marker_test_parts STATIC parts.c)
+ct_source_target(ct_marker_test_parts)
+target_include_directories(ct_marker_test_parts PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(ct_marker_test_parts PUBLIC ct_test_support)
+
+foreach(name text elf compilers)
+  ct_add_test(markers_${name} SOURCES ${name}.c LIBRARIES ct_marker_test_parts)
+endforeach()
+target_compile_definitions(test_markers_elf PRIVATE LIBRARY="$<TARGET_FILE:crashtest>")
+add_dependencies(test_markers_elf crashtest)
+target_compile_definitions(test_markers_compilers PRIVATE INCLUDE="${PROJECT_SOURCE_DIR}/include")
+set_tests_properties(markers_compilers PROPERTIES LABELS slow)
