@@ -4,7 +4,7 @@ ct_add_test(markers_clause SOURCES ${CT_ARCH}/clause.c LIBRARIES ct_library_test
 add_test(NAME markers_clause_recorder COMMAND test_markers_clause)
 set_tests_properties(markers_clause PROPERTIES ENVIRONMENT CRASHTEST_OBSERVER=)
 set_tests_properties(markers_clause_recorder PROPERTIES
-  TIMEOUT 300 ENVIRONMENT CRASHTEST_OBSERVER=recorder)
+  TIMEOUT 300 LABELS slow ENVIRONMENT CRASHTEST_OBSERVER=recorder)
 
 add_library(ct_marker_test_parts STATIC parts.c)
 ct_source_target(ct_marker_test_parts)
