@@ -18,6 +18,7 @@ endfunction()
 add_subdirectory(support)
 add_subdirectory(subjects)
 
+add_subdirectory(bench)
 add_subdirectory(bench/peers)
 add_subdirectory(command)
 add_subdirectory(coverage)

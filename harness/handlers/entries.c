@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "handlers/claims.h"
+#include "handlers/fault_mask.h"
 #include "handlers/forward.h"
 #include "handlers/processor.h"
 
@@ -17,13 +18,16 @@ ct_saved_action *ct_entry_previous(int entry, int signo) {
 __attribute__((noinline)) static void dispatch(int entry, int signo, siginfo_t *info, void *context,
                                                bool alignment_check) {
     const ct_delivery delivery = {signo, info, context, errno, alignment_check};
+    struct sigaction previous;
+    ct_saved_action_load(ct_entry_previous(entry, signo), &previous);
+    bool outer_note = ct_faults_enter_handler(signo, &previous.sa_mask);
     ct_offer offer = ct_claims_offer(signo, info, context);
     if (offer != CT_OFFER_TAKEN) {
-        struct sigaction previous;
         ct_saved_action_take(ct_entry_previous(entry, signo), &previous);
         if (offer == CT_OFFER_DECLINED || ct_action_is_handler(&previous))
             ct_forward(&delivery, &previous);
     }
+    atomic_store(&ct_faults_may_be_blocked, outer_note);
     errno = delivery.saved_errno;
 }
 

@@ -114,6 +114,43 @@ int ct_counters_install(int descriptor);
  * and like it does not wait for a dump that has begun. It is async-signal-safe. */
 int ct_counters_uninstall(void);
 
+/* Makes ct_safe_fetch, ct_safe_copy and ct_safe_copy_swap survive SIGSEGV and SIGBUS, with a claim
+ * on each that takes only their faults. Without it they work, but fault as any other code does.
+ *
+ * The kernel kills a thread that faults while the signal is blocked. In a claim, and in a handler
+ * that this library chains to, the three unblock what that handler's entry has blocked. Everywhere
+ * else they make no system call, and the caller must not have either signal blocked.
+ *
+ * It fails as ct_chain_install does, and then adds neither claim. It is async-signal-safe. */
+int ct_safe_install(void);
+
+/* Undoes ct_safe_install. It fails as ct_chain_uninstall does, and is async-signal-safe. */
+int ct_safe_uninstall(void);
+
+/* Returns the word at `address`, or `fallback` if any byte of it cannot be read. The address need
+ * not be aligned; if it is, the load is atomic. It keeps errno, and is async-signal-safe. */
+uintptr_t ct_safe_fetch(const void *address, uintptr_t fallback);
+
+/* The part of a destination that has been written: `size` bytes, from `offset` bytes in. */
+typedef struct {
+    size_t offset;
+    size_t size;
+} ct_copied;
+
+/* Copies as memmove does, with any overlap and alignment, and sets `*copied` unless that is NULL.
+ * It goes from the first byte up, or from the last byte down if `to` lies within the source and
+ * past its start. It touches nothing outside the two buffers.
+ *
+ * It fails with EFAULT at the first byte that cannot be read or written. All that came before that
+ * byte has then been copied, and the rest of the destination is unchanged. It keeps errno, and is
+ * async-signal-safe. */
+int ct_safe_copy(void *to, const void *from, size_t bytes, ct_copied *copied);
+
+/* Does the same, but reverses the bytes of each element, and copies only whole elements. `to` may
+ * equal `from`. It fails with EINVAL, having copied nothing, unless `element` is 2, 4 or 8 and
+ * `bytes` is a multiple of it. */
+int ct_safe_copy_swap(void *to, const void *from, size_t bytes, size_t element, ct_copied *copied);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

@@ -16,6 +16,8 @@ ct_add_handlers_test(install test_install.c crashtest::handlers)
 ct_add_handlers_test(races test_races.c crashtest::handlers)
 ct_add_handlers_test(divide test_divide.c crashtest::handlers)
 ct_add_handlers_test(altstack test_altstack.c crashtest_handlers_static)
+ct_add_handlers_test(safe_copy test_safe_copy.c crashtest_handlers_static)
+ct_add_handlers_test(safe_signals test_safe_signals.c crashtest::handlers)
 ct_add_handlers_test(decoder ${CT_ARCH}/test_decoder.c crashtest::handlers ${CT_TEST_ZYDIS})
 
 ct_add_handlers_test(counters test_counters.c crashtest_handlers_static)
