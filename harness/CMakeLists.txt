@@ -114,6 +114,12 @@ add_library(ct_command OBJECT
   checks/chain.c
   checks/command.c
   checks/contention.c
+  checks/copy/large.c
+  checks/copy/mode.c
+  checks/copy/sweeps.c
+  checks/copy/truncated.c
+  checks/copy/verdict.c
+  checks/copy/verifier.c
   checks/counters.c
   checks/counters_child.c
   checks/crasher.c
@@ -156,6 +162,7 @@ add_library(ct_command OBJECT
   inspect/assembly_markers.c
   inspect/assembly_regions.c
   inspect/elf_regions.c
+  inspect/free_memory.c
   inspect/gpus.c
   inspect/marked_file.c
   inspect/regions.c

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     ct_subject subject;
+    ct_subject copy, copy_swap; /* routines for the copy mode, by library and symbol */
     int timeout_ms;
     bool verbose;
     const char *sysfs; /* where GPUs are looked for; NULL for /sys */
@@ -22,6 +23,10 @@ typedef struct {
     void (*progress)(void *context, size_t done, size_t total); /* may be NULL */
     void *progress_context;
 } ct_settings;
+
+static inline bool ct_names_copy_routine(const ct_settings *settings) {
+    return settings->copy.library || settings->copy_swap.library;
+}
 
 typedef struct ct_case ct_case;
 typedef void (*ct_case_run)(const ct_case *self, const ct_settings *settings, ct_outcome *outcome);

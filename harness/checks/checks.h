@@ -20,5 +20,6 @@ ct_check ct_check_overflow_handled, ct_check_altstack_size;
 
 bool ct_cases_add_counters(ct_cases *cases);
 bool ct_cases_add_canaries(ct_cases *cases);
+bool ct_cases_add_copies(ct_cases *cases);
 
 #endif

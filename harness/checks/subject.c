@@ -35,13 +35,13 @@ ct_installer ct_subject_load(const ct_subject *subject) {
     return (ct_installer)symbol;
 }
 
-bool ct_subject_is_loadable(const ct_settings *settings, ct_text *message) {
-    if (!settings->subject.library)
+bool ct_subject_is_loadable(const ct_subject *subject, int timeout_ms, ct_text *message) {
+    if (!subject->library)
         return true;
-    const ct_plan plan = {.timeout_ms = settings->timeout_ms};
+    const ct_plan plan = {.timeout_ms = timeout_ms};
     ct_observation seen = {0};
     if (ct_observe_fork(&plan, &seen)) {
-        ct_subject_load(&settings->subject);
+        ct_subject_load(subject);
         ct_child_return();
     }
     /* A library that crashes as it loads does exist, and each case will say what happened. */

@@ -86,7 +86,8 @@ bool ct_cases_add_built_in(ct_cases *cases) {
     for (size_t i = 0; i < CT_COUNT(modes); i++)
         if (!add_mode(cases, modes[i].name, modes[i].signo))
             return false;
-    return ct_cases_add_counters(cases) && ct_cases_add_canaries(cases);
+    return ct_cases_add_counters(cases) && ct_cases_add_canaries(cases) &&
+           ct_cases_add_copies(cases);
 }
 
 void ct_cases_free(ct_cases *cases) {

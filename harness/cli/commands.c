@@ -22,13 +22,19 @@ static bool settle(bool is_well, const char *prefix, ct_text *why) {
     return is_well;
 }
 
-static bool library_exists(const ct_settings *settings) {
-    const char *library = settings->subject.library;
+static bool library_exists(const ct_subject *subject, const ct_settings *settings,
+                           const char *prefix) {
+    const char *library = subject->library;
     ct_text why = {0};
-    bool loadable = ct_subject_is_loadable(settings, &why);
+    bool loadable = ct_subject_is_loadable(subject, settings->timeout_ms, &why);
     if (!loadable && !strchr(library, '/') && access(library, F_OK) == 0)
         ct_text_add(&why, " (for the file in this folder, write ./%s)", library);
-    return settle(loadable, "cannot load the handler: ", &why);
+    return settle(loadable, prefix, &why);
+}
+
+static bool copy_routines_exist(const ct_settings *settings) {
+    return library_exists(&settings->copy, settings, "cannot load the copy routine: ") &&
+           library_exists(&settings->copy_swap, settings, "cannot load the swapping routine: ");
 }
 
 static bool choose_subject(ct_options *options) {
@@ -38,7 +44,7 @@ static bool choose_subject(ct_options *options) {
         return ct_complain("--%s is about a program, so it needs -- COMMAND",
                            options->program_flag);
     if (!program->command.words)
-        return library_exists(&options->settings);
+        return library_exists(subject, &options->settings, "cannot load the handler: ");
     if (subject->library)
         return ct_complain("--handler and -- COMMAND each name a subject, but a run has one");
     subject->command = program->command;
@@ -59,7 +65,8 @@ static void show_handlers(const ct_options *options) {
 }
 
 static int check(ct_cases *built_in, ct_options *options) {
-    if (!ct_select_cases(built_in, options) || !choose_subject(options))
+    if (!ct_select_cases(built_in, options) || !choose_subject(options) ||
+        !copy_routines_exist(&options->settings))
         return CT_EXIT_USAGE;
     if (options->settings.verbose)
         show_handlers(options);

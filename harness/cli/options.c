@@ -32,17 +32,44 @@ static bool set_skip(ct_options *options, char *value) {
     return add_word(&options->skips, value);
 }
 
-static bool set_handler(ct_options *options, char *value) {
-    ct_subject *subject = &options->settings.subject;
+static bool parse_function(const char *option, const char *example, char *value,
+                           ct_subject *subject) {
     char *colon = strrchr(value, ':');
     if (!colon || colon == value || !colon[1])
-        return ct_complain("--handler takes LIB:SYMBOL, such as ./libvm.so:install, not '%s'",
-                           value);
+        return ct_complain("--%s takes LIB:SYMBOL, such as ./libvm.so:%s, not '%s'", option,
+                           example, value);
     if (subject->library)
-        return ct_complain("--handler is given twice, but a run has one subject");
+        return ct_complain("--%s is given twice, but a run has one subject", option);
     *colon = '\0';
     *subject = (ct_subject){.library = value, .symbol = colon + 1};
     return true;
+}
+
+static bool set_handler(ct_options *options, char *value) {
+    return parse_function("handler", "install", value, &options->settings.subject);
+}
+
+static bool set_copy(ct_options *options, char *value) {
+    return parse_function("copy", "move", value, &options->settings.copy);
+}
+
+static bool set_copy_swap(ct_options *options, char *value) {
+    return parse_function("copy-swap", "swap", value, &options->settings.copy_swap);
+}
+
+/* A copy routine chooses its mode. Nothing that the user names may go unchecked in silence. */
+static bool choose_copy_mode(ct_options *options) {
+    if (!ct_names_copy_routine(&options->settings))
+        return true;
+    CT_EACH (mode, &options->modes)
+        if (strcasecmp(*mode, "copy") == 0)
+            return true;
+    if (options->modes.count)
+        return ct_complain("a copy routine is named, but --mode leaves out copy");
+    if (options->settings.subject.library || options->scenario.command.words)
+        return ct_complain("a copy routine runs only the copy mode, which checks no handlers; to "
+                           "check both, name the modes, as in --mode=sigsegv,copy");
+    return add_word(&options->modes, "copy");
 }
 
 static bool set_timeout(ct_options *options, char *value) {
@@ -128,6 +155,10 @@ static const option_row own_rows[] = {
     {"mode", BUILT_IN, "MODE,...", set_modes, 0, "run these modes (default: all)"},
     {"handler", BUILT_IN, "LIB:SYMBOL", set_handler, 0,
      "check the handlers that void SYMBOL(void) installs"},
+    {"copy", BUILT_IN, "LIB:SYMBOL", set_copy, 0,
+     "check a copy routine that is shaped like memmove"},
+    {"copy-swap", BUILT_IN, "LIB:SYMBOL", set_copy_swap, 0,
+     "check a byte-swapping SYMBOL(to, from, bytes, element)"},
     {"filter", CASES, "GLOB", set_filter, 0, "run only the cases that match; may be repeated"},
     {"skip", CASES, "GLOB", set_skip, 0, "leave out the cases that match; may be repeated"},
     {"timeout", ALL, "SECONDS", set_timeout, 0, "fail a child that takes longer (default: 10)"},
@@ -263,7 +294,9 @@ bool ct_options_parse(ct_options *options, int argc, char **argv) {
             return false;
     if (optind < argc)
         options->scenario.command.words = argv + optind;
-    return optind < argc || at == argc || ct_complain("a program must follow --");
+    if (optind == argc && at != argc)
+        return ct_complain("a program must follow --");
+    return choose_copy_mode(options);
 }
 
 void ct_options_free(ct_options *options) {

@@ -122,7 +122,7 @@ void ct_listener_run(ct_session *session) {
         ct_keeper_poll(session);
         if (session->over)
             break;
-        if (ct_now() >= session->deadline)
+        if (ct_now() >= session->deadline && !ct_session_extend(session))
             time_out(session);
         else
             ct_session_pause(session, busy ? 0 : session->deadline);

@@ -26,6 +26,8 @@ typedef struct {
     const ct_injection *injection; /* or NULL; with one, the child does not say that it is ready */
     /* Optional. Asked as each finding begins; true ends the child, with CT_END_AT_FINDING. */
     bool (*is_settled_by_finding)(void *context, const ct_observation *seen);
+    /* If not NULL, it is asked when time runs out, and true starts the timeout afresh. */
+    bool (*is_working)(void *context, pid_t child);
     ct_driver driver;
     void *context;
 } ct_plan;

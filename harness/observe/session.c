@@ -61,6 +61,14 @@ void ct_session_set_timeout(ct_session *session, int milliseconds) {
     session->deadline = ct_now() + milliseconds * CT_MILLISECOND;
 }
 
+bool ct_session_extend(ct_session *session) {
+    const ct_plan *plan = session->plan;
+    bool is_working = plan->is_working && plan->is_working(plan->context, session->child);
+    if (is_working)
+        ct_session_set_timeout(session, session->timeout_ms);
+    return is_working;
+}
+
 static void show_to_driver(ct_stop *stop, const ct_event *event) {
     const ct_plan *plan = stop->session->plan;
     if (plan->driver && !stop->session->over)

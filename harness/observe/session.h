@@ -73,6 +73,9 @@ void ct_session_collect(ct_session *session);
 
 void ct_session_set_timeout(ct_session *session, int milliseconds);
 
+/* Call it once the deadline has passed. Returns true if the plan has given the child more time. */
+bool ct_session_extend(ct_session *session);
+
 /* Adds CT_EVENT_READY if the child has passed that point since the last look. */
 void ct_session_catch_up(ct_session *session, ct_stop *stop);
 

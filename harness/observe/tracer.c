@@ -112,7 +112,8 @@ static void pass_time(ct_session *session, bool is_busy) {
     if (session->over)
         return;
     if (now >= session->deadline) {
-        time_out(session);
+        if (!ct_session_extend(session))
+            time_out(session);
     } else if (!look_at || now < look_at) {
         ct_session_pause(session, is_busy ? 0 : until);
     } else if (ct_stall_is_proven(session)) {

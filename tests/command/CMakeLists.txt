@@ -23,6 +23,7 @@ target_compile_definitions(test_command_manual PRIVATE MANUAL="${PROJECT_BINARY_
 add_dependencies(test_command_manual ct_manual)
 target_compile_definitions(test_command_probe PRIVATE "BUILD_FLAGS=\"${CMAKE_C_FLAGS}\"")
 
+add_subdirectory(copies)
 add_subdirectory(counters)
 
 # The examples are built by this test's set-up, so that a run without slow tests does not pay.

@@ -6,7 +6,7 @@
 static bool may_be_skipped(const char *name) {
     return strstr("sigsegv/pkey sigabrt/double-free", name) || strncmp(name, "sigsys/", 7) == 0 ||
            strncmp(name, "sanitizer/", 10) == 0 || strncmp(name, "sigusr2/", 8) == 0 ||
-           strstr(name, "/heap-locked") ||
+           strncmp(name, "copy/", 5) == 0 || strstr(name, "/heap-locked") ||
            (strstr(name, "/recovers-twice") && strncmp(name, "sigfpe/", 7) != 0);
 }
 
@@ -30,7 +30,7 @@ static void assert_all_pass(process run) {
 
 static void the_projects_own_handlers_pass(void **state) {
     (void)state;
-    assert_all_pass(crashtest("--format=json"));
+    assert_all_pass(crashtest("--format=json", "--skip=copy/*"));
 }
 
 static void an_independent_handler_passes(void **state) {
