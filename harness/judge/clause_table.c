@@ -184,7 +184,8 @@ static ct_truth judge_dies(const ct_evidence *evidence, const ct_clause *clause,
         ct_text_add(why, "expected the child to die, but its body returned");
         return CT_BROKEN;
     }
-    if (end.how == CT_END_KILLED || end.how == CT_END_AT_FINDING || (end.how == CT_END_EXITED && end.value != 0))
+    if (end.how == CT_END_KILLED || end.how == CT_END_AT_FINDING ||
+        (end.how == CT_END_EXITED && end.value != 0))
         return CT_HOLDS;
     ct_text_add(why, "expected the child to die");
     return but_it_ended(evidence, why);

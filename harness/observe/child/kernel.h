@@ -1,5 +1,5 @@
-/* System calls for a child's first steps. A fork keeps no page of code mapped, so each part of the C
- * library that a new child enters costs it a page fault, which is many times the call itself. */
+/* System calls for a child's first steps. A fork keeps no page of code mapped, so each part of the
+ * C library that a new child enters costs it a page fault, which is many times the call itself. */
 #ifndef CT_OBSERVE_CHILD_KERNEL_H
 #define CT_OBSERVE_CHILD_KERNEL_H
 

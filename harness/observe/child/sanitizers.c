@@ -77,7 +77,8 @@ static int move_out_of_reach(int descriptor) {
 
 static bool sets_log_path(const char *entry) {
     const char *options = strstr(entry, "SAN_OPTIONS=");
-    return options && options + strlen("SAN_OPTIONS") == strchr(entry, '=') && strstr(options, "log_path");
+    return options && options + strlen("SAN_OPTIONS") == strchr(entry, '=') &&
+           strstr(options, "log_path");
 }
 
 bool ct_sanitizers_have_log_paths(void) {
@@ -94,8 +95,7 @@ void ct_sanitizers_override_log_paths(void) {
     size_t count = 0;
     for (char **entry = environ; entry && *entry && count < CT_COUNT(reachable); entry++) {
         char *changed = NULL;
-        if (sets_log_path(*entry) &&
-            asprintf(&changed, "%s:log_path=stderr", *entry) > 0)
+        if (sets_log_path(*entry) && asprintf(&changed, "%s:log_path=stderr", *entry) > 0)
             reachable[count++] = *entry = changed;
     }
 }
