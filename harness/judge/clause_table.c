@@ -140,12 +140,15 @@ static ct_truth judge_resumes(const ct_evidence *evidence, const ct_clause *clau
     return CT_BROKEN;
 }
 
-static const ct_event *next_run_of(const ct_observation *seen, const ct_event *after,
+/* In a program, a handler may run for a harmless fault on another thread at any time. */
+static const ct_event *next_run_of(const ct_evidence *evidence, const ct_event *after,
                                    uintptr_t handler) {
+    const ct_observation *seen = evidence->seen;
     ct_event_kind kind = seen->unseen & CT_UNSEEN_CALLS ? CT_EVENT_HANDLER : CT_EVENT_CALL;
     do
         after = ct_event_next(seen, after, kind);
-    while (after && after->at.pc != handler);
+    while (after &&
+           (after->at.pc != handler || (seen->is_program && after->root != evidence->fault->root)));
     return after;
 }
 
@@ -158,7 +161,7 @@ static ct_truth judge_handler(const ct_evidence *evidence, const ct_clause *clau
         /* An earlier clause has said so already. */
         if (!reached)
             return CT_HOLDS;
-        reached = next_run_of(evidence->seen, reached, each->first);
+        reached = next_run_of(evidence, reached, each->first);
         position++;
     }
     if (reached)
@@ -168,7 +171,7 @@ static ct_truth judge_handler(const ct_evidence *evidence, const ct_clause *clau
         ct_text_add(why, "the recorder cannot see one handler call another");
         return CT_UNKNOWABLE;
     }
-    bool out_of_order = next_run_of(evidence->seen, evidence->fault, clause->first);
+    bool out_of_order = next_run_of(evidence, evidence->fault, clause->first);
     ct_text_add(why, "expected handler %zu (0x%" PRIxPTR ") to run, but %s", position,
                 clause->first,
                 out_of_order ? "it did not run after the one before it"

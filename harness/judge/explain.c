@@ -7,7 +7,11 @@
 enum { FIRST_EVENTS = 14, LAST_EVENTS = 10, TAIL_LINES = 40, TAIL_BYTES = 4096 };
 
 bool ct_explain_shows_event(const ct_observation *seen, size_t index) {
-    return index < FIRST_EVENTS || index + LAST_EVENTS >= seen->events.count;
+    if (index < FIRST_EVENTS || index + LAST_EVENTS >= seen->events.count)
+        return true;
+    /* Among a program's harmless faults, what we did to it must still show. */
+    const ct_event *event = &seen->events.items[index];
+    return seen->is_program && (event->kind == CT_EVENT_CHANGE || event[-1].kind == CT_EVENT_READY);
 }
 
 static void add_thread(ct_text *text, const ct_observation *seen, const ct_event *event) {

@@ -35,12 +35,23 @@ static bool is_root_of_any(const ct_event *event, const ct_event *others, size_t
     return false;
 }
 
+/* A program's other threads and processes can fill the timeline after what is to be judged. */
+static bool is_landmark(const ct_event *event, uint32_t first_fault) {
+    return event->kind == CT_EVENT_CHANGE || event->kind == CT_EVENT_END ||
+           (first_fault && event->root == first_fault);
+}
+
 static void drop_middle(ct_observation *seen) {
     ct_event *events = seen->events.items;
     const ct_event *tail = events + seen->events.count - EVENTS_KEPT;
+    const ct_event *first = ct_first_fault(seen);
+    uint32_t first_fault = first ? first->serial : 0;
     size_t kept = EVENTS_KEPT;
+    size_t landmarks = 0;
     for (const ct_event *event = events + kept; event < tail; event++)
-        if (event->kind == CT_EVENT_READY || is_root_of_any(event, tail, EVENTS_KEPT))
+        if (event->kind == CT_EVENT_READY || event->serial == first_fault ||
+            is_root_of_any(event, tail, EVENTS_KEPT) ||
+            (seen->is_program && is_landmark(event, first_fault) && landmarks++ < EVENTS_KEPT / 2))
             events[kept++] = *event;
     memmove(events + kept, tail, EVENTS_KEPT * sizeof *tail);
     seen->events.count = kept + EVENTS_KEPT;

@@ -6,7 +6,8 @@
 /* A sanitizer's handler stands where the default action would, and exits in place of the signal.
  * Its death callback cannot tell us so: an exec loses that, and TSan may skip it. */
 static void see_through_signal_report(ct_observation *seen) {
-    if (seen->end.how != CT_END_EXITED && seen->end.how != CT_END_KILLED)
+    /* A program's sanitizer is part of it, and its users see the exit. */
+    if (seen->is_program || (seen->end.how != CT_END_EXITED && seen->end.how != CT_END_KILLED))
         return;
     CT_EACH (finding, &seen->findings) {
         if (finding->signo && finding->process == seen->child) {
