@@ -57,10 +57,12 @@ add_library(ct_pipeline OBJECT
   observe/lockstep.c
   observe/program.c
   observe/readiness.c
+  observe/released.c
   observe/remote.c
   observe/session.c
   observe/spawn.c
   observe/stall.c
+  observe/speaker.c
   observe/step.c
   observe/stop.c
   observe/task.c
@@ -153,6 +155,7 @@ add_library(ct_command OBJECT
   cli/markers.c
   cli/options.c
   cli/output.c
+  cli/reader.c
   cli/schema.c
   cli/select.c
   cli/shard.c

@@ -4,6 +4,7 @@
 #include "observe/child/child.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -67,8 +68,17 @@ static _Noreturn void give_up(const char *what, const char *name) {
     ct_child_escape(remark);
 }
 
+/* From a scratch folder, a suite has no other way to reach the files beside it. */
+static void name_origin(const ct_command *command) {
+    char origin[PATH_MAX];
+    if (realpath(command->folder ? command->folder : ".", origin))
+        setenv("CRASHTEST_ORIGIN", origin, 1);
+}
+
 static _Noreturn void be_the_program(const ct_command *command, const char *path,
                                      const char *folder, bool is_ready) {
+    if (command->scratch)
+        name_origin(command);
     if (folder && chdir(folder) != 0)
         give_up("enter", folder);
     if (folder)

@@ -39,6 +39,34 @@ static bool add_implied_clauses(ct_scenario *scenario, ct_text *why) {
            (may_live || add_clause(scenario, ct_dies(), why));
 }
 
+/* The keys have checked each value, so only a contradiction is left to make a pair invalid. */
+static bool contradict(const ct_clause *one, const ct_clause *other, ct_text *why) {
+    const ct_clause pair[] = {*one, *other};
+    ct_judgement invalid = {0};
+    bool is_invalid = ct_judge_validity((ct_clauses){pair, CT_COUNT(pair)}, &invalid);
+    ct_text_free(&invalid.reason);
+    if (is_invalid && one->kind == other->kind)
+        ct_text_add(why, "expect-code and expect-signal name different signals");
+    else if (is_invalid)
+        ct_text_add(why, "%s and %s cannot both hold", ct_clause_row_of(one->kind)->flag,
+                    ct_clause_row_of(other->kind)->flag);
+    return is_invalid;
+}
+
+static bool may_contradict(const ct_clause *clause) {
+    return clause->kind == CT_CLAUSE_DIES ||
+           (ct_clause_row_of(clause->kind)->traits & CT_ONE_VALUE);
+}
+
+static bool is_consistent(ct_clauses clauses, ct_text *why) {
+    const ct_clause *end = clauses.items + clauses.count;
+    for (const ct_clause *one = clauses.items; one < end; one++)
+        for (const ct_clause *other = one + 1; may_contradict(one) && other < end; other++)
+            if (may_contradict(other) && contradict(one, other, why))
+                return false;
+    return true;
+}
+
 bool ct_scenario_complete(ct_scenario *scenario, ct_text *why) {
     if (scenario->clauses.count + scenario->files.count == 0) {
         ct_text_add(why, "nothing is expected, so the run would make no claim; the least is "
@@ -49,13 +77,8 @@ bool ct_scenario_complete(ct_scenario *scenario, ct_text *why) {
         ct_text_add(why, "ready and thread say when and where to crash, but no crash is named");
         return false;
     }
-    if (!add_implied_clauses(scenario, why))
-        return false;
-    ct_judgement invalid = {0};
-    bool is_invalid = ct_judge_validity(clauses_of(scenario), &invalid);
-    ct_text_add(why, "%s", ct_text_string(&invalid.reason));
-    ct_text_free(&invalid.reason);
-    return !is_invalid && (scenario->skip || ct_command_exists(&scenario->command, why));
+    return add_implied_clauses(scenario, why) && is_consistent(clauses_of(scenario), why) &&
+           (scenario->skip || ct_command_exists(&scenario->command, why));
 }
 
 bool ct_scenario_must_run_alone(const ct_scenario *scenario) {
@@ -117,12 +140,20 @@ static void name_handlers(const performance *run, ct_text *reason) {
                             : "");
 }
 
+static bool has_written_its_files(const performance *run) {
+    ct_judgement judgement = {.verdict = CT_PASS};
+    CT_EACH (file, &run->scenario->files)
+        ct_judge_file(file, run->folder, &run->before, &judgement);
+    ct_text_free(&judgement.reason);
+    return judgement.verdict == CT_PASS;
+}
+
 /* A program that survives may never end, and need not if nothing is claimed about that. */
-static bool has_shown_enough(const performance *run, ct_stop *stop) {
+static bool has_shown_enough(void *context) {
+    const performance *run = context;
     ct_clauses clauses = claims_of(run);
-    if (says_how_it_ends(clauses) || run->scenario->files.count > 0)
+    if (says_how_it_ends(clauses))
         return false;
-    ct_stop_read_output(stop);
     const ct_evidence so_far = {.seen = &run->seen, .clauses = clauses};
     ct_text why = {0};
     bool holds = true;
@@ -132,7 +163,7 @@ static bool has_shown_enough(const performance *run, ct_stop *stop) {
         holds &= row->takes != CT_TAKES_PATTERN || row->judge(&so_far, clause, &why) == CT_HOLDS;
     }
     ct_text_free(&why);
-    return holds;
+    return holds && has_written_its_files(run);
 }
 
 static void drive(void *context, const ct_event *event, ct_stop *stop) {
@@ -141,8 +172,6 @@ static void drive(void *context, const ct_event *event, ct_stop *stop) {
         resolve_handlers(run, event, stop);
     if (run->seen.ready || event->kind == CT_EVENT_STUCK)
         ct_claims_drive(claims_of(run), event, stop);
-    if (event->kind == CT_EVENT_CHANGE && run->seen.ready && has_shown_enough(run, stop))
-        ct_stop_finish(stop);
 }
 
 static void observe(performance *run) {
@@ -157,6 +186,7 @@ static void observe(performance *run) {
         .is_program = true,
         .awaits_crash = says_how_it_ends(clauses) && !exits,
         .injection = scenario->crasher ? &injection : NULL,
+        .has_shown_enough = has_shown_enough,
         .driver = drive,
         .context = run,
     };
@@ -165,12 +195,13 @@ static void observe(performance *run) {
         if (error)
             ct_observation_fail(&run->seen, file->glob, error);
     }
+    if (scenario->files.count > 0)
+        ct_files_begin_run(&run->before);
     if (!run->seen.error[0])
         ct_command_observe(&scenario->command, &plan,
                            scenario->command.scratch ? run->folder : NULL, &run->seen);
-    /* It was put back to what it was doing, and is still doing it. */
-    if (run->seen.end.how == CT_END_TIMEOUT && ct_last_event(&run->seen, CT_EVENT_CHANGE) &&
-        run->seen.facts.survived)
+    /* A survivor that never did as expected is better described by that than as a hang. */
+    if (run->seen.end.how == CT_END_TIMEOUT && run->seen.facts.survived && !has_shown_enough(run))
         run->seen.end = (ct_end){CT_END_RETURNED, 0};
 }
 
@@ -181,6 +212,14 @@ static void add_changes(ct_text *detail, const ct_observation *seen) {
     }
 }
 
+static void add_what_was_awaited(ct_text *reason, const ct_readiness *ready) {
+    if (ready->kind == CT_READY_QUIET)
+        ct_text_add(reason, ". One that never rests needs --ready with a marker or a symbol");
+    else if (ready->kind != CT_READY_SYMBOL)
+        ct_text_add(reason, ". Its %s is a pipe, so it may have to flush the marker",
+                    ct_ready_kind_name(ready->kind));
+}
+
 static void judge(performance *run, ct_outcome *outcome) {
     ct_judgement *judgement = &outcome->judgement;
     ct_claims_judge(claims_of(run), &run->seen, true, judgement);
@@ -189,6 +228,8 @@ static void judge(performance *run, ct_outcome *outcome) {
             ct_judge_file(file, run->folder, &run->before, judgement);
     if (judgement->verdict == CT_FAIL)
         name_handlers(run, &judgement->reason);
+    if (judgement->verdict == CT_ERROR && run->seen.end.how == CT_END_TIMEOUT)
+        add_what_was_awaited(&judgement->reason, &run->scenario->ready);
     if (run->seen.tracer_obstacle)
         ct_text_add(&judgement->reason,
                     ". Run it outside any tracer, with CRASHTEST_OBSERVER unset; in a container, "

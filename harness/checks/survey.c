@@ -4,6 +4,7 @@
 #include "inspect/signals.h"
 #include "judge/rules.h"
 #include "observation/annotate.h"
+#include "observe/pool.h"
 
 #include <inttypes.h>
 
@@ -86,7 +87,7 @@ static void stop_at_once(void *context, const ct_event *event, ct_stop *stop) {
     ct_stop_finish(stop);
 }
 
-void ct_survey_handlers(const ct_settings *settings, ct_text *table) {
+static void survey_handlers(const ct_settings *settings, ct_text *table) {
     /* A program is ready only when a fault goes in, so it gets one, which is never delivered. */
     const ct_crasher sent = ct_sent_signal(SIGSEGV);
     const ct_case survey = {.signo = SIGSEGV};
@@ -110,4 +111,36 @@ void ct_survey_handlers(const ct_settings *settings, ct_text *table) {
     }
     ct_text_free(&trouble.reason);
     ct_observation_free(&trial.seen);
+}
+
+typedef struct {
+    ct_settings settings;
+    ct_text *table;
+} errand;
+
+static void work(void *context, size_t job, const int *channel, ct_text *result) {
+    (void)job;
+    ct_settings *settings = &((errand *)context)->settings;
+    settings->cancel_fd = channel;
+    survey_handlers(settings, result);
+}
+
+static void done(void *context, size_t job, const ct_text *result) {
+    (void)job;
+    ct_text_append(((errand *)context)->table, result->data, result->size);
+}
+
+static void lost(void *context, size_t job, const char *why) {
+    (void)job;
+    ct_text_add(((errand *)context)->table, "The handlers cannot be listed: %s\n", why);
+}
+
+/* In a worker, as a case is, which cleans up after the subject however the command ends. */
+void ct_survey_handlers(const ct_settings *settings, ct_text *table) {
+    errand self = {*settings, table};
+    const ct_pool pool = {
+        .job_count = 1, .width = 1, .context = &self, .work = work, .done = done, .lost = lost};
+    int ending = ct_pool_run(&pool);
+    if (ending)
+        (void)raise(ending);
 }

@@ -1,5 +1,6 @@
 #include "checks/written.h"
 
+#include "base/clock.h"
 #include "inspect/pattern.h"
 
 #include <errno.h>
@@ -59,6 +60,32 @@ void ct_files_free(ct_known_files *files) {
     *files = (ct_known_files){0};
 }
 
+static int64_t nanoseconds(struct timespec time) {
+    return time.tv_sec * CT_SECOND + time.tv_nsec;
+}
+
+static int64_t read_clock(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return nanoseconds(now);
+}
+
+/* Files are stamped by a clock that ticks every few milliseconds. Starting on a new tick is what
+ * tells this run's stamps from those of a run that has only just ended. */
+void ct_files_begin_run(ct_known_files *before) {
+    const struct timespec nap = ct_timespec(CT_MILLISECOND);
+    int64_t listed = read_clock(CLOCK_REALTIME);
+    while ((before->run_began = read_clock(CLOCK_REALTIME_COARSE)) <= listed &&
+           listed - before->run_began < CT_SECOND)
+        nanosleep(&nap, NULL);
+}
+
+/* A file system that keeps no fractions may round down by two seconds. */
+static bool is_stamped_since(const ct_known_file *file, int64_t time) {
+    struct timespec stamp = file->status.st_mtim;
+    return nanoseconds(stamp) + (stamp.tv_nsec ? 0 : 2 * CT_SECOND) >= time;
+}
+
 /* By inode, so that an old file does not become new by being renamed. */
 static const ct_known_file *earlier_state(const ct_known_files *before, const ct_known_file *file) {
     CT_EACH (old, before)
@@ -69,9 +96,11 @@ static const ct_known_file *earlier_state(const ct_known_files *before, const ct
 
 bool ct_file_was_written(const ct_known_files *before, const ct_known_file *file) {
     const ct_known_file *old = earlier_state(before, file);
-    return !old || old->digest != file->digest ||
-           old->status.st_mtim.tv_sec != file->status.st_mtim.tv_sec ||
-           old->status.st_mtim.tv_nsec != file->status.st_mtim.tv_nsec;
+    /* It may be an old one that was moved or linked to where the glob looks. */
+    if (!old)
+        return is_stamped_since(file, before->run_began);
+    return old->digest != file->digest ||
+           nanoseconds(old->status.st_mtim) != nanoseconds(file->status.st_mtim);
 }
 
 /* Returns 0 or an errno value. Of a file that only grew, the old part does not count. */

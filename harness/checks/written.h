@@ -19,12 +19,19 @@ typedef struct {
     uint64_t digest;
 } ct_known_file;
 
-typedef CT_ARRAY(ct_known_file) ct_known_files;
+typedef struct {
+    ct_known_file *items;
+    size_t count, capacity;
+    int64_t run_began; /* by the clock that stamps files */
+} ct_known_files;
 
 /* Adds the regular files that the glob matches now. A relative one leads from `folder`, or with
  * NULL from ours. Returns 0 or an errno value. */
 int ct_files_list(ct_known_files *files, const char *folder, const char *glob);
 void ct_files_free(ct_known_files *files);
+
+/* Call it between listing the files and starting the program. */
+void ct_files_begin_run(ct_known_files *before);
 
 /* Whether the file is new or changed since `before`. */
 bool ct_file_was_written(const ct_known_files *before, const ct_known_file *file);

@@ -27,7 +27,9 @@ bool ct_parse_timeout(const char *value, int *milliseconds, ct_text *why) {
     return true;
 }
 
-static bool check_pattern(const char *pattern, ct_text *why) {
+static bool check_pattern(const ct_key *key, const char *pattern, ct_text *why) {
+    if (key->uses & CT_KEY_SEEN_VALUE)
+        return true;
     if (strlen(pattern) > LONGEST_PATTERN)
         return refuse(why, "takes a regular expression of at most %d bytes", LONGEST_PATTERN);
     ct_text cause = {0};
@@ -67,7 +69,6 @@ static bool set_crash(ct_scenario *scenario, const ct_key *key, char *value, ct_
 }
 
 static bool set_ready(ct_scenario *scenario, const ct_key *key, char *value, ct_text *why) {
-    (void)key;
     size_t length = strcspn(value, ":");
     const char *text = value[length] ? value + length + 1 : NULL;
     for (ct_ready_kind kind = CT_READY_QUIET; kind <= CT_READY_SYMBOL; kind++) {
@@ -77,7 +78,7 @@ static bool set_ready(ct_scenario *scenario, const ct_key *key, char *value, ct_
             continue;
         scenario->ready.kind = kind;
         scenario->ready.text = text;
-        return !text || kind == CT_READY_SYMBOL || check_pattern(text, why);
+        return !text || kind == CT_READY_SYMBOL || check_pattern(key, text, why);
     }
     return refuse(why, "takes quiet, stdout:REGEX, stderr:REGEX or symbol:NAME, not '%s'", value);
 }
@@ -101,12 +102,11 @@ static bool set_artifacts(ct_scenario *scenario, const ct_key *key, char *value,
 }
 
 static bool set_file(ct_scenario *scenario, const ct_key *key, char *value, ct_text *why) {
-    (void)key;
     /* A suite's defaults are read once for each scenario, so the value is left whole. */
     const char *colon = strchr(value, ':');
     if (!colon || colon == value)
         return refuse(why, "takes GLOB:REGEX, such as 'hs_err_pid*.log:SIGSEGV', not '%s'", value);
-    if (!check_pattern(colon + 1, why))
+    if (!check_pattern(key, colon + 1, why))
         return false;
     ct_file_claim *claim = CT_PUSH(&scenario->files);
     if (claim)
@@ -149,8 +149,9 @@ static bool parse_code(ct_scenario *scenario, const char *value, uintptr_t *word
     return !signo || add_clause(scenario, ct_signal(signo), why);
 }
 
-static bool parse_value(ct_scenario *scenario, const ct_clause_row *row, const char *value,
+static bool parse_value(ct_scenario *scenario, const ct_key *key, const char *value,
                         ct_clause *clause, ct_text *why) {
+    const ct_clause_row *row = ct_clause_row_of(key->clause);
     switch (row->takes) {
     case CT_TAKES_FAULT_SIGNAL:
     case CT_TAKES_SIGNAL:
@@ -167,7 +168,9 @@ static bool parse_value(ct_scenario *scenario, const ct_clause_row *row, const c
                refuse(why, "takes a status from 0 to 255, not '%s'", value);
     case CT_TAKES_PATTERN:
         clause->first = (uintptr_t)value;
-        return check_pattern(value, why);
+        if (!*value && clause->kind != CT_CLAUSE_SANITIZER)
+            return refuse(why, "is empty, which any output would match");
+        return check_pattern(key, value, why);
     case CT_TAKES_NAME:
         clause->first = (uintptr_t)value;
         return *value || refuse(why, "takes the name of a function");
@@ -181,8 +184,7 @@ static bool parse_value(ct_scenario *scenario, const ct_clause_row *row, const c
 
 static bool set_clause(ct_scenario *scenario, const ct_key *key, char *value, ct_text *why) {
     ct_clause clause = {.kind = key->clause};
-    return parse_value(scenario, ct_clause_row_of(key->clause), value, &clause, why) &&
-           add_clause(scenario, clause, why);
+    return parse_value(scenario, key, value, &clause, why) && add_clause(scenario, clause, why);
 }
 
 static const ct_key own_keys[] = {

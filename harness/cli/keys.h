@@ -20,6 +20,7 @@ enum {
     CT_KEY_REPEATS = 1,    /* it may be given several times, or as a list */
     CT_KEY_FOR_CHECKS = 2, /* it is also a flag of the built-in checks on a program */
     CT_KEY_FOR_SUITES = 4, /* it is also a flag of `suite`, for every scenario */
+    CT_KEY_SEEN_VALUE = 8, /* the caller adds it for a value that this key has taken before */
 };
 
 enum { CT_KEY_LIMIT = 32 };

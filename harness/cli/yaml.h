@@ -13,7 +13,7 @@ typedef struct ct_node {
     ct_node_kind kind;
     size_t line;                       /* from 1 */
     char *text;                        /* of a scalar, or of nothing: as it was written */
-    char *joined;                      /* for the tree's user, who also frees it */
+    void *meaning;                     /* for the tree's user: what it made of the node */
     CT_ARRAY(struct ct_node) children; /* of a mapping: a key, its value, a key, ... */
 } ct_node;
 

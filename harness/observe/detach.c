@@ -63,6 +63,8 @@ void ct_detach_finish(ct_session *session) {
         if (thread->departure != CT_LEAVES_LAST || others_are_leaving(session, thread->process) ||
             !ct_tracee_detach(thread->id, 0))
             continue;
+        if (session->plan->is_program && thread->process != session->child)
+            ct_released_add(session, thread->process);
         if (thread->process == session->child) {
             session->is_detached = true;
             ct_waiter_only_nap(&session->waiter);

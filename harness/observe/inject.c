@@ -30,7 +30,7 @@ static uintptr_t planted_at(uintptr_t page, uintptr_t original) {
     return page + stubs_size() + (original - (uintptr_t)ct_planted_start);
 }
 
-CT_PRINTF(2) static void disclose(ct_stop *stop, const char *format, ...) {
+void ct_inject_disclose(ct_stop *stop, const char *format, ...) {
     ct_text text = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -80,12 +80,12 @@ void ct_inject_previous_action(ct_stop *stop) {
     bool planted = ct_tracee_write(stop->thread, arguments[1], &action, sizeof action) &&
                    ct_remote_syscall(stop, SYS_rt_sigaction, arguments, &result);
     if (check(stop, planted, "cannot plant an action in the program"))
-        disclose(stop, "set the action of %s to %s before %s began",
-                 ct_signal_name(injection->crasher->signo).text,
-                 is_function                       ? "a handler of crashtest's"
-                 : previous->sa_handler == SIG_IGN ? "SIG_IGN"
-                                                   : "SIG_DFL",
-                 ct_task_read(stop->thread).name);
+        ct_inject_disclose(stop, "set the action of %s to %s before %s began",
+                           ct_signal_name(injection->crasher->signo).text,
+                           is_function                       ? "a handler of crashtest's"
+                           : previous->sa_handler == SIG_IGN ? "SIG_IGN"
+                                                             : "SIG_DFL",
+                           ct_task_read(stop->thread).name);
 }
 
 static void limit_stack(ct_stop *stop) {
@@ -94,7 +94,7 @@ static void limit_stack(ct_stop *stop) {
         return;
     stack.rlim_cur = USUAL_STACK;
     if (prlimit(stop->process, RLIMIT_STACK, &stack, NULL) == 0)
-        disclose(stop, "limited the stack to 8 MiB, so that it can overflow");
+        ct_inject_disclose(stop, "limited the stack to 8 MiB, so that it can overflow");
 }
 
 /* The stub is entered as if called from address 0, below the red zone, where unwinders stop. */
@@ -137,15 +137,17 @@ void ct_inject(ct_stop *stop, ct_thread *victim) {
     session->seen->stubs = map_stubs(stop);
     if (!session->seen->stubs)
         return;
-    disclose(stop, "mapped a page of code at 0x%lx, and sent thread %d (%s) into its %s",
-             session->seen->stubs, victim->id, ct_task_read(victim->id).name,
-             injection->crasher->name);
+    ct_inject_disclose(stop, "mapped a page of code at 0x%lx, and sent thread %d (%s) into its %s",
+                       session->seen->stubs, victim->id, ct_task_read(victim->id).name,
+                       injection->crasher->name);
     uint64_t signal = ct_signal_bit(injection->crasher->signo);
     if ((program->mask & signal) && ct_tracee_set_mask(victim->id, program->mask & ~signal))
-        disclose(stop, "unblocked %s on that thread",
-                 ct_signal_name(injection->crasher->signo).text);
+        ct_inject_disclose(stop, "unblocked %s on that thread",
+                           ct_signal_name(injection->crasher->signo).text);
     if (injection->crasher->address == CT_ADDRESS_NEAR_SP)
         limit_stack(stop);
+    if (injection->crasher->signo == SIGSYS && injection->crasher->code > 0)
+        ct_inject_disclose(stop, "had that thread set no_new_privs and add a seccomp filter");
     victim->is_in_stub = true;
     enter_stub(stop);
 }
@@ -183,7 +185,7 @@ static void put_back(ct_stop *stop, ct_thread *victim) {
     ct_tracee_set_mask(victim->id, program->mask);
     victim->is_in_stub = false;
     program->stage = CT_VICTIM_IS_BACK;
-    disclose(stop, "put that thread back where it was, since the program survived");
+    ct_inject_disclose(stop, "put that thread back where it was, since the program survived");
 }
 
 void ct_inject_on_stub_done(ct_stop *stop, ct_thread *thread) {

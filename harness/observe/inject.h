@@ -5,6 +5,8 @@
 
 #include "observe/session.h"
 
+void ct_inject_disclose(ct_stop *stop, const char *format, ...) CT_PRINTF(2);
+
 /* Just after an exec, before any of the program's own code has run. */
 void ct_inject_previous_action(ct_stop *stop);
 

@@ -28,6 +28,8 @@ typedef struct {
     bool (*is_settled_by_finding)(void *context, const ct_observation *seen);
     /* If not NULL, it is asked when time runs out, and true starts the timeout afresh. */
     bool (*is_working)(void *context, pid_t child);
+    /* If not NULL, it is asked now and then whether a program that has survived need run on. */
+    bool (*has_shown_enough)(void *context);
     ct_driver driver;
     void *context;
 } ct_plan;

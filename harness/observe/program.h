@@ -3,6 +3,8 @@
 #ifndef CT_OBSERVE_PROGRAM_H
 #define CT_OBSERVE_PROGRAM_H
 
+#include "observe/released.h"
+#include "observe/speaker.h"
 #include "observe/stop.h"
 #include "observe/threads.h"
 #include "observe/tracee.h"
@@ -26,7 +28,8 @@ typedef struct {
     int64_t next_tick;
     int64_t quiet_since; /* 0 while some thread is busy */
     /* Readiness: */
-    pid_t last_writer;
+    ct_speakers speakers;
+    pid_t last_writer; /* to the stream that the marker is awaited on */
     uint64_t output_searched;
     CT_ARRAY(ct_ready_breakpoint) breakpoints;
     /* The victim, and what it is to be put back to: */
@@ -40,6 +43,7 @@ typedef struct {
     /* The end: */
     bool child_has_ended;
     ct_end child_end;
+    ct_released released;
     int64_t lingering_since; /* when what was to be judged ended, while others still ran */
 } ct_program;
 
@@ -60,6 +64,8 @@ bool ct_program_needs_syscalls(const struct ct_session *session);
 /* These are only for a program. */
 void ct_program_on_end(struct ct_session *session, pid_t process, int wait_status);
 void ct_program_on_none_left(struct ct_session *session);
+
+void ct_program_close(ct_program *program);
 
 /* Does what is due, and returns when it next wants to be called. */
 int64_t ct_program_tick(struct ct_session *session);

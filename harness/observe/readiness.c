@@ -5,19 +5,20 @@
 #include "inspect/memory.h"
 #include "inspect/pattern.h"
 #include "observe/breakpoint.h"
+#include "observe/inject.h"
 #include "observe/task.h"
 
 #include <errno.h>
 #include <strings.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #define QUIET_SPELL (40 * CT_MILLISECOND)
 /* A victim gets to leave the call that printed its marker, with the locks that it holds there. It
  * has when it has slept this long, or else run this long. */
 #define RESTING_SPELL (8 * CT_MILLISECOND)
 #define BUSY_SPELL (100 * CT_MILLISECOND)
-enum { LONGEST_LINE = 16384 };
 
 static const ct_readiness *wanted(const ct_session *session) {
     return &session->plan->injection->ready;
@@ -32,12 +33,24 @@ static bool has_lasted(ct_program *program, bool holds, int64_t spell) {
 }
 
 bool ct_tree_is_quiet(ct_session *session) {
-    bool all_asleep = session->has_execed;
+    bool all_asleep = session->has_execed && !session->is_detached;
     CT_EACH (thread, &session->threads) {
         if (all_asleep)
             all_asleep = strchr("SZ", ct_task_read(thread->id).state) != NULL;
     }
     return has_lasted(&session->program, all_asleep, QUIET_SPELL);
+}
+
+/* The table is in the order of first stops, which is a race. Ids count up, and wrap around. */
+static const ct_thread *next_oldest(const ct_session *session, const ct_thread *after) {
+    const ct_thread *next = NULL;
+    CT_EACH (thread, &session->threads) {
+        unsigned birth = (unsigned)(thread->id - session->child);
+        if ((!after || birth > (unsigned)(after->id - session->child)) &&
+            (!next || birth < (unsigned)(next->id - session->child)))
+            next = thread;
+    }
+    return next;
 }
 
 static bool is_chosen(const char *choice, const ct_thread *thread, long number) {
@@ -60,7 +73,7 @@ static pid_t choose_victim(ct_session *session, const ct_thread *ready) {
     ct_text_add(&message, "the program has no thread '%.32s'; it has", choice);
     long number = 0;
     pid_t victim = 0;
-    CT_EACH (thread, &session->threads) {
+    for (const ct_thread *thread = NULL; (thread = next_oldest(session, thread));) {
         if (thread->process != ready->process || victim)
             continue;
         victim = is_chosen(choice, thread, ++number) ? thread->id : 0;
@@ -90,22 +103,34 @@ static void become_ready(ct_session *session, pid_t id, ct_injection_stage stage
         program->victim = choose_victim(session, ready);
 }
 
-/* A wrapper is waiting for its child, so the program is the oldest process that is not. */
+static pid_t oldest_living_thread(ct_session *session, pid_t process) {
+    for (const ct_thread *thread = NULL; (thread = next_oldest(session, thread));)
+        if (thread->process == process && !ct_tracee_is_zombie(thread->id))
+            return thread->id;
+    return 0;
+}
+
+/* A wrapper is waiting for its child, so the program is the oldest process that is not. Its main
+ * thread may have ended before the others. */
 static pid_t quiet_program(ct_session *session) {
     pid_t youngest = 0;
-    CT_EACH (thread, &session->threads) {
+    for (const ct_thread *thread = NULL; (thread = next_oldest(session, thread));) {
         if (thread->id != thread->process)
             continue;
-        long call = ct_task_syscall(thread->id);
-        if (call != SYS_wait4 && call != SYS_waitid && call != SYS_rt_sigsuspend)
-            return thread->id;
-        youngest = thread->id;
+        youngest = oldest_living_thread(session, thread->process);
+        long call = ct_task_syscall(youngest);
+        if (youngest && call != SYS_wait4 && call != SYS_waitid && call != SYS_rt_sigsuspend)
+            break;
     }
     return youngest;
 }
 
 static int marker_stream(const ct_session *session) {
     return wanted(session)->kind == CT_READY_STDOUT ? CT_CAPTURE_OUT : CT_CAPTURE_ERR;
+}
+
+static ino_t marker_pipe(const ct_session *session) {
+    return ct_task_pipe(gettid(), session->capture.write_ends[marker_stream(session)]);
 }
 
 /* Looks only at the lines that have grown, so that a talkative program costs no more per line. */
@@ -120,21 +145,22 @@ static void search_output(ct_session *session) {
         return;
     program->output_searched += fresh;
     size_t start = fresh < text->size ? text->size - fresh : 0;
-    for (size_t back = 0; start > 0 && text->data[start - 1] != '\n' && back < LONGEST_LINE; back++)
+    for (size_t back = 0;
+         start > 0 && text->data[start - 1] != '\n' && back < CT_LONGEST_MARKER_LINE; back++)
         start--;
     if (ct_pattern_search(wanted(session)->text, text->data + start, text->size - start) ==
         CT_MATCH)
-        become_ready(session, program->last_writer, CT_AWAITING_REST);
+        become_ready(session,
+                     ct_speakers_find(&program->speakers, &session->threads, marker_pipe(session)),
+                     CT_AWAITING_REST);
 }
 
 static void note_write(ct_stop *stop, const ct_syscall *call) {
     ct_session *session = stop->session;
-    bool writes = call->number == SYS_write || call->number == SYS_writev ||
-                  call->number == SYS_pwritev2 || call->number == SYS_sendfile;
-    if (call->is_entry && writes &&
-        ct_task_shares_pipe(stop->thread, (int)call->arguments[0],
-                            session->capture.write_ends[marker_stream(session)])) {
-        search_output(session);
+    ino_t pipe = call->is_entry ? ct_speakers_hear(&session->program.speakers, stop->thread, call,
+                                                   wanted(session)->text)
+                                : 0;
+    if (pipe && pipe == marker_pipe(session)) {
         session->program.last_writer = stop->thread;
     } else if (!call->is_entry && stop->thread == session->program.last_writer) {
         search_output(session);
@@ -195,8 +221,11 @@ bool ct_readiness_on_breakpoint(ct_stop *stop, const siginfo_t *info) {
         ct_tracee_write(stop->thread, address, &program->breakpoints.items[i].original, 1);
         ct_registers_set_pc(&registers, address);
         ct_stop_set_registers(stop, &registers);
-        if (program->stage == CT_AWAITING_READY)
-            become_ready(stop->session, stop->thread, CT_AWAITING_STOP);
+        if (program->stage != CT_AWAITING_READY)
+            return true;
+        ct_inject_disclose(stop, "set a breakpoint on %.80s, and took it out when %s reached it",
+                           wanted(stop->session)->text, ct_task_read(stop->thread).name);
+        become_ready(stop->session, stop->thread, CT_AWAITING_STOP);
         return true;
     }
     return false;
@@ -219,7 +248,7 @@ void ct_readiness_tick(ct_session *session) {
     if (program->stage == CT_AWAITING_REST)
         await_rest(session);
     else if (program->stage == CT_AWAITING_READY && kind == CT_READY_QUIET &&
-             ct_tree_is_quiet(session))
+             !ct_released_poll(session) && ct_tree_is_quiet(session))
         become_ready(session, quiet_program(session), CT_AWAITING_STOP);
     else if (program->stage == CT_AWAITING_READY &&
              (kind == CT_READY_STDOUT || kind == CT_READY_STDERR))

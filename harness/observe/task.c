@@ -38,6 +38,18 @@ ct_task ct_task_read(pid_t thread) {
     return task;
 }
 
+static uint64_t mask_after(const ct_text *status, const char *label) {
+    const char *line = strstr(ct_text_string(status), label);
+    return line ? strtoull(line + strlen(label), NULL, 16) : 0;
+}
+
+uint64_t ct_task_due_signals(pid_t thread) {
+    ct_text status = read_entry(thread, "status");
+    uint64_t due = mask_after(&status, "\nSigPnd:") & ~mask_after(&status, "\nSigBlk:");
+    ct_text_free(&status);
+    return due;
+}
+
 long ct_task_syscall(pid_t thread) {
     ct_text line = read_entry(thread, "syscall");
     char *end = NULL;
@@ -47,11 +59,9 @@ long ct_task_syscall(pid_t thread) {
     return is_number ? number : -1;
 }
 
-bool ct_task_shares_pipe(pid_t thread, int its_descriptor, int own_descriptor) {
+ino_t ct_task_pipe(pid_t thread, int descriptor) {
     char path[64];
-    (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", thread, its_descriptor);
-    struct stat its;
-    struct stat own;
-    return stat(path, &its) == 0 && fstat(own_descriptor, &own) == 0 && its.st_dev == own.st_dev &&
-           its.st_ino == own.st_ino;
+    (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", thread, descriptor);
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode) ? status.st_ino : 0;
 }

@@ -14,10 +14,13 @@ typedef struct {
 
 ct_task ct_task_read(pid_t thread);
 
+/* The signals that wait for this very thread, and that it does not block; n is bit n - 1. */
+uint64_t ct_task_due_signals(pid_t thread);
+
 /* The system call that it is blocked in, or -1. */
 long ct_task_syscall(pid_t thread);
 
-/* Whether its descriptor leads to the same pipe as one of ours. */
-bool ct_task_shares_pipe(pid_t thread, int its_descriptor, int own_descriptor);
+/* The inode of the pipe that its descriptor leads to, or 0 if it is no pipe. */
+ino_t ct_task_pipe(pid_t thread, int descriptor);
 
 #endif

@@ -198,5 +198,5 @@ void ct_tracer_run(ct_session *session) {
     ct_futex_set(&session->mailbox->gate, 1);
     follow(session);
     kill_and_reap(session);
-    free(session->program.breakpoints.items);
+    ct_program_close(&session->program);
 }
