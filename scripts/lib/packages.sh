@@ -29,6 +29,7 @@ test_packages=(
     "${build_packages[@]}"
     "${subject_packages[@]}"
     clang
+    default-jdk-headless
     file
     git
     libclang-rt-dev
@@ -38,6 +39,7 @@ test_packages=(
     llvm
     man-db
     perl
+    python3
     strace
     valgrind
 )

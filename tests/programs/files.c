@@ -1,0 +1,68 @@
+/* --expect-file sees only what the run wrote, and folders are made, kept and removed as asked. */
+#include "programs/runs.h"
+
+#include <stdlib.h>
+
+#define WRITES(script) "--expect-exit=0", "--expect-file=*.log:fatal", "--", SHELL(script)
+
+static void an_old_file_does_not_count(void **state) {
+    (void)state;
+    write_file("old.log", "fatal\n");
+    write_file("hidden.txt", "fatal\n");
+    assert_run(FAILS, "older ones do not count", WRITES("cat old.log"));
+    assert_run(FAILS, "wrote none", WRITES("mv old.log new.log"));
+    assert_run(FAILS, "wrote none", WRITES("ln -s hidden.txt link.log"));
+    assert_run(FAILS, "wrote none", WRITES("rm link.log; mv hidden.txt moved.log"));
+}
+
+static void of_a_file_that_grew_only_the_new_part_counts(void **state) {
+    (void)state;
+    write_file("old.log", "fatal\n");
+    assert_run(FAILS, "old.log does not", WRITES("echo calm >>old.log"));
+    assert_run(PASSES, "status 0", WRITES("echo fatal >>old.log"));
+}
+
+static void a_file_may_be_written_again_or_renamed_into_place(void **state) {
+    (void)state;
+    assert_run(PASSES, "10 passed", "--repeat=10", WRITES("echo fatal >same.log"));
+    assert_run(PASSES, "status 0", WRITES("echo fatal >part; mv part same.log"));
+    assert_run(PASSES, "status 0", WRITES("printf 'a\\0b fatal' >binary.log"));
+}
+
+static void a_scratch_folder_is_fresh_and_goes_away(void **state) {
+    (void)state;
+    assert_shell("mkdir 'odd [name]' && touch beside");
+    assert_int_equal(setenv("TMPDIR", "odd [name]", 1), 0);
+    assert_run(PASSES, "4 passed", "--scratch", "--repeat=4",
+               WRITES("set -e; test -z \"$(ls -A)\"; test -f \"$CRASHTEST_ORIGIN/beside\"; "
+                      "mkdir -p a/b; chmod 0 a; echo fatal >new.log"));
+    assert_int_equal(unsetenv("TMPDIR"), 0);
+    assert_shell("rmdir 'odd [name]'");
+    assert_int_equal(scratch_count(), 1);
+}
+
+static void artifacts_are_kept_of_failures_only(void **state) {
+    (void)state;
+#define REPORTS "--", ACTOR, "handle=report", "null-write"
+    assert_run(PASSES, "passed", "--scratch", "--artifacts=kept", "--expect-death", REPORTS);
+    assert_int_equal(scratch_count(), 0);
+    assert_run(FAILS, "artifacts: kept/deep/run-command-", "--scratch", "--artifacts=kept/deep",
+               "--expect-exit=0", REPORTS);
+    assert_shell("cd kept/deep/run-*; grep fatal files/report.log; grep reported stdout.txt; "
+                 "grep timeline report.txt; test -f stderr.txt");
+    write_file("old.log", "fatal\n");
+    assert_run(FAILS, "artifacts: own/", "--artifacts=own", "--expect-file=*.log:calm", REPORTS);
+    assert_shell("test \"$(ls own/*/files)\" = report.log");
+    assert_run(FAILS, "not all artifacts", "--artifacts=old.log/in", "--expect-exit=0", REPORTS);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(an_old_file_does_not_count),
+        scratch_test(of_a_file_that_grew_only_the_new_part_counts),
+        scratch_test(a_file_may_be_written_again_or_renamed_into_place),
+        scratch_test(a_scratch_folder_is_fresh_and_goes_away),
+        scratch_test(artifacts_are_kept_of_failures_only),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,61 @@
+/* Programs built with AddressSanitizer, whose leak check cannot run under a tracer. */
+#include "programs/runs.h"
+
+static const char *const wrappers[] = {"exec \"$@\"", "\"$@\"; exit 0", "\"$@\" | cat"};
+
+#define EACH_WRAPPER(wrapper)                                                                      \
+    for (const char *const *wrapper = wrappers; wrapper < wrappers + 3; wrapper++)
+
+static void a_clean_program_is_clean(void **state) {
+    (void)state;
+    EACH_WRAPPER(wrapper) {
+        assert_run(PASSES, "status 0", "--expect-exit=0", "--", SHELL(*wrapper), ASAN_ACTOR);
+        assert_run(PASSES, "status 0", "--expect-exit=0", "--", SHELL(*wrapper), ASAN_ACTOR,
+                   "thread=other", "exit=0");
+    }
+}
+
+static void a_finding_fails_unless_it_is_expected(void **state) {
+    (void)state;
+    EACH_WRAPPER(wrapper) {
+#define BUGGY(step) "--", SHELL(*wrapper), ASAN_ACTOR, step
+        assert_run(FAILS, "unexpected finding.*leak", "--expect-exit=0", BUGGY("leak"));
+        assert_run(PASSES, "leak", "--expect-sanitizer=leak", BUGGY("leak"));
+        assert_run(FAILS, "unexpected finding", "--expect-death", BUGGY("use-freed"));
+        assert_run(PASSES, "heap-use", "--expect-sanitizer=use-after-free", BUGGY("use-freed"));
+    }
+    assert_run(PASSES, "leak", "--expect-sanitizer=leak", "--", SHELL("\"$@\" >&2 & wait"),
+               ASAN_ACTOR, "leak");
+}
+
+static void its_report_of_our_fault_ends_in_an_exit(void **state) {
+    (void)state;
+    EACH_WRAPPER(wrapper) {
+#define IDLES                                                                                      \
+    "--crash=null-write", ON_MARKER, "--", SHELL(*wrapper), ASAN_ACTOR, "say=READY", "idle"
+        assert_run(PASSES, "status 1", "--expect-exit=1", "--expect-stderr=SEGV on", IDLES);
+        assert_run(FAILS, "exited with status 1", "--expect-killed-by=segv", IDLES);
+    }
+}
+
+static void an_exit_through_the_leak_check_is_still_its_own(void **state) {
+    (void)state;
+#define EXITS(script) "--", SHELL(script), ASAN_ACTOR, "handle=exit"
+    EACH_WRAPPER(wrapper) {
+        assert_run(PASSES, "status 7", "--expect-exit=7", "--crash=int-div", ON_MARKER,
+                   EXITS(*wrapper), "say=READY", "idle");
+        assert_run(FAILS, "status 7", "--expect-exit=0", EXITS(*wrapper), "divide");
+    }
+    assert_run(PASSES, "status 7", "--expect-exit=7", "--crash=int-div", ON_MARKER,
+               EXITS("\"$@\" & exit 0"), "say=READY", "idle");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_clean_program_is_clean),
+        cmocka_unit_test(a_finding_fails_unless_it_is_expected),
+        cmocka_unit_test(its_report_of_our_fault_ends_in_an_exit),
+        cmocka_unit_test(an_exit_through_the_leak_check_is_still_its_own),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
