@@ -189,6 +189,7 @@ static bool read_known_failure(ct_reader *self, const ct_node *node) {
 
 ct_scenario *ct_reader_scenario(ct_reader *self) {
     ct_scenario *scenario = ct_reader_own(self, calloc(1, sizeof *scenario));
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
     ct_scenario **slot = scenario ? CT_PUSH(&self->suites->scenarios) : NULL;
     if (!slot)
         return NULL;

@@ -77,6 +77,21 @@ static size_t line_of_problem(const yaml_parser_t *parser, const ct_text *bytes)
     return line;
 }
 
+/* libyaml's message does not name the characters that an editor or a paste leaves unseen. */
+static const char *hint_for_line(const ct_text *bytes, size_t line) {
+    const char *start = ct_text_string(bytes);
+    for (; line > 1 && strchr(start, '\n'); line--)
+        start = strchr(start, '\n') + 1;
+    if (start[strspn(start, " ")] == '\t')
+        return "; the line is indented with a tab, and YAML takes only spaces";
+    if (strncmp(start, "```", 3) == 0)
+        return "; remove the Markdown fence";
+    size_t through_line = (size_t)(start - ct_text_string(bytes)) + strcspn(start, "\n");
+    return memmem(ct_text_string(bytes), through_line, ":\xc2\xa0", 3)
+               ? "; here or above, a no-break space follows a colon"
+               : "";
+}
+
 static bool read_events(yaml_parser_t *parser, const ct_text *bytes, ct_node *root, size_t *line,
                         ct_text *why) {
     builder tree = {.root = root};
@@ -87,6 +102,7 @@ static bool read_events(yaml_parser_t *parser, const ct_text *bytes, ct_node *ro
             ct_text_add(why, "this is not valid YAML: %s%s%s",
                         parser->problem ? parser->problem : "out of memory",
                         parser->context ? ", " : "", parser->context ? parser->context : "");
+            ct_text_add(why, "%s", hint_for_line(bytes, *line));
             return false;
         }
         const char *refusal = take(&tree, &event);

@@ -144,11 +144,11 @@ static ct_truth judge_resumes(const ct_evidence *evidence, const ct_clause *clau
 static const ct_event *next_run_of(const ct_evidence *evidence, const ct_event *after,
                                    uintptr_t handler) {
     const ct_observation *seen = evidence->seen;
+    uint32_t root = after ? after->root : 0;
     ct_event_kind kind = seen->unseen & CT_UNSEEN_CALLS ? CT_EVENT_HANDLER : CT_EVENT_CALL;
     do
         after = ct_event_next(seen, after, kind);
-    while (after &&
-           (after->at.pc != handler || (seen->is_program && after->root != evidence->fault->root)));
+    while (after && (after->at.pc != handler || (seen->is_program && after->root != root)));
     return after;
 }
 

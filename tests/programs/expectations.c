@@ -25,6 +25,7 @@ static void each_flag_holds_and_fails(void **state) {
         assert_run(PASSES, "SIGSEGV.*killed by SIGABRT", rows[i][0], REPORTS);
         assert_run(FAILS, rows[i][2], rows[i][1], REPORTS);
     }
+    assert_run(FAILS, "marker", "--expect-in-markers", REPORTS);
     assert_run(FAILS, "there was none", "--expect-sanitizer=overflow", REPORTS);
 }
 

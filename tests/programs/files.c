@@ -31,11 +31,11 @@ static void a_file_may_be_written_again_or_renamed_into_place(void **state) {
 
 static void a_scratch_folder_is_fresh_and_goes_away(void **state) {
     (void)state;
+    const char *script = "set -e; test -z \"$(ls -A)\"; test -f \"$CRASHTEST_ORIGIN/beside\"; "
+                         "mkdir -p a/b; chmod 0 a; echo fatal >new.log";
     assert_shell("mkdir 'odd [name]' && touch beside");
     assert_int_equal(setenv("TMPDIR", "odd [name]", 1), 0);
-    assert_run(PASSES, "4 passed", "--scratch", "--repeat=4",
-               WRITES("set -e; test -z \"$(ls -A)\"; test -f \"$CRASHTEST_ORIGIN/beside\"; "
-                      "mkdir -p a/b; chmod 0 a; echo fatal >new.log"));
+    assert_run(PASSES, "4 passed", "--scratch", "--repeat=4", WRITES(script));
     assert_int_equal(unsetenv("TMPDIR"), 0);
     assert_shell("rmdir 'odd [name]'");
     assert_int_equal(scratch_count(), 1);

@@ -1,14 +1,11 @@
 /* Programs built with AddressSanitizer, whose leak check cannot run under a tracer. */
 #include "programs/runs.h"
 
-static const char *const wrappers[] = {"exec \"$@\"", "\"$@\"; exit 0", "\"$@\" | cat"};
-
-#define EACH_WRAPPER(wrapper)                                                                      \
-    for (const char *const *wrapper = wrappers; wrapper < wrappers + 3; wrapper++)
+static const char *const wrappers[] = {"exec \"$@\"", "\"$@\"; exit 0", "\"$@\" | cat", NULL};
 
 static void a_clean_program_is_clean(void **state) {
     (void)state;
-    EACH_WRAPPER(wrapper) {
+    for (const char *const *wrapper = wrappers; *wrapper; wrapper++) {
         assert_run(PASSES, "status 0", "--expect-exit=0", "--", SHELL(*wrapper), ASAN_ACTOR);
         assert_run(PASSES, "status 0", "--expect-exit=0", "--", SHELL(*wrapper), ASAN_ACTOR,
                    "thread=other", "exit=0");
@@ -17,7 +14,7 @@ static void a_clean_program_is_clean(void **state) {
 
 static void a_finding_fails_unless_it_is_expected(void **state) {
     (void)state;
-    EACH_WRAPPER(wrapper) {
+    for (const char *const *wrapper = wrappers; *wrapper; wrapper++) {
 #define BUGGY(step) "--", SHELL(*wrapper), ASAN_ACTOR, step
         assert_run(FAILS, "unexpected finding.*leak", "--expect-exit=0", BUGGY("leak"));
         assert_run(PASSES, "leak", "--expect-sanitizer=leak", BUGGY("leak"));
@@ -30,7 +27,7 @@ static void a_finding_fails_unless_it_is_expected(void **state) {
 
 static void its_report_of_our_fault_ends_in_an_exit(void **state) {
     (void)state;
-    EACH_WRAPPER(wrapper) {
+    for (const char *const *wrapper = wrappers; *wrapper; wrapper++) {
 #define IDLES                                                                                      \
     "--crash=null-write", ON_MARKER, "--", SHELL(*wrapper), ASAN_ACTOR, "say=READY", "idle"
         assert_run(PASSES, "status 1", "--expect-exit=1", "--expect-stderr=SEGV on", IDLES);
@@ -41,7 +38,7 @@ static void its_report_of_our_fault_ends_in_an_exit(void **state) {
 static void an_exit_through_the_leak_check_is_still_its_own(void **state) {
     (void)state;
 #define EXITS(script) "--", SHELL(script), ASAN_ACTOR, "handle=exit"
-    EACH_WRAPPER(wrapper) {
+    for (const char *const *wrapper = wrappers; *wrapper; wrapper++) {
         assert_run(PASSES, "status 7", "--expect-exit=7", "--crash=int-div", ON_MARKER,
                    EXITS(*wrapper), "say=READY", "idle");
         assert_run(FAILS, "status 7", "--expect-exit=0", EXITS(*wrapper), "divide");
