@@ -52,6 +52,14 @@ void ct_text_add(ct_text *text, const char *format, ...) {
     va_end(arguments);
 }
 
+bool ct_refuse(ct_text *why, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    ct_text_vadd(why, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
 static bool is_plain(char byte) {
     return (byte >= ' ' && byte <= '~') || byte == '\n' || byte == '\t';
 }

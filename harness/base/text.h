@@ -21,6 +21,9 @@ void ct_text_add(ct_text *text, const char *format, ...) CT_PRINTF(2);
 void ct_text_vadd(ct_text *text, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
+/* Adds the cause of a failure, and returns false, for `return ct_refuse(...)`. */
+bool ct_refuse(ct_text *why, const char *format, ...) CT_PRINTF(2);
+
 /* Adds bytes from outside as valid UTF-8 that is safe on a terminal. Printable characters, tabs and
  * line feeds stay; every other byte becomes \xNN. */
 void ct_text_add_printable(ct_text *text, const char *bytes, size_t size);

@@ -10,19 +10,11 @@
 
 enum { LONGEST_TIMEOUT_S = 86400, LONGEST_PATTERN = 4096 };
 
-CT_PRINTF(2) static bool refuse(ct_text *why, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    ct_text_vadd(why, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
 bool ct_parse_timeout(const char *value, int *milliseconds, ct_text *why) {
     char *end;
     double seconds = strtod(value, &end);
     if (end == value || *end || !(seconds >= 0.001 && seconds <= LONGEST_TIMEOUT_S))
-        return refuse(why, "takes seconds from 0.001 to %d, not '%s'", LONGEST_TIMEOUT_S, value);
+        return ct_refuse(why, "takes seconds from 0.001 to %d, not '%s'", LONGEST_TIMEOUT_S, value);
     *milliseconds = (int)(seconds * 1000 + 0.5);
     return true;
 }
@@ -31,11 +23,11 @@ static bool check_pattern(const ct_key *key, const char *pattern, ct_text *why) 
     if (key->uses & CT_KEY_SEEN_VALUE)
         return true;
     if (strlen(pattern) > LONGEST_PATTERN)
-        return refuse(why, "takes a regular expression of at most %d bytes", LONGEST_PATTERN);
+        return ct_refuse(why, "takes a regular expression of at most %d bytes", LONGEST_PATTERN);
     ct_text cause = {0};
     bool valid =
         ct_pattern_is_valid(pattern, &cause) ||
-        refuse(why, "has a bad regular expression, '%s': %s", pattern, ct_text_string(&cause));
+        ct_refuse(why, "has a bad regular expression, '%s': %s", pattern, ct_text_string(&cause));
     ct_text_free(&cause);
     return valid;
 }
@@ -80,13 +72,14 @@ static bool set_ready(ct_scenario *scenario, const ct_key *key, char *value, ct_
         scenario->ready.text = text;
         return !text || kind == CT_READY_SYMBOL || check_pattern(key, text, why);
     }
-    return refuse(why, "takes quiet, stdout:REGEX, stderr:REGEX or symbol:NAME, not '%s'", value);
+    return ct_refuse(why, "takes quiet, stdout:REGEX, stderr:REGEX or symbol:NAME, not '%s'",
+                     value);
 }
 
 static bool set_thread(ct_scenario *scenario, const ct_key *key, char *value, ct_text *why) {
     (void)key;
     scenario->ready.thread = value;
-    return *value || refuse(why, "takes main, a thread's name, or its number from 1");
+    return *value || ct_refuse(why, "takes main, a thread's name, or its number from 1");
 }
 
 static bool set_scratch(ct_scenario *scenario, const ct_key *key, char *value, ct_text *why) {
@@ -98,27 +91,28 @@ static bool set_scratch(ct_scenario *scenario, const ct_key *key, char *value, c
 static bool set_artifacts(ct_scenario *scenario, const ct_key *key, char *value, ct_text *why) {
     (void)key;
     scenario->artifacts = value;
-    return *value || refuse(why, "takes the name of a folder");
+    return *value || ct_refuse(why, "takes the name of a folder");
 }
 
 static bool set_file(ct_scenario *scenario, const ct_key *key, char *value, ct_text *why) {
     /* A suite's defaults are read once for each scenario, so the value is left whole. */
     const char *colon = strchr(value, ':');
     if (!colon || colon == value)
-        return refuse(why, "takes GLOB:REGEX, such as 'hs_err_pid*.log:SIGSEGV', not '%s'", value);
+        return ct_refuse(why, "takes GLOB:REGEX, such as 'hs_err_pid*.log:SIGSEGV', not '%s'",
+                         value);
     if (!check_pattern(key, colon + 1, why))
         return false;
     ct_file_claim *claim = CT_PUSH(&scenario->files);
     if (claim)
         *claim = (ct_file_claim){strndup(value, (size_t)(colon - value)), colon + 1};
-    return (claim && claim->glob) || refuse(why, "ran out of memory");
+    return (claim && claim->glob) || ct_refuse(why, "ran out of memory");
 }
 
 static bool add_clause(ct_scenario *scenario, ct_clause clause, ct_text *why) {
     ct_clause *slot = CT_PUSH(&scenario->clauses);
     if (slot)
         *slot = clause;
-    return slot || refuse(why, "ran out of memory");
+    return slot || ct_refuse(why, "ran out of memory");
 }
 
 static bool parse_number(const char *value, int base, uintptr_t most, uintptr_t *number) {
@@ -133,10 +127,10 @@ static bool parse_signal(const ct_clause_row *row, const char *value, uintptr_t 
     int signo = ct_signal_parse(value);
     *word = (uintptr_t)signo;
     if (!signo)
-        return refuse(why, "takes a signal, such as SIGSEGV, segv or 11, not '%s'", value);
+        return ct_refuse(why, "takes a signal, such as SIGSEGV, segv or 11, not '%s'", value);
     return row->takes == CT_TAKES_SIGNAL || ct_is_fault_signal(signo) ||
-           refuse(why, "takes a fault, and %s is none; for any signal there is expect-killed-by",
-                  ct_signal_name(signo).text);
+           ct_refuse(why, "takes a fault, and %s is none; for any signal there is expect-killed-by",
+                     ct_signal_name(signo).text);
 }
 
 /* Signals share their codes' numbers, so a code's name also says which signal is meant. */
@@ -144,7 +138,7 @@ static bool parse_code(ct_scenario *scenario, const char *value, uintptr_t *word
     int signo = 0;
     int code = 0;
     if (!ct_code_parse(value, &signo, &code))
-        return refuse(why, "takes a code, such as SEGV_MAPERR, maperr or 1, not '%s'", value);
+        return ct_refuse(why, "takes a code, such as SEGV_MAPERR, maperr or 1, not '%s'", value);
     *word = (uintptr_t)code;
     return !signo || add_clause(scenario, ct_signal(signo), why);
 }
@@ -162,21 +156,21 @@ static bool parse_value(ct_scenario *scenario, const ct_key *key, const char *va
         return strcasecmp(value, "null") == 0 ||
                parse_number(value, strncasecmp(value, "0x", 2) ? 10 : 16, UINTPTR_MAX,
                             &clause->first) ||
-               refuse(why, "takes an address, such as 0 or 0x7f00, not '%s'", value);
+               ct_refuse(why, "takes an address, such as 0 or 0x7f00, not '%s'", value);
     case CT_TAKES_STATUS:
         return parse_number(value, 10, 255, &clause->first) ||
-               refuse(why, "takes a status from 0 to 255, not '%s'", value);
+               ct_refuse(why, "takes a status from 0 to 255, not '%s'", value);
     case CT_TAKES_PATTERN:
         clause->first = (uintptr_t)value;
         if (!*value && clause->kind != CT_CLAUSE_SANITIZER)
-            return refuse(why, "is empty, which any output would match");
+            return ct_refuse(why, "is empty, which any output would match");
         return check_pattern(key, value, why);
     case CT_TAKES_NAME:
         clause->first = (uintptr_t)value;
-        return *value || refuse(why, "takes the name of a function");
+        return *value || ct_refuse(why, "takes the name of a function");
     case CT_TAKES_FUNCTION:
         *clause = ct_make_clause(clause->kind, CT_UNRESOLVED_HANDLER, (uintptr_t)value);
-        return *value || refuse(why, "takes the name of a function");
+        return *value || ct_refuse(why, "takes the name of a function");
     default:
         return true;
     }

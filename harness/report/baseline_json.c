@@ -17,14 +17,6 @@ CT_LAZY_LIBRARY(jansson, CT_SONAME_JANSSON, FUNCTIONS);
 
 #define HOW_TO_MAKE "; make one with --format=json --output=FILE"
 
-CT_PRINTF(2) static bool refuse(ct_text *why, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    ct_text_vadd(why, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
 /* These two give NULL or 0 for a value that is missing or of another type. */
 static const char *string_at(const json_t *object, const char *key) {
     return jansson.json_string_value(jansson.json_object_get(object, key));
@@ -48,51 +40,51 @@ static bool read_case(ct_baseline *baseline, const json_t *item, ct_text *why) {
     const char *name = string_at(item, "name");
     const char *verdict = string_at(item, "verdict");
     if (!name || !*name)
-        return refuse(why, "case %zu has no \"name\"", baseline->count + 1);
+        return ct_refuse(why, "case %zu has no \"name\"", baseline->count + 1);
     if (!verdict)
-        return refuse(why, "the case '%.100s' has no \"verdict\"%s", name,
-                      string_at(item, "summary") ? "; this is a list, not a run's report" : "");
+        return ct_refuse(why, "the case '%.100s' has no \"verdict\"%s", name,
+                         string_at(item, "summary") ? "; this is a list, not a run's report" : "");
     const json_t *encodings = jansson.json_object_get(item, "encodings");
     ct_baseline_case read = {.encodings_tried = count_at(encodings, "tried"),
                              .encodings_wrong = count_at(encodings, "wrong")};
     if (!read_verdict(verdict, &read.verdict))
-        return refuse(why,
-                      "the case '%.100s' has the verdict '%.40s', not pass, fail, skip or error",
-                      name, verdict);
+        return ct_refuse(why,
+                         "the case '%.100s' has the verdict '%.40s', not pass, fail, skip or error",
+                         name, verdict);
     ct_baseline_case *added = CT_PUSH(baseline);
     if (added) {
         *added = read;
         added->name = strdup(name);
     }
-    return (added && added->name) || refuse(why, "out of memory");
+    return (added && added->name) || ct_refuse(why, "out of memory");
 }
 
 static bool read_report(ct_baseline *baseline, const json_t *root, ct_text *why) {
     size_t format = count_at(root, "format");
     if (format == 0)
-        return refuse(why, "it is not a crashtest report: its \"format\" is missing, or is not "
-                           "written as a positive integer" HOW_TO_MAKE);
+        return ct_refuse(why, "it is not a crashtest report: its \"format\" is missing, or is not "
+                              "written as a positive integer" HOW_TO_MAKE);
     if (format > CT_JSON_FORMAT)
-        return refuse(why, "it has the newer format %zu, and crashtest %s reads only format %d",
-                      format, CT_VERSION, CT_JSON_FORMAT);
+        return ct_refuse(why, "it has the newer format %zu, and crashtest %s reads only format %d",
+                         format, CT_VERSION, CT_JSON_FORMAT);
     const json_t *cases = jansson.json_object_get(root, "cases");
     if (jansson.json_array_size(cases) == 0)
-        return refuse(why, "it is not the report of a run: it has no \"cases\"" HOW_TO_MAKE);
+        return ct_refuse(why, "it is not the report of a run: it has no \"cases\"" HOW_TO_MAKE);
     for (size_t i = 0; i < jansson.json_array_size(cases); i++)
         if (!read_case(baseline, jansson.json_array_get(cases, i), why))
             return false;
     const char *twice = ct_baseline_sort(baseline);
-    return !twice || refuse(why, "it has the case '%.100s' twice", twice);
+    return !twice || ct_refuse(why, "it has the case '%.100s' twice", twice);
 }
 
 static bool read_json(ct_baseline *baseline, const char *bytes, size_t size, ct_text *why) {
     json_error_t error;
     json_t *root = jansson.json_loadb(bytes, size, JSON_REJECT_DUPLICATES, &error);
     if (!root && json_error_code(&error) == json_error_premature_end_of_input)
-        return refuse(why, "it is truncated: the JSON breaks off at line %d", error.line);
+        return ct_refuse(why, "it is truncated: the JSON breaks off at line %d", error.line);
     if (!root)
-        return refuse(why, "it is not valid JSON in UTF-8: line %d, column %d: %s", error.line,
-                      error.column, error.text);
+        return ct_refuse(why, "it is not valid JSON in UTF-8: line %d, column %d: %s", error.line,
+                         error.column, error.text);
     bool read = read_report(baseline, root, why);
     jansson.json_delete(root);
     return read;
@@ -103,9 +95,9 @@ bool ct_baseline_parse(ct_baseline *baseline, const ct_text *json, ct_text *why)
     const char *bytes = ct_text_string(json);
     size_t skipped = strncmp(bytes, byte_order_mark, 3) == 0 ? 3 : 0;
     if (strspn(bytes + skipped, " \t\r\n") == json->size - skipped)
-        return refuse(why, "it is empty" HOW_TO_MAKE);
+        return ct_refuse(why, "it is empty" HOW_TO_MAKE);
     if (!ct_lazy_open(&jansson_library))
-        return refuse(why, "%s", ct_lazy_error());
+        return ct_refuse(why, "%s", ct_lazy_error());
     bool read = read_json(baseline, bytes + skipped, json->size - skipped, why);
     ct_lazy_close(&jansson_library);
     return read;

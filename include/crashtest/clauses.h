@@ -95,7 +95,7 @@ static inline ct_clause ct_handler(void (*handler)(int, siginfo_t *, void *)) {
 }
 }
 #else
-#define ct_handler(handler) ct_make_clause(CT_CLAUSE_HANDLER, CT_WORD(handler), 0)
+#define ct_handler(handler) ct_make_clause(CT_CLAUSE_HANDLER, (uintptr_t)(handler), 0)
 #endif
 
 /* The body did not return, and the child ended by a signal or with a status other than 0. */
@@ -160,5 +160,6 @@ static inline ct_clause ct_last_fault(void) {
 }
 
 #undef CT_NUMBER
+#undef CT_WORD
 
 #endif
