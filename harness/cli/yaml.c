@@ -60,7 +60,7 @@ static const char *take(builder *tree, const yaml_event_t *event) {
         return add_node(tree, event, CT_NODE_MAPPING);
     case YAML_SEQUENCE_END_EVENT:
     case YAML_MAPPING_END_EVENT:
-        tree->depth--;
+        tree->depth -= tree->depth > 0;
         return NULL;
     default:
         return NULL;
