@@ -55,6 +55,7 @@ const ct_crasher *ct_crasher_find(const char *name);
 typedef struct {
     uintptr_t target;   /* the address that it is about to touch */
     char obstacle[160]; /* why this machine or build cannot raise the fault; it then returns */
+    int error;          /* the errno value behind the obstacle, or 0 */
 } ct_crash_note;
 
 /* Where crashers write their note. It is never NULL. An observed child points it at memory that it

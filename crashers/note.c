@@ -17,6 +17,7 @@ void ct_note_target(const volatile void *target) {
 
 void ct_note_obstacle(const char *obstacle, int error) {
     ct_crash_note *note = ct_crash_note_sink;
+    note->error = error;
     if (error == 0)
         snprintf(note->obstacle, sizeof note->obstacle, "%s", obstacle);
     else

@@ -7,11 +7,17 @@
 #include "cli/output.h"
 #include "observe/pool.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <unistd.h>
 
 /* A job is a batch of one case's repeats: large enough to make its message cheap, and small enough
  * to keep every worker busy. */
 enum { LARGEST_BATCH = 128, BATCHES_PER_WORKER = 4 };
+
+/* For a child's pipes, and then its maps, its memory and the files that hold its symbols. */
+enum { SPARE_DESCRIPTORS = 20 };
 
 typedef struct {
     const ct_cases *cases;
@@ -43,6 +49,19 @@ static void run_once(const ct_case *item, const ct_settings *settings, ct_outcom
     ct_outcome_merge(total, &outcome);
 }
 
+/* A look at a child that fails for want of a descriptor would seem to have found nothing, so a
+ * worker starts no case without some to spare. Returns 0 or an errno value. */
+static int try_spare_descriptors(int any) {
+    int taken[SPARE_DESCRIPTORS];
+    size_t count = 0;
+    while (count < SPARE_DESCRIPTORS && (taken[count] = fcntl(any, F_DUPFD_CLOEXEC, 0)) >= 0)
+        count++;
+    int error = count < SPARE_DESCRIPTORS ? errno : 0;
+    while (count > 0)
+        close(taken[--count]);
+    return error;
+}
+
 static void work(void *context, size_t job, const int *channel, ct_text *result) {
     const execution *self = context;
     ct_settings settings = self->options->settings;
@@ -50,7 +69,15 @@ static void work(void *context, size_t job, const int *channel, ct_text *result)
     settings.progress = self->display.on_terminal ? send_progress : NULL;
     settings.progress_context = (void *)channel;
     ct_outcome total = {0};
-    for (size_t runs = runs_in_job(self, job); runs > 0; runs--)
+    int error = try_spare_descriptors(*channel);
+    if (error) {
+        total.counts.runs[CT_ERROR] = runs_in_job(self, job);
+        ct_decide(&total.judgement, CT_ERROR, "a case needs %d free descriptors: %s",
+                  SPARE_DESCRIPTORS, strerror(error));
+    }
+    /* A cancelled run ends in error, so only an error makes it worth asking. */
+    while (ct_outcome_runs(&total) < runs_in_job(self, job) &&
+           !(total.counts.runs[CT_ERROR] && ct_pool_is_abandoned(channel)))
         run_once(&self->cases->items[job / self->jobs_per_case], &settings, &total);
     ct_outcome_pack(&total, result);
     ct_outcome_free(&total);

@@ -58,9 +58,21 @@ static void undo_inheritance(void) {
         close(spare);
 }
 
+static void do_nothing(int signo) {
+    (void)signo;
+}
+
+/* A write past the limit on file size then fails with EFBIG, as one to a full disk does with
+ * ENOSPC. Unlike SIG_IGN, a handler does not reach the programs under test. */
+static void survive_file_size_limit(void) {
+    if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+        (void)signal(SIGXFSZ, SIG_IGN);
+}
+
 int main(int argc, char **argv) {
     ct_msan_enter_harness();
     undo_inheritance();
+    survive_file_size_limit();
     ct_options options;
     ct_cases built_in = {0};
     int status = CT_EXIT_USAGE;

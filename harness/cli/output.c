@@ -97,16 +97,14 @@ static int replace(const char *path, const ct_text *text) {
     return error;
 }
 
-/* No signal may leave the temporary file behind. A file-size limit then shows as EFBIG. */
+/* No signal may leave the temporary file behind. */
 static int replace_undisturbed(const char *path, const ct_text *text) {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
     int error = replace(path, text);
-    sighandler_t on_too_large = signal(SIGXFSZ, SIG_IGN);
     sigprocmask(SIG_SETMASK, &before, NULL);
-    (void)signal(SIGXFSZ, on_too_large);
     return error;
 }
 

@@ -34,6 +34,13 @@ static bool may_have_reported_on_stderr(const ct_session *session) {
             mailbox->waited_for_none != CT_MARK_SET);
 }
 
+/* Such an obstacle says nothing about what the machine can show. ENOSPC is not one: it is how
+ * pkey_alloc says that there are no keys. */
+static bool is_shortage(int error) {
+    return error == EAGAIN || error == ENOMEM || error == EMFILE || error == ENFILE ||
+           error == EFBIG;
+}
+
 void ct_session_collect(ct_session *session) {
     const ct_mailbox *mailbox = session->mailbox;
     ct_observation *seen = session->seen;
@@ -49,6 +56,8 @@ void ct_session_collect(ct_session *session) {
     seen->facts = mailbox->facts;
     seen->note.target = mailbox->note.target;
     memcpy(seen->note.obstacle, mailbox->note.obstacle, sizeof seen->note.obstacle - 1);
+    if (is_shortage(mailbox->note.error))
+        ct_observation_fail(seen, seen->note.obstacle, 0);
     memcpy(seen->remark, mailbox->remark, strnlen(mailbox->remark, sizeof seen->remark - 1));
 
     see_through_signal_report(seen);

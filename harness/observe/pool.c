@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -53,6 +54,10 @@ static bool receive_all(int channel, void *bytes, size_t size) {
 void ct_pool_report_progress(const int *channel, size_t done, size_t total) {
     const message progress = {false, done, total, false};
     send_all(*channel, &progress, sizeof progress);
+}
+
+bool ct_pool_is_abandoned(const int *channel) {
+    return poll(&(struct pollfd){.fd = *channel}, 1, 0) > 0;
 }
 
 static void detach_worker(const coordinator *parent) {
@@ -199,13 +204,26 @@ static int open_signals(coordinator *self) {
     return signals;
 }
 
+static void lose_running_jobs(coordinator *self, int error) {
+    char why[128];
+    (void)snprintf(why, sizeof why, "cannot wait for a worker: %s", strerror(error));
+    for (size_t slot = 0; slot < self->pool->width; slot++) {
+        if (self->workers[slot].process)
+            self->pool->lost(self->pool->context, self->workers[slot].job, why);
+        end_worker(self, slot);
+    }
+}
+
 static int coordinate(coordinator *self) {
     size_t width = self->pool->width;
     for (size_t slot = 0; slot < width; slot++)
         assign(self, slot);
     while (any_worker(self)) {
-        if (poll(self->watched, width + 1, -1) < 0)
+        if (poll(self->watched, width + 1, -1) < 0) {
+            if (errno != EINTR)
+                lose_running_jobs(self, errno);
             continue;
+        }
         struct signalfd_siginfo ending;
         if (self->watched[width].revents &&
             receive_all(self->watched[width].fd, &ending, sizeof ending))
@@ -217,7 +235,7 @@ static int coordinate(coordinator *self) {
     return 0;
 }
 
-int ct_pool_run(const ct_pool *pool) {
+static int run(const ct_pool *pool) {
     coordinator self = {.pool = pool,
                         .workers = calloc(pool->width, sizeof(worker)),
                         .watched = calloc(pool->width + 1, sizeof(struct pollfd))};
@@ -238,4 +256,13 @@ int ct_pool_run(const ct_pool *pool) {
     free(self.workers);
     free(self.watched);
     return ending;
+}
+
+int ct_pool_run(const ct_pool *pool) {
+    /* poll refuses a longer list than the limit on descriptors, even one of empty slots. */
+    ct_pool fitted = *pool;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur <= fitted.width)
+        fitted.width = limit.rlim_cur > 1 ? limit.rlim_cur - 1 : 1;
+    return run(&fitted);
 }

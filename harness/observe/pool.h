@@ -25,4 +25,7 @@ int ct_pool_run(const ct_pool *pool);
 
 void ct_pool_report_progress(const int *channel, size_t done, size_t total);
 
+/* Whether the coordinator has hung up, so that nobody waits for the job's result. */
+bool ct_pool_is_abandoned(const int *channel);
+
 #endif
