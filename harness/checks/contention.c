@@ -1,6 +1,7 @@
 /* Checks of a handler that meets another thread, or a lock: two-threads, and heap-locked. */
 #include "checks/attempts.h"
 #include "checks/checks.h"
+#include "checks/give_up.h"
 #include "checks/thread_locals.h"
 #include "inspect/runtimes.h"
 #include "judge/describe.h"
@@ -13,8 +14,9 @@
 #include <unistd.h>
 
 static void start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
-    if (pthread_create(thread, NULL, run, argument) != 0)
-        ct_child_escape("cannot start a thread");
+    int error = pthread_create(thread, NULL, run, argument);
+    if (error)
+        ct_give_up("cannot start a thread", error);
 }
 
 static bool is_divide(const ct_crasher *crasher) {

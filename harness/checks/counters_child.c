@@ -1,6 +1,7 @@
 #include "checks/counters_child.h"
 
 #include "base/msan.h"
+#include "checks/give_up.h"
 #include "checks/subject.h"
 #include "inspect/runtimes.h"
 #include "observe/child/child.h"
@@ -28,7 +29,7 @@ const char ct_expected_dump[] = "contexts: 0\nqueues: 9\nbuffers: 10\nevents: 42
 
 static void require(int error) {
     if (error)
-        ct_child_escape(strerror(error));
+        ct_give_up("the check cannot go on", error);
 }
 
 static void install_counters(int descriptor) {

@@ -1,9 +1,11 @@
 /* reinstall: the same fault after one install and after two, so that only the second is blamed. */
 #include "checks/attempts.h"
 #include "checks/checks.h"
+#include "checks/give_up.h"
 #include "judge/chaining.h"
 #include "observe/child/child.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 
 /* Recursion that ran off the subject's own alternate stack could overwrite the saved action, and so
@@ -18,7 +20,7 @@ static void swap_in_guarded_stack(const ct_trial *trial) {
     char *start = mmap(NULL, GUARD_SIZE + stack.ss_size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED || mprotect(start, GUARD_SIZE, PROT_NONE) != 0)
-        ct_child_escape("cannot map an alternate stack");
+        ct_give_up("cannot map an alternate stack", errno);
     stack.ss_sp = start + GUARD_SIZE;
     if (sigaltstack(&stack, NULL) != 0)
         ct_child_escape("cannot swap the alternate stack");
