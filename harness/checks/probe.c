@@ -6,6 +6,7 @@
 #include "judge/rules.h"
 #include "observe/child/child.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <strings.h>
 #include <sys/mman.h>
@@ -16,8 +17,9 @@ typedef struct feature_row feature_row;
 
 struct feature_row {
     const char *name;
-    /* Returns whether it is available, and says what it saw. */
-    bool (*attempt)(const feature_row *row, const ct_settings *settings, ct_text *detail);
+    /* Says in `detail` what it saw. */
+    ct_probe_answer (*attempt)(const feature_row *row, const ct_settings *settings,
+                               ct_text *detail);
     const char *subject; /* the crasher or the canary that shows it */
 };
 
@@ -40,6 +42,16 @@ static bool went_wrong(const ct_observation *seen, ct_text *detail) {
     return has_trouble;
 }
 
+static bool was_not_tried(const ct_observation *seen) {
+    return seen->error[0] || !seen->ready || seen->end.how == CT_END_TIMEOUT;
+}
+
+static ct_probe_answer answer_for(bool has, bool has_failed) {
+    if (has)
+        return CT_PROBE_HAS;
+    return has_failed ? CT_PROBE_FAILED : CT_PROBE_LACKS;
+}
+
 /* The stub is assembly, so if that does not fault either, no compiler is to blame. */
 static void crash_either_way(const void *argument) {
     const ct_crasher *crasher = argument;
@@ -48,7 +60,7 @@ static void crash_either_way(const void *argument) {
         ct_trial_call_stub(crasher);
 }
 
-typedef enum { FAULTS, DOES_NOT_FAULT, COULD_NOT_TRY } trap_answer;
+typedef enum { FAULTS, DOES_NOT_FAULT, GOES_WRONG, COULD_NOT_TRY } trap_answer;
 
 static trap_answer try_crasher(const ct_crasher *crasher, const ct_settings *settings,
                                ct_text *detail) {
@@ -65,30 +77,35 @@ static trap_answer try_crasher(const ct_crasher *crasher, const ct_settings *set
         ct_text_add(detail, "this processor or emulator raises no %s for %s",
                     ct_signal_name(crasher->signo).text, crasher->name);
     }
-    trap_answer answer = seen.returned ? DOES_NOT_FAULT : COULD_NOT_TRY;
+    trap_answer answer = seen.returned ? DOES_NOT_FAULT : GOES_WRONG;
+    if (was_not_tried(&seen))
+        answer = COULD_NOT_TRY;
     ct_observation_free(&seen);
     return has_faulted ? FAULTS : answer;
 }
 
-static bool try_trap(const feature_row *row, const ct_settings *settings, ct_text *detail) {
-    return try_crasher(ct_crasher_find(row->subject), settings, detail) == FAULTS;
+static ct_probe_answer try_trap(const feature_row *row, const ct_settings *settings,
+                                ct_text *detail) {
+    trap_answer answer = try_crasher(ct_crasher_find(row->subject), settings, detail);
+    return answer_for(answer == FAULTS, answer == COULD_NOT_TRY);
 }
 
-static bool try_sanitizer(const feature_row *row, const ct_settings *settings, ct_text *detail) {
+static ct_probe_answer try_sanitizer(const feature_row *row, const ct_settings *settings,
+                                     ct_text *detail) {
     ct_cases canaries = {0};
     ct_outcome outcome = {.judgement.verdict = CT_ERROR};
     if (ct_cases_add_canaries(&canaries))
         CT_EACH (canary, &canaries)
             if (strcmp(strchr(canary->name, '/') + 1, row->subject) == 0)
                 canary->run(canary, settings, &outcome);
-    bool fires = outcome.judgement.verdict == CT_PASS;
-    if (fires)
+    ct_verdict verdict = outcome.judgement.verdict;
+    if (verdict == CT_PASS)
         ct_text_add(detail, "it reported the canary sanitizer/%s", row->subject);
     else
         ct_text_add(detail, "%s", ct_text_string(&outcome.judgement.reason));
     ct_outcome_free(&outcome);
     ct_cases_free(&canaries);
-    return fires;
+    return answer_for(verdict == CT_PASS, verdict == CT_ERROR);
 }
 
 static void fault_harmlessly(const void *unused) {
@@ -111,9 +128,10 @@ static const char *try_observer(const ct_settings *settings, ct_text *detail) {
     return works ? observer : NULL;
 }
 
-static bool try_tracer(const feature_row *row, const ct_settings *settings, ct_text *detail) {
+static ct_probe_answer try_tracer(const feature_row *row, const ct_settings *settings,
+                                  ct_text *detail) {
     const char *observer = try_observer(settings, detail);
-    return observer && strcmp(observer, row->name) == 0;
+    return answer_for(observer && strcmp(observer, row->name) == 0, !observer);
 }
 
 static const feature_row rows[] = {
@@ -139,8 +157,8 @@ static const char *sysfs_of(const ct_settings *settings) {
 }
 
 /* A vendor or a device of -1 stands for any. */
-static bool has_gpu(const ct_settings *settings, int vendor, int device, ct_gpus *gpus,
-                    ct_text *detail, ct_text *trace) {
+static ct_probe_answer try_gpu(const ct_settings *settings, int vendor, int device, ct_gpus *gpus,
+                               ct_text *detail, ct_text *trace) {
     int error = ct_gpus_find(gpus, sysfs_of(settings), trace);
     size_t count = 0;
     CT_EACH (gpu, gpus)
@@ -152,7 +170,7 @@ static bool has_gpu(const ct_settings *settings, int vendor, int device, ct_gpus
         ct_text_add(detail, "this machine has no %sGPU", gpus->count ? "such " : "");
     else
         ct_text_add(detail, "%zu display-class PCI device%s", count, count == 1 ? "" : "s");
-    return count > 0;
+    return answer_for(count > 0, error == ENOMEM || error == EMFILE || error == ENFILE);
 }
 
 /* Reads ":10de" or ":0x10DE" if a colon comes next. Returns what follows, or NULL. */
@@ -176,16 +194,17 @@ static ct_probe_answer probe_gpu(const char *ids, const ct_settings *settings, c
     }
     ct_gpus gpus = {0};
     ct_text trace = {0};
-    bool has = has_gpu(settings, vendor, device, &gpus, why, &trace);
+    ct_probe_answer answer = try_gpu(settings, vendor, device, &gpus, why, &trace);
     ct_text_free(&trace);
     free(gpus.items);
-    return has ? CT_PROBE_HAS : CT_PROBE_LACKS;
+    return answer;
 }
 
 ct_probe_answer ct_probe_name(const char *name, const ct_settings *settings, ct_text *why) {
     /* A suite may ask for each of its scenarios, and the answers do not change. */
     static struct {
-        bool is_known, is_available;
+        bool is_known;
+        ct_probe_answer answer;
         ct_text detail;
     } answers[CT_COUNT(rows)];
     if (strncasecmp(name, "gpu", 3) == 0 && (!name[3] || name[3] == ':'))
@@ -194,10 +213,10 @@ ct_probe_answer ct_probe_name(const char *name, const ct_settings *settings, ct_
         if (strcasecmp(name, rows[i].name) != 0)
             continue;
         if (!answers[i].is_known)
-            answers[i].is_available = rows[i].attempt(&rows[i], settings, &answers[i].detail);
+            answers[i].answer = rows[i].attempt(&rows[i], settings, &answers[i].detail);
         answers[i].is_known = true;
         ct_text_add(why, "%s", ct_text_string(&answers[i].detail));
-        return answers[i].is_available ? CT_PROBE_HAS : CT_PROBE_LACKS;
+        return answers[i].answer;
     }
     return CT_PROBE_UNKNOWN;
 }
@@ -231,10 +250,12 @@ static void note_core_limit(const void *unused) {
         getrlimit(RLIMIT_CORE, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
-static uintptr_t measure(const ct_settings *settings, void (*body)(const void *)) {
+/* Returns `otherwise` if the child did not get through its body. */
+static uintptr_t measure(const ct_settings *settings, void (*body)(const void *),
+                         uintptr_t otherwise) {
     ct_observation seen = {0};
     observe(settings, body, NULL, &seen);
-    uintptr_t measured = seen.returned ? seen.note.target : 0;
+    uintptr_t measured = seen.returned ? seen.note.target : otherwise;
     ct_observation_free(&seen);
     return measured;
 }
@@ -252,8 +273,11 @@ static void describe_cores(const ct_settings *settings, ct_text *cores) {
         ct_text_add(cores, "to files named %s%s", where,
                     *where == '/' ? "" : ", in a process's folder");
     ct_text_free(&pattern);
-    uintptr_t limit = measure(settings, note_core_limit);
-    if (limit <= 1)
+    const uintptr_t unknown = RLIM_INFINITY - 1;
+    uintptr_t limit = measure(settings, note_core_limit, unknown);
+    if (limit == unknown)
+        ct_text_add(cores, "; a child's limit on them could not be read");
+    else if (limit <= 1)
         ct_text_add(cores, "; crashtest's children leave none");
     else if (limit == RLIM_INFINITY)
         ct_text_add(cores, "; crashtest's children leave them, of any size");
@@ -261,28 +285,31 @@ static void describe_cores(const ct_settings *settings, ct_text *cores) {
         ct_text_add(cores, "; crashtest's children leave them, up to %" PRIuPTR " bytes", limit);
 }
 
-bool ct_probe_machine(ct_machine *machine, const ct_settings *settings, ct_text *trace) {
+const char *ct_probe_machine(ct_machine *machine, const ct_settings *settings, ct_text *trace) {
     ct_text_add(trace, "observing a child that reads through a null pointer\n");
     machine->observer = try_observer(settings, &machine->observer_reason);
     for (const feature_row *row = rows; row <= rows + CT_COUNT(rows); row++) {
         ct_feature *feature = CT_PUSH(&machine->features);
         if (!feature)
-            return false;
+            return "out of memory";
         bool is_gpu = row == rows + CT_COUNT(rows);
         feature->name = is_gpu ? "gpu" : row->name;
         ct_text_add(trace, "trying %s\n", feature->name);
-        feature->is_available =
-            is_gpu ? has_gpu(settings, -1, -1, &machine->gpus, &feature->detail, trace)
+        ct_probe_answer answer =
+            is_gpu ? try_gpu(settings, -1, -1, &machine->gpus, &feature->detail, trace)
                    : row->attempt(row, settings, &feature->detail);
         ct_text_add(trace, "%s: %s\n", feature->name, ct_text_string(&feature->detail));
+        if (answer == CT_PROBE_FAILED)
+            return feature->detail.size ? feature->detail.data : "out of memory";
+        feature->is_available = answer == CT_PROBE_HAS;
     }
     ct_text_add(trace, "measuring a signal's frame on a child's alternate stack\n");
     machine->minimum_signal_stack = (size_t)sysconf(_SC_MINSIGSTKSZ);
-    uintptr_t frame = measure(settings, take_signal_on_alternate_stack);
+    uintptr_t frame = measure(settings, take_signal_on_alternate_stack, 0);
     machine->signal_frame = frame < MEASURING_STACK ? frame : 0;
     ct_text_add(trace, "reading core_pattern, and a child's limit on cores\n");
     describe_cores(settings, &machine->cores);
-    return true;
+    return NULL;
 }
 
 void ct_machine_free(ct_machine *machine) {

@@ -6,19 +6,20 @@
 #include "checks/case.h"
 #include "observation/machine.h"
 
-/* Adds a line to `trace` for each step. Returns false when memory runs out. */
-bool ct_probe_machine(ct_machine *machine, const ct_settings *settings, ct_text *trace);
+/* Adds a line to `trace` for each step. Returns NULL, or why something could not be tried,
+ * which lives as long as `machine`. */
+const char *ct_probe_machine(ct_machine *machine, const ct_settings *settings, ct_text *trace);
 void ct_machine_free(ct_machine *machine);
 
 typedef enum {
     CT_PROBE_HAS,
     CT_PROBE_LACKS,
     CT_PROBE_MALFORMED,
+    CT_PROBE_FAILED,  /* it could not be tried, as when fork fails */
     CT_PROBE_UNKNOWN, /* it is not one of the probe's names */
 } ct_probe_answer;
 
-/* Tries one name, such as "seccomp" or "gpu:10de". For the middle two it adds the cause to `why`.
- */
+/* Tries one name, such as "seccomp" or "gpu:10de". For the middle three, `why` gets the cause. */
 ct_probe_answer ct_probe_name(const char *name, const ct_settings *settings, ct_text *why);
 
 /* For a crasher that raised no fault: whether that is because the machine cannot. */

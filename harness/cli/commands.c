@@ -144,8 +144,7 @@ static int probe(ct_cases *built_in, ct_options *options) {
     ct_machine machine = {0};
     ct_text trace = {0};
     ct_text text = {0};
-    const char *error =
-        ct_probe_machine(&machine, &options->settings, &trace) ? NULL : "out of memory";
+    const char *error = ct_probe_machine(&machine, &options->settings, &trace);
     if (options->settings.verbose) {
         ct_text_add_indented(&text, "probe: ", trace.data, trace.size);
         (void)fputs(ct_text_string(&text), stderr);

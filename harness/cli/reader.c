@@ -133,6 +133,9 @@ static char *try_requirement(ct_reader *self, const ct_node *node, const ct_comm
     if (answer == CT_PROBE_MALFORMED)
         ct_refuse_at(&self->source, node->line, "requires cannot take '%.80s': %s", node->text,
                      ct_text_string(&why));
+    else if (answer == CT_PROBE_FAILED)
+        ct_refuse_at(&self->source, node->line, "cannot probe for '%.80s': %s", node->text,
+                     ct_text_string(&why));
     else if (answer == CT_PROBE_LACKS)
         lack = ct_reader_text(self, "it requires %.200s, but %s", node->text, ct_text_string(&why));
     else
