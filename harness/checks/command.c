@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -95,6 +96,13 @@ static _Noreturn void be_the_program(const ct_command *command, const char *path
     give_up("run", path);
 }
 
+/* A limit that the program inherited from us is our shortage, and no death of its own. */
+static bool met_our_file_size_limit(const ct_observation *seen) {
+    struct rlimit limit;
+    return seen->end.how == CT_END_KILLED && seen->end.value == SIGXFSZ &&
+           getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
 static void observe_in(const ct_command *command, const ct_plan *plan, const char *folder,
                        ct_observation *seen) {
     ct_text path = {0};
@@ -106,6 +114,8 @@ static void observe_in(const ct_command *command, const ct_plan *plan, const cha
     ct_text_free(&path);
     if (seen->end.how == CT_END_ESCAPED)
         ct_observation_fail(seen, seen->remark, 0);
+    if (met_our_file_size_limit(seen))
+        ct_observation_fail(seen, "the program met the limit on file size", EFBIG);
     if (!seen->ready && !seen->tracer_obstacle && plan->injection &&
         plan->injection->ready.kind == CT_READY_SYMBOL && !seen->ready_symbol_exists)
         ct_observation_fail(seen,

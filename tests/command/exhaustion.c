@@ -113,6 +113,9 @@ static void a_limit_on_file_size_is_an_error(void **state) {
     (void)state;
     need_plain_build();
     assert_ends(without_room(CRASHTEST, "--filter=*/truncated-mmap"), 3, "^ERROR .*File too large");
+    assert_ends(without_room(CRASHTEST, "--filter=copy/truncated"), 3, "^ERROR .*File too large");
+    assert_ends(without_room(CRASHTEST, "run", "--expect-death", "--", "sh", "-c", "echo >log"), 3,
+                "^ERROR .*File too large");
     assert_ends(without_room("sh", "-c", "exec \"$0\" --filter='*/null-read' >report", CRASHTEST),
                 3, "cannot write the output: File too large");
 }

@@ -93,6 +93,7 @@ static uint8_t *map_hollow(const layout *self) {
 }
 
 static layout lay_out(const ct_verifier *verifier) {
+    verifier->log->may_lack_memory = true;
     require_memory(verifier, 2 * GIB);
     layout self = {.verifier = verifier, .page = (size_t)getpagesize()};
     self.tile = TILE_PAGES * self.page;

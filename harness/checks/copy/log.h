@@ -29,7 +29,8 @@ typedef struct {
     size_t calls;              /* how many have begun */
     ct_copy_call latest;
     ct_copy_state state;
-    char remark[200]; /* what was wrong, or what is missing */
+    bool may_lack_memory; /* then that is a skip, where any other shortage is an error */
+    char remark[200];     /* what was wrong, or what is missing */
 } ct_copy_log;
 
 #endif

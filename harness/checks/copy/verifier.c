@@ -1,6 +1,7 @@
 #include "checks/copy/verifier.h"
 
 #include "checks/subject.h"
+#include "crashers/crasher.h"
 #include "observe/child/child.h"
 
 #include <crashtest/handlers.h>
@@ -34,7 +35,12 @@ void ct_verifier_stop(const ct_verifier *verifier, ct_copy_state state, const ch
 }
 
 void ct_verifier_give_up(const ct_verifier *verifier, const char *what) {
-    ct_verifier_stop(verifier, CT_COPY_UNABLE, "cannot %s: %s", what, strerror(errno));
+    int error = errno;
+    char obstacle[80];
+    (void)snprintf(obstacle, sizeof obstacle, "cannot %s", what);
+    if (error != ENOMEM || !verifier->log->may_lack_memory)
+        ct_note_obstacle(obstacle, error);
+    ct_verifier_stop(verifier, CT_COPY_UNABLE, "%s: %s", obstacle, strerror(error));
 }
 
 void ct_verifier_announce(const ct_verifier *verifier, const ct_copy_call *call) {
