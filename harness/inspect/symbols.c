@@ -8,8 +8,11 @@
 #include <elfutils/libdwfl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define FUNCTIONS(X)                                                                               \
+    X(elf_begin)                                                                                   \
+    X(elf_cntl)                                                                                    \
     X(dwfl_begin)                                                                                  \
     X(dwfl_end)                                                                                    \
     X(dwfl_errmsg)                                                                                 \
@@ -42,6 +45,19 @@ struct ct_symbols {
     char *demangled;
 };
 
+/* libdw would keep a descriptor for each module, and see no symbols in those past the limit. */
+static int find_module_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                            char **found, Elf **elf) {
+    int file = dw.dwfl_linux_proc_find_elf(module, data, name, base, found, elf);
+    if (file < 0 || *elf)
+        return file;
+    *elf = dw.elf_begin(file, ELF_C_READ_MMAP_PRIVATE, NULL);
+    if (!*elf || dw.elf_cntl(*elf, ELF_C_FDREAD) != 0)
+        return file;
+    close(file);
+    return -1;
+}
+
 /* The C library's separate debug file, where installed, takes a tenth of a second to unpack, and
  * would rename `abort` to `__GI_abort`. Other modules' are looked up by build id: the standard
  * search would also ask a debuginfod server. */
@@ -73,7 +89,7 @@ ct_symbols *ct_symbols_open(const ct_text *map, const char **error) {
     ct_symbols *symbols = calloc(1, sizeof *symbols);
     if (!symbols)
         return NULL;
-    symbols->callbacks.find_elf = dw.dwfl_linux_proc_find_elf;
+    symbols->callbacks.find_elf = find_module_file;
     symbols->callbacks.find_debuginfo = find_debug_file;
     symbols->session = dw.dwfl_begin(&symbols->callbacks);
     if (symbols->session && report_modules(symbols->session, map))

@@ -2,6 +2,7 @@
 #include "support/command.h"
 #include "support/scratch.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -52,6 +53,19 @@ static void more_jobs_than_descriptors_wait_their_turn(void **state) {
     (void)state;
     need_plain_build();
     assert_ends(under("--nofile=40", "--jobs=64", "--filter=sigsegv/null-*"), 0, "^PASS");
+}
+
+/* Loaded first, the C library lies above the copies, and so is searched after them. */
+static void more_modules_than_descriptors_are_all_searched(void **state) {
+    (void)state;
+    need_plain_build();
+    const char *script =
+        "for i in $(seq 40); do cp \"$1\" $i.so; done; "
+        "prlimit --nofile=30 \"$0\" run --expect-handler=_exit -- "
+        "env LD_PRELOAD=\"libc.so.6 $(echo ./*.so)\" \"$(readlink /proc/$PPID/exe)\" crash";
+    const char *library = SUBJECTS "/libsetup.so";
+    assert_ends(process_run((launch){.argv = WORDS("sh", "-c", script, CRASHTEST, library)}), 0,
+                "^PASS");
 }
 
 static void a_probe_that_cannot_try_gives_no_answer(void **state) {
@@ -134,10 +148,13 @@ static void a_full_disk_is_an_error(void **state) {
     }
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc == 2 && strcmp(argv[1], "crash") == 0)
+        return signal(SIGSEGV, _exit) == SIG_ERR || raise(SIGSEGV);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(few_descriptors_never_change_a_verdict),
         cmocka_unit_test(more_jobs_than_descriptors_wait_their_turn),
+        scratch_test(more_modules_than_descriptors_are_all_searched),
         scratch_test(a_probe_that_cannot_try_gives_no_answer),
         scratch_test(few_processes_are_an_error),
         cmocka_unit_test(little_memory_never_fails_or_skips),
