@@ -63,6 +63,8 @@ static void name_kind_by_headline(ct_finding *finding) {
                      strstr(finding->headline, " (");
     size_t size = strcspn(finding->headline, is_phrase ? "(" : " :");
     COPY(finding->kind, finding->headline, is_phrase && size ? size - 1 : size);
+    if (!finding->kind[0])
+        COPY(finding->kind, CT_KIND_UNKNOWN, strlen(CT_KIND_UNKNOWN));
     for (char *at = finding->kind; (at = strchr(at, ' '));)
         *at = '-';
     for (size_t i = 0; i < CT_COUNT(fatal_signals); i++)
@@ -181,7 +183,7 @@ static void read_summary(ct_finding_reader *reader, const char *summary, ct_find
     if (strstr(summary, " byte(s) leaked"))
         return;
     size_t kind_size = strcspn(summary, " :");
-    if (finding->tool == CT_TOOL_ASAN && !finding->signo)
+    if (finding->tool == CT_TOOL_ASAN && !finding->signo && kind_size)
         COPY(finding->kind, summary, kind_size);
     const char *place = summary + strnlen(summary, strlen(finding->kind));
     place += strspn(place, " :");
