@@ -1,5 +1,6 @@
 #include "inspect/runtimes.h"
 
+#include "base/text.h"
 #include "inspect/findings.h"
 
 #include <dlfcn.h>
@@ -120,18 +121,35 @@ bool ct_ubsan_reports_on_stderr(ct_modules at_fork) {
     return at_fork.has_ubsan || __ubsan_handle_cfi_bad_icall || __ubsan_handle_add_overflow_minimal;
 }
 
-/* Options come from a function of the program's, and then from the environment. */
+/* After an abort, a handler of the body's decides how it ends. */
+static bool may_change_the_end(const char *options) {
+    return strstr(options, "exitcode") || strstr(options, "abort_on_error") ||
+           strstr(options, "include");
+}
+
+static bool may_keep_asan_going(const char *options) {
+    return strstr(options, "halt_on_error") || may_change_the_end(options);
+}
+
+/* UBSan's halt_on_error is its own, but the other options are common to all. */
+static bool variable_may_keep_asan_going(const char *entry) {
+    if (strstr(entry, "ASAN_OPTIONS=") == entry || strstr(entry, "LSAN_OPTIONS=") == entry)
+        return may_keep_asan_going(entry);
+    return strstr(entry, "UBSAN_OPTIONS=") == entry && may_change_the_end(entry);
+}
+
+/* Options come from a function of the program's, and then from the environment that the process
+ * started with. The host may have changed its own since. */
 static bool asan_always_halts(void) {
-    static const char *const others[] = {"halt_on_error", "exitcode", "include"};
-    const char *const sources[] = {__asan_default_options ? __asan_default_options() : NULL,
-                                   getenv("ASAN_OPTIONS"), getenv("LSAN_OPTIONS"),
-                                   getenv("UBSAN_OPTIONS")};
-    for (size_t source = 0; source < CT_COUNT(sources); source++)
-        /* UBSan's halt_on_error is its own, but the other two are common to all. */
-        for (size_t i = source < 2 ? 0 : 1; sources[source] && i < CT_COUNT(others); i++)
-            if (strstr(sources[source], others[i]))
-                return false;
-    return true;
+    const char *defaults = __asan_default_options ? __asan_default_options() : NULL;
+    if (defaults && may_keep_asan_going(defaults))
+        return false;
+    ct_text first = {0};
+    bool halts = ct_text_add_file(&first, "/proc/self/environ") == 0 && !first.failed;
+    for (size_t at = 0; halts && at < first.size; at += strlen(first.data + at) + 1)
+        halts = !variable_may_keep_asan_going(first.data + at);
+    ct_text_free(&first);
+    return halts;
 }
 
 const ct_runtimes *ct_linked_runtimes(void) {

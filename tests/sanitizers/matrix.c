@@ -9,6 +9,7 @@
 #define HOST_SOURCES "\"$0\"/tests/sanitizers/host/*.c \"$0\"/tests/support/match.c -lcmocka"
 #define WITH_LIBRARY " \"$1\" -Wl,-rpath,\"$2\""
 #define STRAY " \"$0\"/tests/sanitizers/stray.c "
+#define SURVIVOR " \"$0\"/tests/sanitizers/survivor.c "
 
 static const char *compiler;
 
@@ -85,6 +86,20 @@ static void a_ubsan_that_the_child_loads(void **state) {
     assert_stray_is_heard("./late.so");
 }
 
+static void assert_survivor_does_not_pass(const char *options, const char *reason) {
+    process run = process_run((launch){.argv = WORDS("./survivor"), .environment = WORDS(options)});
+    assert_exit(&run, 0);
+    assert_matches(run.out, reason);
+    process_free(&run);
+}
+
+static void a_body_that_outlives_its_finding_has_not_died(void **state) {
+    (void)state;
+    compile("-fsanitize=address -fsanitize-recover=address", "-o survivor" SURVIVOR WITH_LIBRARY);
+    assert_survivor_does_not_pass("ASAN_OPTIONS=halt_on_error=0", "its body returned");
+    assert_survivor_does_not_pass("ASAN_OPTIONS=abort_on_error=1", "exited with status 0");
+}
+
 int main(int count, char **words) {
     compiler = count > 1 ? words[1] : "gcc";
     const struct CMUnitTest tests[] = {
@@ -98,6 +113,7 @@ int main(int count, char **words) {
         scratch_test(msan),
         scratch_test(a_ubsan_that_cannot_be_redirected),
         scratch_test(a_ubsan_that_the_child_loads),
+        scratch_test(a_body_that_outlives_its_finding_has_not_died),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
