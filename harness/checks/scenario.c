@@ -309,5 +309,6 @@ static void perform(const ct_case *self, const ct_settings *settings, ct_outcome
 }
 
 ct_case ct_scenario_case(const ct_scenario *scenario, char *name) {
-    return (ct_case){.name = name, .summary = "", .run = perform, .data = scenario};
+    return (ct_case){
+        .name = name, .summary = scenario->command.words[0], .run = perform, .data = scenario};
 }

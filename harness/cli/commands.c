@@ -199,9 +199,9 @@ ct_usage ct_command_usage(size_t index) {
 
 const ct_usage ct_exit_statuses[] = {
     {"0", NULL, "something passed, and nothing failed"},
-    {"1", NULL, "a case failed"},
+    {"1", NULL, "a case failed, or one that passed in the baseline was skipped"},
     {"2", NULL, "bad usage, or a bad input file"},
-    {"3", NULL, "no failure, but a case ended in error"},
+    {"3", NULL, "no failure, but a case ended in error or the report was not written"},
     {"77", NULL, "every case was skipped"},
 };
 const size_t ct_exit_status_count = CT_COUNT(ct_exit_statuses);

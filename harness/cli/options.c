@@ -199,8 +199,10 @@ void ct_options_add_help(ct_text *text) {
     option_row row;
     for (size_t i = 0; (row = row_at(i)).name; i++) {
         if (i == 0 || i == OWN_ROWS)
-            ct_text_add(text, i ? "\nOptions of run, and keys of a suite's scenarios:\n"
-                                : "\nOptions:\n");
+            ct_text_add(text,
+                        i ? "\nOptions of run, and keys of a suite's scenarios (the checks on "
+                            "a program\ntake --ready, --thread and --scratch too):\n"
+                          : "\nOptions:\n");
         size_t start = text->size;
         ct_text_add(text, "  --%s%s%s", row.name, row.value ? "=" : "", row.value ? row.value : "");
         int width = (int)(text->size - start);

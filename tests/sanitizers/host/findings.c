@@ -211,19 +211,22 @@ static void never_finish(const char *report) {
         pause();
 }
 
-static void commit_and_stall(void) {
+static void commit_and_stall(const bug *fatal) {
     __asan_set_error_report_callback(never_finish);
-    bugs[0].commit();
+    fatal->commit();
 }
 
 static void only_a_settled_child_is_ended_early(void **state) {
     (void)state;
     skip_unless(build.asan && !build.is_recorded);
-    const ct_clause finding = ct_sanitizer(bugs[0].kind);
-    expect(CT_PASS, "ended at that fatal finding", commit_and_stall(), finding, ct_dies());
-    expect(CT_PASS, "exited with status 1", bugs[0].commit(), finding, ct_exits(1));
-    expect(CT_PASS, "exited with status 1", bugs[0].commit(), finding, ct_stderr("ERROR"));
-    expect(CT_FAIL, "bugs\\.c:[0-9]+", bugs[0].commit(), finding, ct_sanitizer("bad-free"));
+    const bug *fatal = bugs;
+    while (strcmp(fatal->tool, "AddressSanitizer") != 0)
+        fatal++;
+    const ct_clause finding = ct_sanitizer(fatal->kind);
+    expect(CT_PASS, "ended at that fatal finding", commit_and_stall(fatal), finding, ct_dies());
+    expect(CT_PASS, "exited with status 1", fatal->commit(), finding, ct_exits(1));
+    expect(CT_PASS, "exited with status 1", fatal->commit(), finding, ct_stderr("ERROR"));
+    expect(CT_FAIL, "bugs\\.c:[0-9]+", fatal->commit(), finding, ct_sanitizer("bad-free"));
 }
 
 /* A group of their own, since only these need the slow symbolizer. */
