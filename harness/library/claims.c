@@ -71,15 +71,30 @@ void ct_claims_judge(ct_clauses clauses, ct_observation *seen, bool explain,
 
 /* Only a bad access has both its final kind and its PC in the headline. */
 static bool is_fatal_access(const ct_observation *seen, const ct_finding *finding) {
-    return ct_linked_runtimes()->asan_always_halts && finding->tool == CT_TOOL_ASAN &&
-           finding->process == seen->child && !finding->signo && ct_finding_pc(finding);
+    return finding->tool == CT_TOOL_ASAN && finding->process == seen->child && !finding->signo &&
+           ct_finding_pc(finding);
+}
+
+bool ct_claims_may_settle_early(ct_clauses clauses) {
+    for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count;
+         clause++) {
+        bool is_harmless = clause->kind == CT_CLAUSE_SANITIZER || clause->kind == CT_CLAUSE_DIES;
+        /* A set-up runs before the tripwires are laid. */
+        if (clause->kind == CT_CLAUSE_SETUP ||
+            (ct_clause_row_of(clause->kind)->judge && !is_harmless))
+            return false;
+    }
+    return ct_linked_runtimes()->asan_always_halts && ct_clauses_find(clauses, CT_CLAUSE_SANITIZER);
+}
+
+void ct_claims_lay_tripwires(ct_stop *stop) {
+    const ct_runtimes *runtimes = ct_linked_runtimes();
+    ct_stop_lay_tripwire(stop, (uintptr_t)runtimes->set_asan_report_callback);
+    for (size_t i = 0; i < runtimes->sanitizer_count; i++)
+        ct_stop_lay_tripwire(stop, (uintptr_t)runtimes->sanitizers[i].set_death_callback);
 }
 
 bool ct_claims_are_settled(ct_clauses clauses, const ct_observation *seen) {
-    for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count; clause++)
-        if (ct_clause_row_of(clause->kind)->judge && clause->kind != CT_CLAUSE_SANITIZER &&
-            clause->kind != CT_CLAUSE_DIES)
-            return false;
     if (!is_fatal_access(seen, &seen->findings.items[seen->findings.count - 1]))
         return false;
     return !would_fail_by(clauses, seen, (ct_end){CT_END_AT_FINDING, 0});

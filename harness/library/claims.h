@@ -14,6 +14,12 @@ void ct_claims_drive(ct_clauses clauses, const ct_event *event, ct_stop *stop);
 void ct_claims_judge(ct_clauses clauses, ct_observation *seen, bool explain,
                      ct_judgement *judgement);
 
+/* Whether an ASan finding alone could settle them. Only then are the next two for use. */
+bool ct_claims_may_settle_early(ct_clauses clauses);
+
+/* At ready. A body that gives ASan a callback of its own decides for itself how the child ends. */
+void ct_claims_lay_tripwires(ct_stop *stop);
+
 /* Whether the latest finding is certain to end the child, and that would settle every clause as a
  * pass. Symbolizing its report would take a hundred times as long as the rest of the run. */
 bool ct_claims_are_settled(ct_clauses clauses, const ct_observation *seen);

@@ -16,6 +16,8 @@
 enum { DEFAULT_TIMEOUT_MS = 10000 };
 
 static void drive(void *clauses, const ct_event *event, ct_stop *stop) {
+    if (event->kind == CT_EVENT_READY)
+        ct_claims_lay_tripwires(stop);
     ct_claims_drive(*(const ct_clauses *)clauses, event, stop);
 }
 
@@ -30,6 +32,7 @@ static ct_plan plan_for(ct_clauses *clauses) {
         .keep_handlers = ct_clauses_find(*clauses, CT_CLAUSE_KEEP_HANDLERS),
         .leak_check = ct_clauses_find(*clauses, CT_CLAUSE_SANITIZER) ? CT_LEAKS_ALWAYS
                                                                      : CT_LEAKS_IF_HEAP_CHANGED,
+        .stop_at_ready = ct_claims_may_settle_early(*clauses),
         .stop_at_exit = true,
         .is_settled_by_finding = is_settled,
         .driver = drive,

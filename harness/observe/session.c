@@ -169,8 +169,9 @@ static void take_output(ct_session *session, const struct pollfd *watched) {
     bool has_news = session->seen->findings.count > session->findings_shown;
     session->findings_shown = session->seen->findings.count;
     /* A child that is ended early writes no coverage, and one that has called exec is not ours. */
-    if (has_news && plan->is_settled_by_finding && !session->coverage.stack && session->is_traced &&
-        !session->has_execed && !session->mailbox->escaped && !session->mailbox->returned &&
+    if (has_news && plan->is_settled_by_finding && !session->coverage.stack &&
+        session->watches.tripwires_are_whole && !session->has_execed &&
+        !session->mailbox->escaped && !session->mailbox->returned &&
         plan->is_settled_by_finding(plan->context, session->seen))
         ct_session_end(session, (ct_end){CT_END_AT_FINDING, 0});
 }

@@ -51,4 +51,8 @@ void ct_stop_find_functions(ct_stop *stop, const char *const *names, size_t coun
 /* From now on, a handler that reaches this function gives CT_EVENT_CALL. */
 void ct_stop_watch(ct_stop *stop, uintptr_t function);
 
+/* A plan's is_settled_by_finding is asked only once such a wire is laid, and only until the child
+ * calls a watched function from anywhere. */
+void ct_stop_lay_tripwire(ct_stop *stop, uintptr_t function);
+
 #endif

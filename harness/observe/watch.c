@@ -44,6 +44,17 @@ static void patch(ct_stop *stop, ct_watch *watch, bool armed) {
         watch->armed_in = armed ? stop->process : 0;
 }
 
+void ct_stop_lay_tripwire(ct_stop *stop, uintptr_t function) {
+    ct_watches *watches = &stop->session->watches;
+    ct_stop_watch(stop, function);
+    ct_watch *watch = find(watches, function);
+    if (!watch)
+        return;
+    watches->opcode = ct_breakpoint_opcode(0);
+    watches->tripwires_are_whole = true;
+    patch(stop, watch, true);
+}
+
 void ct_watches_arm(ct_stop *stop, const ct_thread *thread) {
     ct_watches *watches = &stop->session->watches;
     uint8_t opcode = ct_breakpoint_opcode(thread->handling.items[0].signo);
@@ -58,6 +69,7 @@ void ct_watches_arm(ct_stop *stop, const ct_thread *thread) {
 }
 
 void ct_watches_remove(ct_stop *stop) {
+    stop->session->watches.tripwires_are_whole = false;
     CT_EACH (watch, &stop->session->watches.list) {
         if (watch->ever_armed && watch->owner == stop->process)
             patch(stop, watch, false);
@@ -97,6 +109,7 @@ bool ct_watches_hit(ct_stop *stop, ct_thread *thread, const siginfo_t *info) {
          watch->original == ct_breakpoint_opcode(info->si_signo == SIGTRAP ? 0 : SIGTRAP)))
         return false;
     uintptr_t function = watch->function;
+    session->watches.tripwires_are_whole = false;
     patch(stop, watch, false);
     ct_registers_set_pc(&registers, function);
     ct_stop_set_registers(stop, &registers);

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     CT_ARRAY(ct_watch) list;
     uint8_t opcode;
+    bool tripwires_are_whole;
 } ct_watches;
 
 void ct_watches_arm(ct_stop *stop, const ct_thread *thread);

@@ -3,6 +3,8 @@
 #include "support/command.h"
 #include "support/scratch.h"
 
+#include <crashtest/crashtest.h>
+
 #include <stdio.h>
 #include <string.h>
 
@@ -86,18 +88,22 @@ static void a_ubsan_that_the_child_loads(void **state) {
     assert_stray_is_heard("./late.so");
 }
 
-static void assert_survivor_does_not_pass(const char *options, const char *reason) {
+static void assert_survivor_gets(const char *options, int verdict, const char *reason) {
+
     process run = process_run((launch){.argv = WORDS("./survivor"), .environment = WORDS(options)});
-    assert_exit(&run, 0);
+    assert_exit(&run, verdict);
     assert_matches(run.out, reason);
     process_free(&run);
 }
 
-static void a_body_that_outlives_its_finding_has_not_died(void **state) {
+static void only_a_finding_that_is_sure_to_be_fatal_ends_the_child(void **state) {
     (void)state;
     compile("-fsanitize=address -fsanitize-recover=address", "-o survivor" SURVIVOR WITH_LIBRARY);
-    assert_survivor_does_not_pass("ASAN_OPTIONS=halt_on_error=0", "its body returned");
-    assert_survivor_does_not_pass("ASAN_OPTIONS=abort_on_error=1", "exited with status 0");
+    assert_survivor_gets("ASAN_OPTIONS=halt_on_error=0", CT_FAIL, "its body returned");
+    assert_survivor_gets("ASAN_OPTIONS=abort_on_error=1", CT_FAIL, "exited with status 0");
+    /* Only a child that is ended early beats the timeout. */
+    assert_survivor_gets("ASAN_OPTIONS=sleep_before_dying=1000", CT_PASS,
+                         "ended at that fatal finding");
 }
 
 int main(int count, char **words) {
@@ -113,7 +119,7 @@ int main(int count, char **words) {
         scratch_test(msan),
         scratch_test(a_ubsan_that_cannot_be_redirected),
         scratch_test(a_ubsan_that_the_child_loads),
-        scratch_test(a_body_that_outlives_its_finding_has_not_died),
+        scratch_test(only_a_finding_that_is_sure_to_be_fatal_ends_the_child),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
-/* Claims that a body dies of a finding, which ASAN_OPTIONS lets it outlive. Prints why it fails. */
+/* Claims that a body dies of a finding, which ASAN_OPTIONS may let it outlive. Prints the reason,
+ * and exits with the verdict. */
 #include <crashtest/crashtest.h>
 
 #include <signal.h>
@@ -25,7 +26,7 @@ int main(void) {
     const ct_clause clauses[] = {ct_sanitizer("heap-buffer-overflow"), ct_dies()};
     ct_result *result = ct_run(overflow, NULL, clauses, 2);
     puts(ct_result_reason(result));
-    int status = ct_result_verdict(result) != CT_FAIL;
+    int status = (int)ct_result_verdict(result);
     ct_result_free(result);
     return status;
 }

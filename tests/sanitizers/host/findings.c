@@ -205,15 +205,16 @@ static void a_leak_is_where_it_was_allocated(void **state) {
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 __attribute__((weak)) void __asan_set_error_report_callback(void (*callback)(const char *));
 
-static void never_finish(const char *report) {
-    (void)report;
-    for (;;)
-        pause();
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+__attribute__((weak)) void __sanitizer_set_death_callback(void (*callback)(void));
+
+static void leave_quietly(void) {
+    _exit(0);
 }
 
-static void commit_and_stall(const bug *fatal) {
-    __asan_set_error_report_callback(never_finish);
-    fatal->commit();
+static void leave_after(const char *report) {
+    (void)report;
+    leave_quietly();
 }
 
 static void only_a_settled_child_is_ended_early(void **state) {
@@ -223,7 +224,10 @@ static void only_a_settled_child_is_ended_early(void **state) {
     while (strcmp(fatal->tool, "AddressSanitizer") != 0)
         fatal++;
     const ct_clause finding = ct_sanitizer(fatal->kind);
-    expect(CT_PASS, "ended at that fatal finding", commit_and_stall(fatal), finding, ct_dies());
+    expect(CT_FAIL, "exited with status 0",
+           (__sanitizer_set_death_callback(leave_quietly), fatal->commit()), finding, ct_dies());
+    expect(CT_FAIL, "exited with status 0",
+           (__asan_set_error_report_callback(leave_after), fatal->commit()), finding, ct_dies());
     expect(CT_PASS, "exited with status 1", fatal->commit(), finding, ct_exits(1));
     expect(CT_PASS, "exited with status 1", fatal->commit(), finding, ct_stderr("ERROR"));
     expect(CT_FAIL, "bugs\\.c:[0-9]+", fatal->commit(), finding, ct_sanitizer("bad-free"));
