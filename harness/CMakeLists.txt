@@ -127,6 +127,7 @@ add_library(ct_command OBJECT
   checks/crasher.c
   checks/folders.c
   checks/probe.c
+  checks/processor.c
   checks/recovery.c
   checks/reinstall.c
   checks/safe_calls.c

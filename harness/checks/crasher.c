@@ -1,6 +1,7 @@
 /* A crasher's own case. */
 #include "checks/checks.h"
 #include "checks/probe.h"
+#include "checks/processor.h"
 #include "checks/trial.h"
 #include "judge/promise.h"
 
@@ -15,7 +16,12 @@ static void judge(const ct_trial *trial, ct_judgement *judgement) {
 
 void ct_check_crasher(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {
     ct_trial trial = {.of = self, .settings = settings, .crasher = self->data, .driver = drive};
+    /* Someone else's subject may have threads, whose races one processor would hide. */
+    ct_pin pin = {0};
+    if (!settings->subject.library && !settings->subject.command.words)
+        ct_pin_to_processor(&pin);
     ct_trial_run(&trial);
+    ct_unpin(&pin);
     bool had_no_fault = !ct_first_fault(&trial.seen);
     ct_trial_conclude(&trial, judge, outcome);
     ct_text why = {0};

@@ -1,12 +1,12 @@
 #include "checks/x86_64/sweep.h"
 
 #include "base/lazy.h"
+#include "checks/processor.h"
 #include "inspect/signals.h"
 #include "judge/describe.h"
 #include "judge/rules.h"
 
 #include <errno.h>
-#include <sched.h>
 
 /* Once one divide has hung the case cannot pass, and others need not be given as long. */
 enum { TIMEOUT_AFTER_A_HANG_MS = 100, PROGRESS_EVERY = 32 };
@@ -180,18 +180,6 @@ static bool decode_all(ct_sweep *sweep, ct_judgement *judgement) {
     return true;
 }
 
-/* Parent and child only ever take turns, and handing over is several times as fast when it does not
- * have to wake another processor. */
-static bool share_one_processor(cpu_set_t *usual) {
-    int current = sched_getcpu();
-    if (current < 0 || current >= CPU_SETSIZE || sched_getaffinity(0, sizeof *usual, usual) != 0)
-        return false;
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET((size_t)current, &one);
-    return sched_setaffinity(0, sizeof one, &one) == 0;
-}
-
 bool ct_sweep_run(ct_sweep *sweep, ct_outcome *outcome) {
     runner run = {.sweep = sweep, .timeout_ms = sweep->settings->timeout_ms};
     sweep->results = calloc(sweep->count, sizeof *sweep->results);
@@ -199,11 +187,10 @@ bool ct_sweep_run(ct_sweep *sweep, ct_outcome *outcome) {
     if (error)
         ct_decide(&outcome->judgement, CT_ERROR, "cannot map code for the divides: %s",
                   strerror(error));
-    cpu_set_t usual;
-    bool is_pinned = share_one_processor(&usual);
+    ct_pin pin = {0};
+    ct_pin_to_processor(&pin);
     bool swept = !error && decode_all(sweep, &outcome->judgement) && run_children(&run, outcome);
-    if (is_pinned)
-        sched_setaffinity(0, sizeof usual, &usual);
+    ct_unpin(&pin);
     ct_arena_close(&run.arena);
     if (swept && sweep->moved == 0)
         ct_decide(&outcome->judgement, CT_SKIP,
