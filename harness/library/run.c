@@ -34,6 +34,8 @@ static ct_plan plan_for(ct_clauses *clauses) {
                                                                      : CT_LEAKS_IF_HEAP_CHANGED,
         .stop_at_ready = ct_claims_may_settle_early(*clauses),
         .stop_at_exit = true,
+        .judges_recoveries = ct_clauses_find(*clauses, CT_CLAUSE_LAST_FAULT) ||
+                             ct_clauses_find(*clauses, CT_CLAUSE_HANDLER),
         .is_settled_by_finding = is_settled,
         .driver = drive,
         .context = clauses,

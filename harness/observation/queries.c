@@ -135,5 +135,9 @@ const ct_event *ct_fatal_fault(const ct_observation *seen) {
         if (!chosen || is_likelier_cause(seen, fault, chosen))
             chosen = fault;
     }
-    return chosen ? ct_event_by_serial(seen, chosen->root) : NULL;
+    const ct_event *root = chosen ? ct_event_by_serial(seen, chosen->root) : NULL;
+    /* It was laid to another thread's handler, which turned out to have been left already. */
+    if (root && root->thread != chosen->thread && ct_event_of_fault(seen, root, CT_EVENT_LEFT))
+        return chosen;
+    return root;
 }

@@ -88,9 +88,10 @@ static int on_signal(ct_stop *stop, ct_thread *thread, bool was_stepping) {
         return 0;
     if (is_judged(stop->session, thread) &&
         (ct_is_fault_signal(info.si_signo) || info.si_signo == plan->extra_signal)) {
-        /* From here an exit is seen among the handler's system calls, and a death needs no stop. */
-        if (plan->stop_at_exit)
-            ct_tracee_stop_at_exit(thread->id, false);
+        /* From here an exit is seen among the handler's system calls. A death needs a stop only to
+         * tell whether the thread was still in the handler. */
+        if (plan->stop_at_exit || ct_handling_is_exact(stop->session))
+            ct_tracee_stop_at_exit(thread->id, ct_handling_is_exact(stop->session));
         ct_handling_fault(stop, thread, &info);
     } else if (entering) {
         thread->state = CT_THREAD_RUNNING;
@@ -140,6 +141,7 @@ static bool on_syscall(ct_stop *stop, ct_thread *thread) {
 }
 
 static void on_exiting(ct_stop *stop, ct_thread *thread) {
+    ct_handling_update(stop, thread);
     if (ct_registers_syscall_number(&stop->registers) == SYS_exit_group)
         record_exiting(stop, thread, (int)ct_registers_argument(&stop->registers, 0));
 }

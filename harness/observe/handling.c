@@ -1,5 +1,7 @@
 #include "observe/handling.h"
 
+#include "base/clock.h"
+#include "inspect/backtrace.h"
 #include "inspect/memory.h"
 #include "inspect/signals.h"
 #include "observe/planted.h"
@@ -12,6 +14,7 @@ enum {
     PERMANENT_REPEAT_LIMIT = 64,
     REPEAT_LIMIT = 1000,
     PATIENCE = 2000, /* system-call stops */
+    RESTORER_SIZE = 16,
 };
 
 static ct_event event_of(const ct_stop *stop, const ct_taken_fault *fault, ct_event_kind kind) {
@@ -38,7 +41,7 @@ static uintptr_t return_sp(const ct_taken_fault *fault) {
     return fault->entry_sp + sizeof(uintptr_t);
 }
 
-static bool is_still_in(const ct_stop *stop, const ct_taken_fault *fault) {
+static bool seems_still_in(const ct_stop *stop, const ct_taken_fault *fault) {
     uintptr_t sp = ct_registers_sp(&stop->registers);
     if (sp > return_sp(fault))
         return false;
@@ -50,14 +53,41 @@ static bool is_still_in(const ct_stop *stop, const ct_taken_fault *fault) {
            ct_memory_word(stop->thread, fault->entry_sp) == fault->restorer;
 }
 
-void ct_handling_update(ct_stop *stop, ct_thread *thread) {
+/* Deeper calls need not touch the dead frame, and a thread's stack may lie just below its alternate
+ * one. Only the chain of callers tells those from a handler that is still running. */
+static bool is_still_in(const ct_stop *stop, const ct_taken_fault *fault) {
+    uintptr_t sp = ct_registers_sp(&stop->registers);
+    if (!seems_still_in(stop, fault))
+        return false;
+    if (sp == return_sp(fault))
+        return ct_registers_pc(&stop->registers) - fault->restorer < RESTORER_SIZE;
+    int64_t start = ct_now();
+    ct_frame_presence frame =
+        ct_backtrace_find(stop->thread, &stop->registers, fault->restorer, return_sp(fault));
+    /* The walk is not the child's time, but one that faults without end must still time out. */
+    if (stop->session->seen->last_serial <= CT_UNTIMED_EVENTS)
+        stop->session->deadline += ct_now() - start;
+    return frame != CT_FRAME_DEAD && !(frame == CT_FRAME_ELSEWHERE && sp < fault->stack_low);
+}
+
+static void leave_handlers(ct_stop *stop, ct_thread *thread,
+                           bool (*is_in)(const ct_stop *, const ct_taken_fault *)) {
     for (const ct_taken_fault *fault;
-         (fault = ct_thread_handling(thread)) && !is_still_in(stop, fault);) {
+         (fault = ct_thread_handling(thread)) && !is_in(stop, fault);) {
         thread->left = *fault;
         thread->patience = PATIENCE;
         thread->handling.count--;
         record(stop, &thread->left, CT_EVENT_LEFT);
     }
+}
+
+bool ct_handling_is_exact(const ct_session *session) {
+    return session->plan->judges_recoveries || session->plan->is_program;
+}
+
+void ct_handling_update(ct_stop *stop, ct_thread *thread) {
+    leave_handlers(stop, thread,
+                   ct_handling_is_exact(stop->session) ? is_still_in : seems_still_in);
 }
 
 static bool is_at(const ct_event *fault, const ct_registers *registers) {
@@ -194,7 +224,7 @@ void ct_handling_returned(ct_stop *stop, ct_thread *thread, uintptr_t context) {
     ct_stop returning = *stop;
     ct_registers_enter_handler(&returning.registers, 0, context);
     ct_registers_undo_call(&returning.registers, thread->id);
-    ct_handling_update(&returning, thread);
+    leave_handlers(&returning, thread, seems_still_in);
     begin_return(&returning, thread);
     if (thread->state == CT_THREAD_RETURNING)
         end_return(stop, thread);
@@ -218,6 +248,11 @@ static void record_chained(ct_stop *stop, const ct_thread *thread, const ct_sysc
     ct_session_record(stop, &event);
 }
 
+static bool ends_every_handler(const ct_syscall *call) {
+    return call->number == SYS_exit_group || call->number == SYS_execve ||
+           call->number == SYS_execveat;
+}
+
 void ct_handling_syscall(ct_stop *stop, ct_thread *thread, const ct_syscall *call) {
     thread->patience -= thread->patience > 0;
     thread->syscall_stops -= thread->syscall_stops > 0 && thread->syscall_stops != CT_EVERY_SYSCALL;
@@ -227,7 +262,10 @@ void ct_handling_syscall(ct_stop *stop, ct_thread *thread, const ct_syscall *cal
         return;
     }
     thread->state = CT_THREAD_RUNNING;
-    ct_handling_update(stop, thread);
+    if (ends_every_handler(call))
+        ct_handling_update(stop, thread);
+    else
+        leave_handlers(stop, thread, seems_still_in);
     if (call->number == SYS_rt_sigreturn)
         begin_return(stop, thread);
     else if (call->number == SYS_getpid && call->arguments[3] == CT_PLANTED_MARK)

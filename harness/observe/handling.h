@@ -19,7 +19,10 @@ void ct_handling_returned(ct_stop *stop, ct_thread *thread, uintptr_t context);
 
 void ct_handling_syscall(ct_stop *stop, ct_thread *thread, const ct_syscall *call);
 
-/* Notices, by the stack pointer, the handlers that the thread has jumped out of. */
+/* Whether the verdict needs every jump out of a handler, so that it is worth walking stacks. */
+bool ct_handling_is_exact(const ct_session *session);
+
+/* Notices the handlers that the thread has jumped out of. */
 void ct_handling_update(ct_stop *stop, ct_thread *thread);
 
 /* An event at the thread's PC, as part of whatever fault it is handling. */

@@ -74,11 +74,17 @@ static void time_out(ct_session *session) {
     ct_session_end(session, (ct_end){CT_END_TIMEOUT, limit});
 }
 
+/* One that is laid to another thread's handler will not do: that thread may have jumped out. */
+static bool is_own_doing(const ct_observation *seen, const ct_event *fault) {
+    const ct_event *root = ct_event_by_serial(seen, fault->root);
+    return !root || root->thread == fault->thread;
+}
+
 static bool saw_the_killer(const ct_observation *seen) {
     for (const ct_event *fault = NULL; (fault = ct_event_next(seen, fault, CT_EVENT_FAULT));)
         if (seen->end.how == CT_END_KILLED && fault->signo == seen->end.value &&
             !ct_event_of_fault(seen, fault, CT_EVENT_HANDLER) &&
-            !ct_event_of_fault(seen, fault, CT_EVENT_IGNORED))
+            !ct_event_of_fault(seen, fault, CT_EVENT_IGNORED) && is_own_doing(seen, fault))
             return true;
     return false;
 }

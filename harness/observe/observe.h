@@ -17,6 +17,7 @@ typedef struct {
     bool stop_at_ready;        /* so that the driver gets a stopped thread with CT_EVENT_READY */
     bool stop_at_exit;         /* so that any exit, not only a handler's, gives CT_EVENT_EXITING */
     bool faults_are_permanent; /* nothing will mend the cause, so a few repeats prove a loop */
+    bool judges_recoveries;    /* so a jump out of a handler is looked for by walking the stack */
     int extra_signal;          /* a signal to follow as if it were a fault, or 0 */
     const int *cancel_fd;      /* if not NULL, the run is abandoned when its peer hangs up */
     bool follows_actions;      /* fills in the observation's actions */

@@ -19,6 +19,9 @@
 #include <signal.h>
 #include <sys/queue.h>
 
+/* For so many events, the parent's slower searches do not count against the child's timeout. */
+enum { CT_UNTIMED_EVENTS = 64 };
+
 typedef struct ct_session {
     const ct_plan *plan;
     ct_observation *seen;

@@ -7,7 +7,8 @@ add_compile_options(-g -Wall -Wextra -Wno-unused-parameter $<$<BOOL:${CRASHTEST_
 add_compile_definitions(_GNU_SOURCE)
 include_directories(${PROJECT_SOURCE_DIR}/tests)
 
-add_library(ct_library_test_parts OBJECT bodies.c expect.c ${CT_ARCH}/divide.c)
+add_library(ct_library_test_parts OBJECT bodies.c expect.c ${CT_ARCH}/divide.c
+  ${CT_ARCH}/bare_code.S)
 target_link_libraries(ct_library_test_parts PUBLIC crashtest ct_test_support Threads::Threads)
 
 # Adds the test library_NAME. Its command goes after COMMAND.
@@ -25,7 +26,7 @@ function(ct_add_test_per_observer name)
 endfunction()
 
 add_executable(test_library main.c accessors.c adapter.c clauses.c escapes.c explanation.c
-  handlers.c heavy.c host.c misuse.c output.c processes.c rival.c)
+  handlers.c heavy.c host.c jumps.c misuse.c output.c processes.c rival.c)
 target_link_libraries(test_library PRIVATE ct_library_test_parts)
 ct_add_test_per_observer(cmocka COMMAND test_library)
 ct_add_test_per_observer(rival COMMAND test_library rival)

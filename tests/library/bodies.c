@@ -1,11 +1,31 @@
 #include "library/bodies.h"
 
+#include <setjmp.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 void install(int signo, handler function, int flags) {
     const struct sigaction action = {.sa_sigaction = function, .sa_flags = SA_SIGINFO | flags};
     sigaction(signo, &action, NULL);
+}
+
+void install_for_fpe(void *function) {
+    install(SIGFPE, (handler)function, 0);
+}
+
+void install_for_segv(void *function) {
+    install(SIGSEGV, (handler)function, 0);
+}
+
+static sigjmp_buf recovery;
+
+void jump_back(int signo, siginfo_t *info, void *context) {
+    siglongjmp(recovery, 1);
+}
+
+void recover_from_null(void *unused) {
+    if (sigsetjmp(recovery, 1) == 0)
+        write_null(NULL);
 }
 
 void do_nothing(void *unused) {}

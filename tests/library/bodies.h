@@ -19,6 +19,16 @@ typedef void (*handler)(int signo, siginfo_t *info, void *context);
 
 void install(int signo, handler function, int flags);
 
+/* Clauses that install a handler during the set-up. */
+#define on_fpe(function) ct_setup(install_for_fpe, (void *)(function))
+#define on_segv(function) ct_setup(install_for_segv, (void *)(function))
+void install_for_fpe(void *function);
+void install_for_segv(void *function);
+
+/* With jump_back as its handler, recover_from_null survives a null store. */
+void jump_back(int signo, siginfo_t *info, void *context);
+void recover_from_null(void *unused);
+
 void do_nothing(void *unused);
 void write_null(void *unused);
 void write_bad_address(void *unused);
@@ -39,5 +49,10 @@ void skip_divide(int signo, siginfo_t *info, void *context);
 void skip_too_far(int signo, siginfo_t *info, void *context);
 
 void install_skip_divide(void *unused);
+
+/* Like generated code, it has no unwind data, and leaves the interrupted code's frame pointer. */
+void exit_through_bare_code(int signo, siginfo_t *info, void *context);
+
+void divide_by_zero_with_sp(void *sp);
 
 #endif

@@ -10,6 +10,7 @@ int test_explanation(void);
 int test_handlers(void);
 int test_heavy(void);
 int test_host(void);
+int test_jumps(void);
 int test_misuse(void);
 int test_output(void);
 int test_patience(void);

@@ -9,28 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static void install_for_fpe(void *function) {
-    install(SIGFPE, (handler)function, 0);
-}
-
-static void install_for_segv(void *function) {
-    install(SIGSEGV, (handler)function, 0);
-}
-
-#define on_fpe(function) ct_setup(install_for_fpe, (void *)(function))
-#define on_segv(function) ct_setup(install_for_segv, (void *)(function))
-
-static sigjmp_buf recovery;
-
-static void jump_back(int signo, siginfo_t *info, void *context) {
-    siglongjmp(recovery, 1);
-}
-
-static void recover_from_null(void *unused) {
-    if (sigsetjmp(recovery, 1) == 0)
-        write_null(NULL);
-}
-
 static void raise_again(int signo, siginfo_t *info, void *context) {
     (void)signal(signo, SIG_DFL);
     raise(signo);
@@ -112,39 +90,6 @@ static void last_fault_is_not_the_handlers_own_signal(void **state) {
     expect_pass(write_null, on_segv(abort_from_handler), ct_signal(SIGSEGV), ct_killed_by(SIGABRT));
     expect_traced(CT_PASS, "", divide_then_write_null, on_fpe(skip_divide),
                   on_segv(exit_from_handler), ct_last_fault(), ct_signal(SIGSEGV), ct_exits(7));
-}
-
-static void recover_then_divide(void *unused) {
-    recover_from_null(NULL);
-    divide_by_zero(NULL);
-}
-
-static void recover_then_exit(void *unused) {
-    recover_from_null(NULL);
-    exit(3);
-}
-
-static void *recover_on_this_thread(void *unused) {
-    recover_from_null(NULL);
-    return NULL;
-}
-
-static void recover_on_another_thread(void *unused) {
-    pthread_t thread;
-    pthread_create(&thread, NULL, recover_on_this_thread, NULL);
-    pthread_join(thread, NULL);
-    exit(3);
-}
-
-static void jump_out_of_a_handler_is_a_recovery(void **state) {
-    expect_pass(recover_from_null, on_segv(jump_back), ct_signal(SIGSEGV), ct_returns());
-    expect_pass(recover_then_divide, on_segv(jump_back), ct_last_fault(), ct_signal(SIGFPE));
-    expect_fail("no fault that was not recovered from", recover_from_null, on_segv(jump_back),
-                ct_last_fault(), ct_signal(SIGSEGV));
-    expect_fail("no fault that was not recovered from", recover_then_exit, on_segv(jump_back),
-                ct_last_fault(), ct_signal(SIGSEGV));
-    expect_traced(CT_FAIL, "not recovered from", recover_on_another_thread, on_segv(jump_back),
-                  ct_last_fault(), ct_signal(SIGSEGV));
 }
 
 FRAME static void plain_handler(int signo) {
@@ -304,7 +249,6 @@ int test_handlers(void) {
         cmocka_unit_test(last_fault_passes_over_harmless_ones),
         cmocka_unit_test(last_fault_outlasts_a_long_timeline),
         cmocka_unit_test(last_fault_is_not_the_handlers_own_signal),
-        cmocka_unit_test(jump_out_of_a_handler_is_a_recovery),
         cmocka_unit_test(handlers_are_seen_in_order_through_a_chain),
         cmocka_unit_test(call_from_the_body_is_not_a_handler_running),
         cmocka_unit_test_teardown(hosts_handlers_and_mask_are_kept_only_if_asked, unblock_all),
