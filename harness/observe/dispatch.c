@@ -141,7 +141,6 @@ static bool on_syscall(ct_stop *stop, ct_thread *thread) {
 }
 
 static void on_exiting(ct_stop *stop, ct_thread *thread) {
-    ct_handling_update(stop, thread);
     if (ct_registers_syscall_number(&stop->registers) == SYS_exit_group)
         record_exiting(stop, thread, (int)ct_registers_argument(&stop->registers, 0));
 }
@@ -202,6 +201,8 @@ static void on_stop(ct_stop *stop, ct_thread *thread, ct_stop_kind kind) {
     int signo = kind == CT_STOP_SIGNAL ? on_signal(stop, thread, was_stepping) : 0;
     bool is_in_syscall =
         kind == CT_STOP_SYSCALL ? on_syscall(stop, thread) : kind == CT_STOP_CREATING;
+    if (kind == CT_STOP_EXITING || kind == CT_STOP_RESTING || thread->departure != CT_STAYS)
+        ct_handling_update(stop, thread);
     if (kind == CT_STOP_EXITING)
         on_exiting(stop, thread);
     else if (kind == CT_STOP_RESTING)

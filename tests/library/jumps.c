@@ -119,6 +119,7 @@ static void *recover_and_spin(void *unused) {
     recover_from_null(NULL);
     for (;;)
         has_recovered = true;
+    return NULL;
 }
 
 static void recover_on_another_thread(void *unused) {
