@@ -5,6 +5,8 @@
 
 #include <errno.h>
 #include <glob.h>
+#include <sys/inotify.h>
+#include <unistd.h>
 
 enum { LARGEST_FILE = 256 * 1024 * 1024 };
 
@@ -57,6 +59,8 @@ void ct_files_free(ct_known_files *files) {
     CT_EACH (file, files)
         free(file->path);
     free(files->items);
+    if (files->is_watched)
+        close(files->notices);
     *files = (ct_known_files){0};
 }
 
@@ -70,9 +74,31 @@ static int64_t read_clock(clockid_t clock) {
     return nanoseconds(now);
 }
 
+/* Neither its stamp nor its content tells a file that was written again from one that was touched.
+ */
+static void watch_for_writes(ct_known_files *before) {
+    before->notices = before->count ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1;
+    before->is_watched = before->notices >= 0;
+    CT_EACH (old, before) {
+        old->watch = before->is_watched
+                         ? inotify_add_watch(before->notices, old->path, IN_MODIFY | IN_ONESHOT)
+                         : -1;
+        old->watch = old->watch < 0 ? -errno : old->watch;
+    }
+}
+
+/* A file that was deleted gives notice too, and a new one may get its inode. */
+static void take_notices(const ct_known_files *before) {
+    struct inotify_event notice;
+    while (before->is_watched && read(before->notices, &notice, sizeof notice) > 0)
+        CT_EACH (old, before)
+            old->watch = old->watch == notice.wd && notice.wd > 0 ? 0 : old->watch;
+}
+
 /* Files are stamped by a clock that ticks every few milliseconds. Starting on a new tick is what
  * tells this run's stamps from those of a run that has only just ended. */
 void ct_files_begin_run(ct_known_files *before) {
+    watch_for_writes(before);
     const struct timespec nap = ct_timespec(CT_MILLISECOND);
     int64_t listed = read_clock(CLOCK_REALTIME);
     while ((before->run_began = read_clock(CLOCK_REALTIME_COARSE)) <= listed &&
@@ -99,8 +125,10 @@ bool ct_file_was_written(const ct_known_files *before, const ct_known_file *file
     /* It may be an old one that was moved or linked to where the glob looks. */
     if (!old)
         return is_stamped_since(file, before->run_began);
-    return old->digest != file->digest ||
-           nanoseconds(old->status.st_mtim) != nanoseconds(file->status.st_mtim);
+    take_notices(before);
+    return old->digest != file->digest || old->status.st_size != file->status.st_size ||
+           (old->watch <= 0 &&
+            nanoseconds(old->status.st_mtim) != nanoseconds(file->status.st_mtim));
 }
 
 /* Returns 0 or an errno value. Of a file that only grew, the old part does not count. */
@@ -109,6 +137,8 @@ static int search(const ct_known_files *before, const ct_known_file *file, const
     ct_text content = {0};
     int error = read_content(file, &content);
     const ct_known_file *old = earlier_state(before, file);
+    if (!error && old && old->watch < 0 && old->digest == file->digest)
+        error = -old->watch;
     size_t old_size = old ? (size_t)old->status.st_size : 0;
     bool grew = old && old_size < content.size && digest_of(content.data, old_size) == old->digest;
     size_t start = grew ? old_size : 0;

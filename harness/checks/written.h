@@ -17,12 +17,16 @@ typedef struct {
     char *path;
     struct stat status;
     uint64_t digest;
+    int watch; /* of an old file: its inotify watch, or minus the errno value; 0 once it is written
+                */
 } ct_known_file;
 
 typedef struct {
     ct_known_file *items;
     size_t count, capacity;
     int64_t run_began; /* by the clock that stamps files */
+    bool is_watched;
+    int notices; /* the inotify descriptor */
 } ct_known_files;
 
 /* Adds the regular files that the glob matches now. A relative one leads from `folder`, or with

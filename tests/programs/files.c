@@ -10,6 +10,8 @@ static void an_old_file_does_not_count(void **state) {
     write_file("old.log", "fatal\n");
     write_file("hidden.txt", "fatal\n");
     assert_run(FAILS, "older ones do not count", WRITES("cat old.log"));
+    assert_run(FAILS, "older ones do not count", WRITES("touch old.log"));
+    assert_run(FAILS, "older ones do not count", WRITES(": >>old.log; chmod 600 old.log"));
     assert_run(FAILS, "wrote none", WRITES("mv old.log new.log"));
     assert_run(FAILS, "wrote none", WRITES("ln -s hidden.txt link.log"));
     assert_run(FAILS, "wrote none", WRITES("rm link.log; mv hidden.txt moved.log"));
@@ -25,6 +27,7 @@ static void of_a_file_that_grew_only_the_new_part_counts(void **state) {
 static void a_file_may_be_written_again_or_renamed_into_place(void **state) {
     (void)state;
     assert_run(PASSES, "10 passed", "--repeat=10", WRITES("echo fatal >same.log"));
+    assert_run(PASSES, "10 passed", "--repeat=10", WRITES("rm same.log; echo fatal >same.log"));
     assert_run(PASSES, "status 0", WRITES("echo fatal >part; mv part same.log"));
     assert_run(PASSES, "status 0", WRITES("printf 'a\\0b fatal' >binary.log"));
 }
