@@ -70,6 +70,7 @@ add_library(ct_pipeline OBJECT
   observe/tracee.c
   observe/tracer.c
   observe/waiter.c
+  observe/warm_up.c
   observe/watch.c
   observe/${CT_ARCH}/breakpoint.c
   observe/${CT_ARCH}/planted.S

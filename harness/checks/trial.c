@@ -44,7 +44,8 @@ static _Noreturn void be_the_child(const ct_trial *trial) {
     if (trial->installs_twice)
         install();
     ct_msan_enter_harness();
-    ct_allocate_thread_locals();
+    if (trial->settings->subject.library)
+        ct_allocate_thread_locals();
     ct_child_facts()->has_handler = has_own_handler(trial);
     if (trial->after_install)
         trial->after_install(trial);

@@ -7,10 +7,11 @@
 #include "handlers/forward.h"
 #include "handlers/processor.h"
 
-static ct_saved_action previous_actions[NSIG][CT_ENTRY_COUNT];
+/* By entry first, so that installing for every signal touches one page and not several. */
+static ct_saved_action previous_actions[CT_ENTRY_COUNT][NSIG];
 
 ct_saved_action *ct_entry_previous(int entry, int signo) {
-    return &previous_actions[signo][entry];
+    return &previous_actions[entry][signo];
 }
 
 /* Not inlined, because a sanitizer's set-up of this frame must follow the end of alignment checks.

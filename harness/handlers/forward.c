@@ -44,8 +44,8 @@ static void unblock(int signo) {
 }
 
 /* raise loses the siginfo, so it is only for when a sandbox or a full queue refuses the other. */
-static void queue_again(const ct_delivery *delivery) {
-    if (!delivery->info || syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid),
+static void queue_again(const ct_delivery *delivery, pid_t process) {
+    if (!delivery->info || syscall(SYS_rt_tgsigqueueinfo, process, syscall(SYS_gettid),
                                    delivery->signo, delivery->info) != 0)
         (void)raise(delivery->signo);
 }
@@ -58,7 +58,7 @@ static void take_default_action(const ct_delivery *delivery) {
     ct_actions_guard guard;
     ct_actions_lock(&guard);
     sigaction(delivery->signo, &by_default, &displaced);
-    queue_again(delivery);
+    queue_again(delivery, guard.process);
     unblock(delivery->signo);
     /* Either the process was stopped and continued, or it is the init of a PID namespace. Init
      * cannot kill itself with a signal, but does die if it faults again under SIG_DFL. */

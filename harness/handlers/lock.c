@@ -15,9 +15,9 @@ void ct_actions_lock(ct_actions_guard *guard) {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &guard->mask);
-    pid_t process = getpid();
-    while (atomic_exchange(&holder, process) == process)
-        syscall(SYS_futex, &holder, FUTEX_WAIT_PRIVATE, process, NULL);
+    guard->process = getpid();
+    while (atomic_exchange(&holder, guard->process) == guard->process)
+        syscall(SYS_futex, &holder, FUTEX_WAIT_PRIVATE, guard->process, NULL);
 }
 
 void ct_actions_unlock(const ct_actions_guard *guard) {

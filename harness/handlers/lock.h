@@ -9,6 +9,7 @@
 typedef struct {
     sigset_t mask;
     int saved_errno;
+    pid_t process;
 } ct_actions_guard;
 
 void ct_actions_lock(ct_actions_guard *guard);

@@ -12,6 +12,9 @@ size_t ct_memory_read(pid_t thread, uintptr_t address, void *buffer, size_t size
 /* Returns 0 if the word cannot be read. */
 uintptr_t ct_memory_word(pid_t thread, uintptr_t address);
 
+/* Has the pages mapped, if that is cheap. */
+void ct_memory_touch(pid_t thread, const uintptr_t *addresses, size_t count);
+
 /* For where a seccomp filter would kill the caller of process_vm_readv. */
 void ct_memory_use_only_proc(void);
 

@@ -129,7 +129,7 @@ static void judge_claims(const ct_evidence *evidence, ct_judgement *judgement) {
     } else if (truths.any[CT_UNKNOWABLE]) {
         ct_decide(judgement, CT_SKIP, "%s", ct_text_string(&truths.said[CT_UNKNOWABLE]));
     } else {
-        add_summary(evidence, ct_decide(judgement, CT_PASS, "%s", ""));
+        judgement->verdict = CT_PASS;
     }
     for (size_t i = 0; i < CT_COUNT(truths.said); i++)
         ct_text_free(&truths.said[i]);
@@ -143,11 +143,31 @@ static bool judge_escape(const ct_observation *seen, ct_judgement *judgement) {
     return seen->end.how == CT_END_ESCAPED;
 }
 
-void ct_judge_clauses(const ct_observation *seen, ct_clauses clauses, ct_judgement *judgement) {
-    const ct_evidence evidence = {seen, clauses, ct_judged_fault(seen, clauses), seen->end};
+/* It gives a pass no reason. */
+static void decide(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_observation *seen = evidence->seen;
     if (!ct_judge_start(seen, judgement) && !judge_escape(seen, judgement) &&
-        !judge_unexpected_finding(&evidence, judgement) && !ct_judge_progress(seen, judgement))
-        judge_claims(&evidence, judgement);
+        !judge_unexpected_finding(evidence, judgement) && !ct_judge_progress(seen, judgement))
+        judge_claims(evidence, judgement);
+}
+
+static ct_evidence evidence_of(const ct_observation *seen, ct_clauses clauses) {
+    return (ct_evidence){seen, clauses, ct_judged_fault(seen, clauses), seen->end};
+}
+
+bool ct_clauses_pass(const ct_observation *seen, ct_clauses clauses) {
+    const ct_evidence evidence = evidence_of(seen, clauses);
+    ct_judgement judgement = {.verdict = CT_ERROR};
+    decide(&evidence, &judgement);
+    ct_text_free(&judgement.reason);
+    return judgement.verdict == CT_PASS;
+}
+
+void ct_judge_clauses(const ct_observation *seen, ct_clauses clauses, ct_judgement *judgement) {
+    const ct_evidence evidence = evidence_of(seen, clauses);
+    decide(&evidence, judgement);
+    if (judgement->verdict == CT_PASS)
+        add_summary(&evidence, ct_decide(judgement, CT_PASS, "%s", ""));
     uint64_t dropped = seen->out.dropped + seen->err.dropped;
     if (dropped)
         ct_text_add(&judgement->reason,

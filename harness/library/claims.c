@@ -6,10 +6,7 @@
 static bool would_fail_by(ct_clauses clauses, const ct_observation *seen, ct_end end) {
     ct_observation supposed = *seen;
     supposed.end = end;
-    ct_judgement judgement = {0};
-    ct_judge_clauses(&supposed, clauses, &judgement);
-    ct_text_free(&judgement.reason);
-    return judgement.verdict != CT_PASS;
+    return !ct_clauses_pass(&supposed, clauses);
 }
 
 static bool would_fail(ct_clauses clauses, ct_stop *stop, ct_end end) {

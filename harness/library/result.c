@@ -2,12 +2,13 @@
 
 #include "base/lock.h"
 #include "base/msan.h"
+#include "base/pages.h"
 #include "observation/annotate.h"
 
 #include <stdio.h>
 
 /* Keeps every result reachable in a child, where LeakSanitizer cannot see the other threads. */
-static LIST_HEAD(, ct_result) live = LIST_HEAD_INITIALIZER(live);
+CT_WRITTEN_IN_EACH_RUN static LIST_HEAD(, ct_result) live = LIST_HEAD_INITIALIZER(live);
 
 static ct_result no_memory = {.judgement = {CT_ERROR, {.failed = true}}};
 

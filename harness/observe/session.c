@@ -93,7 +93,7 @@ static uint16_t map_for(const ct_stop *stop, uintptr_t pc) {
     ct_session *session = stop->session;
     ct_observation *seen = session->seen;
     if (pc < LOWEST_MAPPABLE ||
-        (!session->has_execed && ct_is_in_own_module(pc, session->shared_modules)))
+        (!session->has_execed && ct_is_in_own_module(pc, session->modules.count)))
         return 0;
     ct_mapping mapping;
     if (session->mapped_process == stop->process &&

@@ -47,9 +47,8 @@ typedef struct ct_session {
     size_t findings_shown; /* to the plan */
     int timeout_ms;
     int64_t deadline;
-    bool over;             /* the end is known, and only cleaning up is left */
-    bool has_execed;       /* so the child's modules are no longer this process's */
-    size_t shared_modules; /* how many this process had at the fork */
+    bool over;            /* the end is known, and only cleaning up is left */
+    bool has_execed;      /* so the child's modules are no longer this process's */
     pid_t mapped_process; /* whose map the observation's last one is, or 0 if that is out of date */
     LIST_ENTRY(ct_session) neighbours;
 } ct_session;

@@ -1,5 +1,5 @@
 /* One run from start to end: what it needs, the choice of observer, the fork, and cleaning up. */
-#include "inspect/address_map.h"
+#include "base/pages.h"
 #include "inspect/runtimes.h"
 #include "observe/child/sanitizers.h"
 #include "observe/child/start.h"
@@ -8,6 +8,7 @@
 #include "observe/obstacle.h"
 #include "observe/tracee.h"
 #include "observe/tracer.h"
+#include "observe/warm_up.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -16,7 +17,8 @@
 #include <unistd.h>
 
 /* Guarded by the library's lock. */
-static LIST_HEAD(, ct_session) open_sessions = LIST_HEAD_INITIALIZER(open_sessions);
+CT_WRITTEN_IN_EACH_RUN static LIST_HEAD(, ct_session)
+    open_sessions = LIST_HEAD_INITIALIZER(open_sessions);
 
 /* In a child, LeakSanitizer no longer looks at the stacks of the host's other threads. */
 static void keep_other_sessions_reachable(const ct_session *own) {
@@ -33,7 +35,7 @@ static void keep_other_sessions_reachable(const ct_session *own) {
 
 /* One mailbox is kept from run to run: a new one costs a tenth of a run. A fork of the host shares
  * it, and so must not use it. */
-static struct {
+CT_WRITTEN_IN_EACH_RUN static struct {
     ct_mailbox *mailbox;
     pid_t owner;
 } spare;
@@ -104,6 +106,8 @@ static bool needs_keeper(const ct_session *session) {
 
 /* Returns 0, or the errno value with which ptrace was refused. */
 static int observe(ct_session *session) {
+    if (session->is_traced)
+        ct_warm_up_child(session);
     session->seen->child = session->child;
     if (session->is_traced && !ct_tracee_seize(session->child, session->plan->stop_at_exit)) {
         int refusal = errno;
@@ -121,11 +125,7 @@ static int observe(ct_session *session) {
 }
 
 static bool fork_with(const ct_plan *plan, ct_observation *seen, bool traced, int *refusal) {
-    ct_session session = {.plan = plan,
-                          .shared_modules = ct_count_own_modules(),
-                          .seen = seen,
-                          .is_traced = traced,
-                          .parent = getpid()};
+    ct_session session = {.plan = plan, .seen = seen, .is_traced = traced, .parent = getpid()};
     seen->is_recorded = !traced;
     seen->is_program = plan->is_program;
     if (open_session(&session)) {

@@ -22,22 +22,33 @@ static bool host_has_no_use_for_sigchld(const sigset_t *host_mask) {
            !(action.sa_flags & SA_NOCLDSTOP);
 }
 
+static sigset_t only_sigchld(void) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    return set;
+}
+
 void ct_waiter_open(ct_waiter *waiter) {
-    sigset_t sigchld;
-    sigemptyset(&sigchld);
-    sigaddset(&sigchld, SIGCHLD);
+    *waiter = (ct_waiter){.signal_fd = -1, .nap = FIRST_NAP};
     /* This also keeps a handler of the host's from reaping our child on this thread. */
+    const sigset_t sigchld = only_sigchld();
     pthread_sigmask(SIG_BLOCK, &sigchld, &waiter->host_mask);
-    waiter->signal_fd = host_has_no_use_for_sigchld(&waiter->host_mask)
-                            ? signalfd(-1, &sigchld, SFD_CLOEXEC | SFD_NONBLOCK)
-                            : -1;
-    waiter->nap = FIRST_NAP;
+}
+
+/* Put off until the first sleep, which a short run never comes to. */
+static void choose_how_to_sleep(ct_waiter *waiter) {
+    const sigset_t sigchld = only_sigchld();
+    if (host_has_no_use_for_sigchld(&waiter->host_mask))
+        waiter->signal_fd = signalfd(-1, &sigchld, SFD_CLOEXEC | SFD_NONBLOCK);
+    waiter->has_chosen = true;
 }
 
 void ct_waiter_only_nap(ct_waiter *waiter) {
     if (waiter->signal_fd >= 0)
         CT_KERNEL(close, waiter->signal_fd);
     waiter->signal_fd = -1;
+    waiter->has_chosen = true;
 }
 
 void ct_waiter_close(ct_waiter *waiter) {
@@ -65,6 +76,8 @@ bool ct_waiter_spin(ct_waiter *waiter) {
 
 int ct_waiter_sleep(ct_waiter *waiter, struct pollfd *watched, size_t count, int64_t until) {
     int64_t spell = until - ct_now();
+    if (!waiter->has_chosen && spell > 0)
+        choose_how_to_sleep(waiter);
     if (waiter->signal_fd < 0 && spell > waiter->nap) {
         spell = waiter->nap;
         waiter->nap = spell * 5 / 4 < LONGEST_NAP ? spell * 5 / 4 : LONGEST_NAP;

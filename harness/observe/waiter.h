@@ -15,7 +15,8 @@ enum { CT_WAITER_SLOTS = 1 };
 
 typedef struct {
     sigset_t host_mask;
-    int signal_fd; /* or -1 */
+    bool has_chosen; /* between a signalfd and naps */
+    int signal_fd;   /* or -1 */
     int64_t nap;
     int64_t spin_until;
 } ct_waiter;

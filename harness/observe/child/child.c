@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "base/msan.h"
+#include "base/pages.h"
 #include "observe/child/counters.h"
 #include "observe/child/isolate.h"
 #include "observe/child/kernel.h"
@@ -14,7 +15,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-ct_child ct_self;
+CT_WRITTEN_IN_EACH_RUN ct_child ct_self;
 
 /* The bare call, because some sanitizers' _exit changes the status. */
 static _Noreturn void leave(int status) {

@@ -36,11 +36,6 @@ void ct_isolate_signals(int extra_signal) {
     CT_KERNEL(rt_sigprocmask, SIG_SETMASK, &empty, NULL, sizeof empty);
 }
 
-/* glibc exports its list of open streams, but no longer declares it. Flushing them in the parent
- * instead would block on any stream that another thread is reading. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
-extern FILE *_IO_iter_begin(void);
-
 void ct_forget_buffered_input(void) {
     for (FILE *stream = _IO_iter_begin(); stream; stream = stream->_chain)
         if (__freading(stream))

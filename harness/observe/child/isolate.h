@@ -2,6 +2,13 @@
 #ifndef CT_OBSERVE_CHILD_ISOLATE_H
 #define CT_OBSERVE_CHILD_ISOLATE_H
 
+#include <stdio.h>
+
+/* glibc exports its list of open streams, but no longer declares it. Flushing them in the parent
+ * instead would block on any stream that another thread is reading. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+extern FILE *_IO_iter_begin(void);
+
 /* Default actions for the fault signals and `extra_signal`, no alternate stack, nothing blocked. */
 void ct_isolate_signals(int extra_signal);
 
