@@ -51,56 +51,61 @@ uintptr_t ct_safe_fetch(const void *address, uintptr_t fallback) {
     return word;
 }
 
-static ct_copied move_up(uintptr_t to, uintptr_t from, size_t bytes, size_t element) {
+/* These return how many bytes they moved. gcc would pass a ct_copied back through memory, in a way
+ * that stalls the processor for a sixth of a 4 KiB copy. */
+static size_t move_up(uintptr_t to, uintptr_t from, size_t bytes, size_t element) {
     size_t done = ct_fast_mover(element, CT_UPWARDS)(to, from, bytes, element) - to;
     if (done < bytes)
         done =
             ct_exact_mover(element, CT_UPWARDS)(to + done, from + done, bytes - done, element) - to;
-    return (ct_copied){0, done};
+    return done;
 }
 
-static ct_copied move_down(uintptr_t to, uintptr_t from, size_t bytes, size_t element) {
+static size_t move_down(uintptr_t to, uintptr_t from, size_t bytes, size_t element) {
     size_t left = ct_fast_mover(element, CT_DOWNWARDS)(to, from, bytes, element) - to;
     if (left > 0)
         left = ct_exact_mover(element, CT_DOWNWARDS)(to, from, left, element) - to;
-    return (ct_copied){left, bytes - left};
+    return bytes - left;
 }
 
-static inline ct_copied move(uintptr_t to, uintptr_t from, size_t bytes, size_t element) {
-    bool would_overrun_source = to > from && to - from < bytes;
-    return would_overrun_source ? move_down(to, from, bytes, element)
-                                : move_up(to, from, bytes, element);
+static inline bool would_overrun_source(uintptr_t to, uintptr_t from, size_t bytes) {
+    return to > from && to - from < bytes;
+}
+
+static inline size_t move(uintptr_t to, uintptr_t from, size_t bytes, size_t element) {
+    return would_overrun_source(to, from, bytes) ? move_down(to, from, bytes, element)
+                                                 : move_up(to, from, bytes, element);
 }
 
 /* Not inlined, so that the usual path has no signal set in its frame. */
-__attribute__((noinline)) static ct_copied move_unblocked(uintptr_t to, uintptr_t from,
-                                                          size_t bytes, size_t element) {
+__attribute__((noinline)) static size_t move_unblocked(uintptr_t to, uintptr_t from, size_t bytes,
+                                                       size_t element) {
     sigset_t before;
     ct_faults_unblock(&before);
-    ct_copied moved = move(to, from, bytes, element);
+    size_t moved = move(to, from, bytes, element);
     ct_faults_block_again(&before);
     return moved;
 }
 
-static inline int copy(void *to, const void *from, size_t bytes, size_t element,
+static inline int copy(uintptr_t to, uintptr_t from, size_t bytes, size_t element,
                        ct_copied *copied) {
-    ct_copied moved = must_unblock()
-                          ? move_unblocked((uintptr_t)to, (uintptr_t)from, bytes, element)
-                          : move((uintptr_t)to, (uintptr_t)from, bytes, element);
-    if (__msan_unpoison && moved.size)
-        __msan_unpoison((char *)to + moved.offset, moved.size);
+    size_t moved =
+        must_unblock() ? move_unblocked(to, from, bytes, element) : move(to, from, bytes, element);
+    size_t offset = would_overrun_source(to, from, bytes) ? bytes - moved : 0;
+    if (__msan_unpoison && moved)
+        __msan_unpoison((void *)(to + offset), moved);
     if (copied)
-        *copied = moved;
-    return moved.size == bytes ? 0 : EFAULT;
+        *copied = (ct_copied){offset, moved};
+    return moved == bytes ? 0 : EFAULT;
 }
 
 int ct_safe_copy(void *to, const void *from, size_t bytes, ct_copied *copied) {
-    return copy(to, from, bytes, 1, copied);
+    return copy((uintptr_t)to, (uintptr_t)from, bytes, 1, copied);
 }
 
 int ct_safe_copy_swap(void *to, const void *from, size_t bytes, size_t element, ct_copied *copied) {
     if ((element == 2 || element == 4 || element == 8) && (bytes & (element - 1)) == 0)
-        return copy(to, from, bytes, element, copied);
+        return copy((uintptr_t)to, (uintptr_t)from, bytes, element, copied);
     if (copied)
         *copied = (ct_copied){0, 0};
     return EINVAL;

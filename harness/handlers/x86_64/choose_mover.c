@@ -60,21 +60,28 @@ static bool has_fast_strings(void) {
     return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && has_all(ebx, ERMS);
 }
 
+static bool is_amd(void) {
+    unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+    return __get_cpuid(0, &eax, &ebx, &ecx, &edx) && ebx == signature_AMD_ebx;
+}
+
 /* Threads that race here store the same values. */
-static unsigned choose(unsigned set) {
-    atomic_store(&ct_has_fast_strings, set >= AVX2 && has_fast_strings());
+static unsigned choose(unsigned set, bool may_use_strings) {
+    atomic_store(&ct_has_fast_strings, may_use_strings && has_fast_strings());
     atomic_store(&chosen_set, set);
     return set;
 }
 
 __attribute__((noinline, cold)) static unsigned choose_newest(void) {
-    return choose(newest_set());
+    /* AMD's processors without AVX-512 claim fast strings too, but there a loop is faster. */
+    unsigned set = newest_set();
+    return choose(set, set >= (is_amd() ? AVX512 : AVX2));
 }
 
 bool ct_force_instruction_set(unsigned rank) {
     if (rank > newest_set())
         return false;
-    choose(rank);
+    choose(rank, rank >= AVX2);
     return true;
 }
 
