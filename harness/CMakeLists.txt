@@ -59,6 +59,7 @@ add_library(ct_pipeline OBJECT
   observe/readiness.c
   observe/released.c
   observe/remote.c
+  observe/report_hooks.c
   observe/session.c
   observe/spawn.c
   observe/stall.c

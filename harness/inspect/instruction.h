@@ -23,6 +23,9 @@ void ct_instruction_decoder_release(void);
 /* The length of the trap that ends just before `end`, or 0. The two bytes before are readable. */
 size_t ct_instruction_trap_before(const uint8_t *end);
 
+/* Whether a function that begins so only returns. */
+bool ct_instruction_only_returns(const uint8_t *function);
+
 /* The first place where the bytes, if jumped to, make a system call; or NULL. */
 const uint8_t *ct_instruction_find_syscall(const uint8_t *bytes, size_t size);
 

@@ -2,16 +2,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* For where a seccomp filter that forbids ptrace forbids process_vm_readv along with it. */
-static ssize_t read_through_proc(pid_t thread, uintptr_t address, void *buffer, size_t size) {
+static int open_memory(pid_t thread, int access) {
     char path[32];
     (void)snprintf(path, sizeof path, "/proc/%d/mem", thread);
-    int memory = open(path, O_RDONLY | O_CLOEXEC);
+    return open(path, access | O_CLOEXEC);
+}
+
+/* For where a seccomp filter that forbids ptrace forbids process_vm_readv along with it. */
+static ssize_t read_through_proc(pid_t thread, uintptr_t address, void *buffer, size_t size) {
+    int memory = open_memory(thread, O_RDONLY);
     ssize_t done = memory < 0 ? -1 : pread(memory, buffer, size, (off_t)address);
     if (memory >= 0)
         close(memory);
@@ -52,4 +55,12 @@ void ct_memory_touch(pid_t thread, const uintptr_t *addresses, size_t count) {
         remote[i] = (struct iovec){(void *)addresses[i], 1};
     if (!uses_only_proc)
         (void)process_vm_readv(thread, &(struct iovec){bytes, count}, 1, remote, count, 0);
+}
+
+bool ct_memory_patch(pid_t thread, uintptr_t address, uint8_t byte) {
+    int memory = open_memory(thread, O_WRONLY);
+    bool done = memory >= 0 && pwrite(memory, &byte, 1, (off_t)address) == 1;
+    if (memory >= 0)
+        close(memory);
+    return done;
 }

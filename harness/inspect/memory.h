@@ -1,7 +1,8 @@
-/* Reading a child's memory. */
+/* A child's memory. */
 #ifndef CT_INSPECT_MEMORY_H
 #define CT_INSPECT_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -14,6 +15,9 @@ uintptr_t ct_memory_word(pid_t thread, uintptr_t address);
 
 /* Has the pages mapped, if that is cheap. */
 void ct_memory_touch(pid_t thread, const uintptr_t *addresses, size_t count);
+
+/* Changes a byte of code. Unlike ptrace, it needs no stopped thread. */
+bool ct_memory_patch(pid_t thread, uintptr_t address, uint8_t byte);
 
 /* For where a seccomp filter would kill the caller of process_vm_readv. */
 void ct_memory_use_only_proc(void);

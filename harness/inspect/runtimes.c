@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "inspect/findings.h"
+#include "inspect/instruction.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -17,6 +18,8 @@ MAYBE void __lsan_register_root_region(const void *start, size_t size);
 MAYBE int __lsan_do_recoverable_leak_check(void);
 MAYBE void __msan_unpoison(const volatile void *memory, size_t size);
 MAYBE void __tsan_acquire(void *address);
+MAYBE void __tsan_on_report(void);
+MAYBE void __ubsan_on_report(void);
 MAYBE void __ubsan_get_current_report_data(void);
 MAYBE void __ubsan_handle_cfi_bad_icall(void); /* only gcc's has this */
 MAYBE void __ubsan_handle_add_overflow_minimal(void);
@@ -71,6 +74,11 @@ static int look_at_module(struct dl_phdr_info *module, size_t size, void *ubsan_
     return 0;
 }
 
+static uintptr_t if_empty(void (*hook)(void)) {
+    uintptr_t code = linked.sanitizer_count ? (uintptr_t)hook : 0;
+    return code && ct_instruction_only_returns((const uint8_t *)code) ? code : 0;
+}
+
 static void look_up(void) {
     linked.set_asan_report_callback = __asan_set_error_report_callback;
     linked.add_leak_root = __lsan_register_root_region;
@@ -89,6 +97,8 @@ static void look_up(void) {
     dl_iterate_phdr(look_at_module, &ubsan_path);
     if (ubsan_path)
         add_shared_ubsan(ubsan_path);
+    linked.empty_ubsan_hook = if_empty(__ubsan_on_report);
+    linked.empty_tsan_hook = if_empty(__tsan_on_report);
 }
 
 static bool is_ubsan(const char *path) {

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* gcc links ASan and UBSan as two libraries, each with its own idea of where reports go. */
 typedef struct {
@@ -22,6 +23,9 @@ typedef struct {
     size_t (*allocated_bytes)(void);
     void (*dump_coverage)(void);
     void (*reset_coverage)(void);
+    /* The functions that are called at each report, or 0 where the program has its own. */
+    uintptr_t empty_ubsan_hook;
+    uintptr_t empty_tsan_hook;
     bool under_valgrind;
     bool asan_always_halts; /* with a status other than 0, after its first report */
 } ct_runtimes;

@@ -1,5 +1,7 @@
 #include "observe/detach.h"
 
+#include "observe/report_hooks.h"
+
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -42,6 +44,7 @@ void ct_detach_on_syscall(ct_stop *stop, ct_thread *thread, const ct_syscall *ca
     if (call->number == SYS_clone && (call->arguments[0] & CLONE_UNTRACED) &&
         thread->syscall_stops == CT_EVERY_SYSCALL) {
         ct_watches_remove(stop);
+        ct_report_hooks_remove(stop);
         begin_leaving(stop->session, thread);
     }
 }

@@ -4,6 +4,7 @@
 #include "inspect/signals.h"
 #include "observe/detach.h"
 #include "observe/handling.h"
+#include "observe/report_hooks.h"
 
 #include <errno.h>
 #include <sys/ptrace.h>
@@ -68,6 +69,8 @@ static int on_signal(ct_stop *stop, ct_thread *thread, bool was_stepping) {
     const ct_plan *plan = stop->session->plan;
     siginfo_t info;
     if (!ct_tracee_get_signal(thread->id, &info))
+        return 0;
+    if (ct_report_hooks_hit(stop, &info))
         return 0;
     if (thread->id == stop->session->coverage.thread)
         return ct_watches_hit(stop, thread, &info) || was_stepping ? 0 : ct_coverage_put_back(stop);

@@ -42,8 +42,10 @@ typedef struct ct_session {
     pid_t parent;
     pid_t keeper; /* or 0 */
     pid_t child;
-    bool is_traced;        /* or else recorded */
-    bool is_detached;      /* the child is traced no longer */
+    bool is_traced;   /* or else recorded */
+    bool is_detached; /* the child is traced no longer */
+    bool has_report_hooks;
+    unsigned report_hook_hits;
     size_t findings_shown; /* to the plan */
     int timeout_ms;
     int64_t deadline;

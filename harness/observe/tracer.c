@@ -7,6 +7,7 @@
 #include "observe/handling.h"
 #include "observe/keeper.h"
 #include "observe/obstacle.h"
+#include "observe/report_hooks.h"
 
 #include <errno.h>
 #include <sys/single_threaded.h>
@@ -195,6 +196,7 @@ void ct_tracer_run(ct_session *session) {
         first->syscall_stops = STOPS_FOR_COVERAGE;
     if (first && ct_handling_pace(session, first) != CT_RUN_FREELY)
         ct_tracee_interrupt(first->id);
+    ct_report_hooks_lay(session);
     ct_futex_set(&session->mailbox->gate, 1);
     follow(session);
     kill_and_reap(session);

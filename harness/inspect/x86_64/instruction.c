@@ -83,6 +83,13 @@ size_t ct_instruction_trap_before(const uint8_t *end) {
     return end[-2] == INT || (end[-2] == SYSCALL_FIRST && end[-1] == SYSCALL_SECOND) ? 2 : 0;
 }
 
+bool ct_instruction_only_returns(const uint8_t *function) {
+    enum { RET = 0xc3 };
+    static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
+    return function[0] == RET ||
+           (memcmp(function, endbr64, sizeof endbr64) == 0 && function[sizeof endbr64] == RET);
+}
+
 const uint8_t *ct_instruction_find_syscall(const uint8_t *bytes, size_t size) {
     return memmem(bytes, size, "\x0f\x05", 2);
 }

@@ -4,6 +4,7 @@
 #include "observe/child/counters.h"
 #include "observe/child/self.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -47,10 +48,24 @@ static void on_asan_report(const char *text) {
         syscall(SYS_write, reports.descriptor, text, strlen(text));
 }
 
-static void on_sanitizer_death(void) {
+void ct_sanitizers_before_report(void) {
+    int saved_errno = errno;
+    restore_pipe();
+    if (reports.descriptor >= 0)
+        point_runtimes_at_pipe();
+    errno = saved_errno;
+}
+
+void ct_sanitizers_after_report(void) {
     static const char lost[] = "\n" CT_REPORT_WAS_LOST "\n";
+    int saved_errno = errno;
     if (restore_pipe())
         syscall(SYS_write, reports.descriptor, lost, sizeof lost - 1);
+    errno = saved_errno;
+}
+
+static void on_sanitizer_death(void) {
+    ct_sanitizers_after_report();
     if (!ct_is_the_child())
         return;
     ct_self.mailbox->sanitizer_died = CT_MARK_SET;

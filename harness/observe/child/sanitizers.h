@@ -12,6 +12,11 @@ void ct_sanitizers_redirect(const ct_capture *capture, pid_t pipe_owner);
 bool ct_sanitizers_have_log_paths(void);
 void ct_sanitizers_override_log_paths(void);
 
+/* The first makes sure that the report reaches the pipe, and the second says so if it did not. Both
+ * are async-signal-safe. */
+void ct_sanitizers_before_report(void);
+void ct_sanitizers_after_report(void);
+
 void ct_sanitizers_ready(void);
 void ct_sanitizers_after_return(void);
 void ct_sanitizers_before_exit(void);

@@ -105,16 +105,40 @@ static void so_it_does_under_the_usual_limit(void **state) {
     assert_int_equal(setrlimit(RLIMIT_NOFILE, &limit), 0);
 }
 
-static void a_fatal_finding_needs_no_descriptor(void **state) {
+static bool is_by(const bug *each, const char *tool) {
+    return strstr(each->tool, tool) == each->tool;
+}
+
+static void a_finding_needs_no_descriptor(void **state) {
     (void)state;
     EACH_BUG(each) {
-        if (!each->is_fatal)
+        if (!each->is_fatal && build.is_recorded)
             continue;
-        expect(CT_FAIL, "^unexpected finding", (closefrom(0), each->commit()), ct_dies());
-        if (strcmp(each->tool, "AddressSanitizer") == 0)
+        expect(CT_FAIL, "^unexpected finding", (closefrom(0), each->commit(), abort()), ct_dies());
+        if (is_by(each, "Address") || (is_by(each, "Undefined") && !build.is_recorded))
             assert_found(each);
         else
             assert_string_equal(ct_result_finding_kind(latest, 0), "unknown");
+    }
+}
+
+static void before_an_exec(void (*action)(void)) {
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    pid_t other = vfork();
+    if (other == 0) {
+        action();
+        _exit(0);
+    }
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    waitpid(other, NULL, 0);
+}
+
+static void undefined_behaviour_after_vfork_counts(void **state) {
+    (void)state;
+    skip_unless(build.ubsan_recovers && !build.is_recorded);
+    EACH_BUG(each) {
+        if (is_by(each, "Undefined"))
+            fails_by(each, before_an_exec(each->commit), ct_returns());
     }
 }
 
@@ -173,7 +197,8 @@ int test_findings(void) {
         cmocka_unit_test(a_finding_does_not_need_stderr),
         cmocka_unit_test(a_finding_outlives_a_closing_loop),
         cmocka_unit_test(so_it_does_under_the_usual_limit),
-        cmocka_unit_test(a_fatal_finding_needs_no_descriptor),
+        cmocka_unit_test(a_finding_needs_no_descriptor),
+        cmocka_unit_test(undefined_behaviour_after_vfork_counts),
         cmocka_unit_test(a_grandchilds_finding_counts),
         cmocka_unit_test(a_finding_after_an_exec_counts),
         cmocka_unit_test(ubsan_in_the_way_names_the_attribute),
