@@ -140,7 +140,7 @@ static void name_handlers(const performance *run, ct_text *reason) {
                             : "");
 }
 
-static bool has_written_its_files(const performance *run) {
+static bool has_written_its_files(performance *run) {
     ct_judgement judgement = {.verdict = CT_PASS};
     CT_EACH (file, &run->scenario->files)
         ct_judge_file(file, run->folder, &run->before, &judgement);
@@ -150,7 +150,7 @@ static bool has_written_its_files(const performance *run) {
 
 /* A program that survives may never end, and need not if nothing is claimed about that. */
 static bool has_shown_enough(void *context) {
-    const performance *run = context;
+    performance *run = context;
     ct_clauses clauses = claims_of(run);
     if (says_how_it_ends(clauses))
         return false;
@@ -241,7 +241,7 @@ static void judge(performance *run, ct_outcome *outcome) {
     ct_outcome_set_events(outcome, &run->seen);
 }
 
-static int keep_written_files(const performance *run, const char *kept) {
+static int keep_written_files(performance *run, const char *kept) {
     char target[PATH_MAX];
     (void)snprintf(target, sizeof target, "%s/files", kept);
     if (run->scenario->command.scratch)
@@ -259,7 +259,7 @@ static int keep_written_files(const performance *run, const char *kept) {
     return error;
 }
 
-static void keep_artifacts(const performance *run, ct_outcome *outcome) {
+static void keep_artifacts(performance *run, ct_outcome *outcome) {
     ct_text kept = {0};
     ct_text report = {0};
     ct_text_add(&report, "%s\n%s", ct_text_string(&outcome->judgement.reason),

@@ -60,7 +60,7 @@ void ct_files_free(ct_known_files *files) {
         free(file->path);
     free(files->items);
     if (files->is_watched)
-        close(files->notices);
+        close(files->inotify);
     *files = (ct_known_files){0};
 }
 
@@ -74,31 +74,32 @@ static int64_t read_clock(clockid_t clock) {
     return nanoseconds(now);
 }
 
-/* Neither its stamp nor its content tells a file that was written again from one that was touched.
- */
-static void watch_for_writes(ct_known_files *before) {
-    before->notices = before->count ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1;
-    before->is_watched = before->notices >= 0;
+/* Neither stamp nor content tells a file that was written again from one that was touched. */
+static void watch_old_files(ct_known_files *before) {
+    before->inotify = before->count ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1;
+    before->is_watched = before->inotify >= 0;
     CT_EACH (old, before) {
         old->watch = before->is_watched
-                         ? inotify_add_watch(before->notices, old->path, IN_MODIFY | IN_ONESHOT)
+                         ? inotify_add_watch(before->inotify, old->path, IN_MODIFY | IN_ATTRIB)
                          : -1;
-        old->watch = old->watch < 0 ? -errno : old->watch;
+        old->watch_error = old->watch < 0 ? errno : 0;
     }
 }
 
-/* A file that was deleted gives notice too, and a new one may get its inode. */
-static void take_notices(const ct_known_files *before) {
+/* A write through a mapping gives no notice. A deleted file gives IN_IGNORED, and a new one may get
+ * its inode. */
+static bool was_only_touched(ct_known_files *before, const ct_known_file *file) {
     struct inotify_event notice;
-    while (before->is_watched && read(before->notices, &notice, sizeof notice) > 0)
+    while (before->is_watched && read(before->inotify, &notice, sizeof notice) > 0)
         CT_EACH (old, before)
-            old->watch = old->watch == notice.wd && notice.wd > 0 ? 0 : old->watch;
+            old->notices |= old->watch == notice.wd ? notice.mask : 0;
+    return file->notices == IN_ATTRIB;
 }
 
 /* Files are stamped by a clock that ticks every few milliseconds. Starting on a new tick is what
  * tells this run's stamps from those of a run that has only just ended. */
 void ct_files_begin_run(ct_known_files *before) {
-    watch_for_writes(before);
+    watch_old_files(before);
     const struct timespec nap = ct_timespec(CT_MILLISECOND);
     int64_t listed = read_clock(CLOCK_REALTIME);
     while ((before->run_began = read_clock(CLOCK_REALTIME_COARSE)) <= listed &&
@@ -120,15 +121,14 @@ static const ct_known_file *earlier_state(const ct_known_files *before, const ct
     return NULL;
 }
 
-bool ct_file_was_written(const ct_known_files *before, const ct_known_file *file) {
+bool ct_file_was_written(ct_known_files *before, const ct_known_file *file) {
     const ct_known_file *old = earlier_state(before, file);
     /* It may be an old one that was moved or linked to where the glob looks. */
     if (!old)
         return is_stamped_since(file, before->run_began);
-    take_notices(before);
     return old->digest != file->digest || old->status.st_size != file->status.st_size ||
-           (old->watch <= 0 &&
-            nanoseconds(old->status.st_mtim) != nanoseconds(file->status.st_mtim));
+           (nanoseconds(old->status.st_mtim) != nanoseconds(file->status.st_mtim) &&
+            !was_only_touched(before, old));
 }
 
 /* Returns 0 or an errno value. Of a file that only grew, the old part does not count. */
@@ -137,8 +137,8 @@ static int search(const ct_known_files *before, const ct_known_file *file, const
     ct_text content = {0};
     int error = read_content(file, &content);
     const ct_known_file *old = earlier_state(before, file);
-    if (!error && old && old->watch < 0 && old->digest == file->digest)
-        error = -old->watch;
+    if (!error && old && old->digest == file->digest)
+        error = old->watch_error;
     size_t old_size = old ? (size_t)old->status.st_size : 0;
     bool grew = old && old_size < content.size && digest_of(content.data, old_size) == old->digest;
     size_t start = grew ? old_size : 0;
@@ -150,7 +150,7 @@ static int search(const ct_known_files *before, const ct_known_file *file, const
     return match == CT_MATCH_FAILED ? ENOMEM : error;
 }
 
-static void add_failure(const ct_file_claim *claim, const ct_known_files *before,
+static void add_failure(const ct_file_claim *claim, ct_known_files *before,
                         const ct_known_files *now, ct_judgement *judgement) {
     ct_text *reason = &judgement->reason;
     if (judgement->verdict == CT_FAIL)
@@ -168,7 +168,7 @@ static void add_failure(const ct_file_claim *claim, const ct_known_files *before
                     now->count ? ", and older ones do not count" : "");
 }
 
-void ct_judge_file(const ct_file_claim *claim, const char *folder, const ct_known_files *before,
+void ct_judge_file(const ct_file_claim *claim, const char *folder, ct_known_files *before,
                    ct_judgement *judgement) {
     ct_known_files now = {0};
     int error = ct_files_list(&now, folder, claim->glob);
@@ -180,7 +180,7 @@ void ct_judge_file(const ct_file_claim *claim, const char *folder, const ct_know
         error = error ? error : own;
     }
     if (!matched && error && judgement->verdict != CT_FAIL)
-        ct_decide(judgement, CT_ERROR, "cannot read %s: %s", claim->glob, strerror(error));
+        ct_decide(judgement, CT_ERROR, "cannot read or watch %s: %s", claim->glob, strerror(error));
     else if (!matched)
         add_failure(claim, before, &now, judgement);
     ct_files_free(&now);

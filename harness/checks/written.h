@@ -17,8 +17,10 @@ typedef struct {
     char *path;
     struct stat status;
     uint64_t digest;
-    int watch; /* of an old file: its inotify watch, or minus the errno value; 0 once it is written
-                */
+    /* Of a file from before the run: */
+    int watch;
+    int watch_error;
+    uint32_t notices; /* the inotify events so far */
 } ct_known_file;
 
 typedef struct {
@@ -26,7 +28,7 @@ typedef struct {
     size_t count, capacity;
     int64_t run_began; /* by the clock that stamps files */
     bool is_watched;
-    int notices; /* the inotify descriptor */
+    int inotify;
 } ct_known_files;
 
 /* Adds the regular files that the glob matches now. A relative one leads from `folder`, or with
@@ -38,10 +40,10 @@ void ct_files_free(ct_known_files *files);
 void ct_files_begin_run(ct_known_files *before);
 
 /* Whether the file is new or changed since `before`. */
-bool ct_file_was_written(const ct_known_files *before, const ct_known_file *file);
+bool ct_file_was_written(ct_known_files *before, const ct_known_file *file);
 
 /* Adds to a failure, or turns a pass into one, unless a match is in what was written since. */
-void ct_judge_file(const ct_file_claim *claim, const char *folder, const ct_known_files *before,
+void ct_judge_file(const ct_file_claim *claim, const char *folder, ct_known_files *before,
                    ct_judgement *judgement);
 
 #endif

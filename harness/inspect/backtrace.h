@@ -16,16 +16,4 @@ typedef struct {
 size_t ct_backtrace_walk(pid_t thread, const ct_registers *registers, ct_frame *frames,
                          size_t capacity);
 
-typedef enum {
-    CT_FRAME_UNKNOWN,   /* code without unwind data is in the way */
-    CT_FRAME_LIVE,      /* the thread's calls lead back to it */
-    CT_FRAME_DEAD,      /* they lead past it */
-    CT_FRAME_ELSEWHERE, /* they all lie below it, so it is on another stack */
-} ct_frame_presence;
-
-/* Looks among the callers for a frame above the stack pointer, that would resume at `pc` with `sp`.
- */
-ct_frame_presence ct_backtrace_find(pid_t thread, const ct_registers *registers, uintptr_t pc,
-                                    uintptr_t sp);
-
 #endif

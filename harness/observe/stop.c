@@ -8,7 +8,7 @@
 
 #include <errno.h>
 
-enum { BACKTRACE_LIMIT = 8 };
+enum { BACKTRACE_LIMIT = 8, UNTIMED_EVENTS = 64 };
 
 const ct_observation *ct_stop_observation(const ct_stop *stop) {
     return stop->session->seen;
@@ -57,7 +57,7 @@ void ct_stop_read_marking(ct_stop *stop, const ct_event *fault) {
                         ? CT_MARKING_OUTSIDE
                         : ct_marking_read(stop->thread, fault->at.pc - fault->at.is_after);
     /* The search is not the child's time, but one that faults without end must still time out. */
-    if (fault->serial <= CT_UNTIMED_EVENTS)
+    if (fault->serial <= UNTIMED_EVENTS)
         stop->session->deadline += ct_now() - start;
 }
 
