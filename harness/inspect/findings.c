@@ -88,7 +88,6 @@ static bool parse_breakdown(const char *line, ct_finding *finding) {
     static const struct {
         const char *text, *meaning;
     } breakdowns[] = {
-        {CT_REPORT_WAS_LOST, "its report was lost, because its descriptor had been closed"},
         {"LeakSanitizer has encountered a fatal error",
          "LeakSanitizer could not run, as under a tracer: set detect_leaks=0"},
         {"Sanitizer: CHECK failed", "it failed a check of its own"},

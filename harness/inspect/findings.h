@@ -18,9 +18,6 @@ typedef enum {
 #define CT_KIND_LEAK "memory-leak"
 #define CT_KIND_UNKNOWN "unknown"
 
-/* The child writes this line in place of a last report that went to a closed descriptor. */
-#define CT_REPORT_WAS_LOST "crashtest: a sanitizer's report was lost"
-
 /* The leaks of one report, by a hash of the stack that allocated them. */
 typedef struct {
     struct {

@@ -18,13 +18,14 @@ static void see_through_signal_report(ct_observation *seen) {
 }
 
 /* Its report went nowhere, or it gave up for a reason of its own. Neither may pass for a death. */
-static void add_unread_finding(ct_observation *seen) {
+static void add_unread_finding(ct_observation *seen, const char *what) {
     ct_finding *finding = CT_PUSH(&seen->findings);
-    if (finding)
-        *finding = (ct_finding){.kind = CT_KIND_UNKNOWN,
-                                .headline = "it ended the child with no report that could be read"};
-    else
+    if (!finding) {
         ct_observation_fail(seen, "cannot keep a sanitizer's finding", ENOMEM);
+        return;
+    }
+    *finding = (ct_finding){.kind = CT_KIND_UNKNOWN};
+    strncat(finding->headline, what, sizeof finding->headline - 1);
 }
 
 static bool may_have_reported_on_stderr(const ct_session *session) {
@@ -61,6 +62,8 @@ void ct_session_collect(ct_session *session) {
     memcpy(seen->remark, mailbox->remark, strnlen(mailbox->remark, sizeof seen->remark - 1));
 
     see_through_signal_report(seen);
-    if (sanitizer_died && seen->findings.count == 0)
-        add_unread_finding(seen);
+    if (mailbox->report_was_lost == CT_MARK_SET)
+        add_unread_finding(seen, "its report was lost, because its descriptor had been closed");
+    else if (sanitizer_died && seen->findings.count == 0)
+        add_unread_finding(seen, "it ended the child with no report that could be read");
 }

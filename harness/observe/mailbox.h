@@ -47,6 +47,7 @@ typedef struct {
     atomic_int returned;
     atomic_int escaped;
     atomic_int sanitizer_died;
+    atomic_int report_was_lost;
     atomic_int reports_on_stderr; /* some sanitizer could not be redirected */
     atomic_int exited;            /* through exit, and not _exit */
     int exit_status;

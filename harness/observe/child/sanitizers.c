@@ -33,34 +33,57 @@ static ino_t inode_of(int descriptor) {
     return syscall(SYS_fstat, descriptor, &status) == 0 ? status.st_ino : 0;
 }
 
-/* Returns whether the pipe had to be opened again. */
-static bool restore_pipe(void) {
-    if (inode_of(reports.descriptor) == reports.pipe)
+static bool has_pipe(void) {
+    return inode_of(reports.descriptor) == reports.pipe;
+}
+
+/* It fails after a change of user or root, or with no descriptor to spare. */
+static bool reopen_pipe(void) {
+    long low = syscall(SYS_openat, AT_FDCWD, reports.path, O_WRONLY | O_CLOEXEC);
+    if (low < 0)
         return false;
-    reports.descriptor = (int)syscall(SYS_openat, AT_FDCWD, reports.path, O_WRONLY | O_CLOEXEC);
-    if (reports.descriptor >= 0)
-        point_runtimes_at_pipe();
-    return reports.descriptor >= 0;
+    /* The body may count on getting the lowest. */
+    long high = syscall(SYS_fcntl, low, F_DUPFD_CLOEXEC, CT_REPORTS_DESCRIPTOR);
+    if (high >= 0)
+        syscall(SYS_close, low);
+    reports.descriptor = (int)(high >= 0 ? high : low);
+    point_runtimes_at_pipe();
+    return true;
+}
+
+static bool restore_pipe(void) {
+    return has_pipe() || reopen_pipe();
+}
+
+static void note_lost_report(void) {
+    ct_self.mailbox->report_was_lost = CT_MARK_SET;
 }
 
 static void on_asan_report(const char *text) {
-    if (restore_pipe())
+    if (has_pipe())
+        return;
+    if (reopen_pipe())
         syscall(SYS_write, reports.descriptor, text, strlen(text));
+    else
+        note_lost_report();
 }
 
 void ct_sanitizers_before_report(void) {
     int saved_errno = errno;
-    restore_pipe();
-    if (reports.descriptor >= 0)
+    /* After vfork a runtime would open a file of its own, unless it is told again. */
+    if (restore_pipe())
         point_runtimes_at_pipe();
+    else
+        note_lost_report();
     errno = saved_errno;
 }
 
 void ct_sanitizers_after_report(void) {
-    static const char lost[] = "\n" CT_REPORT_WAS_LOST "\n";
     int saved_errno = errno;
-    if (restore_pipe())
-        syscall(SYS_write, reports.descriptor, lost, sizeof lost - 1);
+    if (!has_pipe()) {
+        note_lost_report();
+        reopen_pipe();
+    }
     errno = saved_errno;
 }
 

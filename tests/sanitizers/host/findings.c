@@ -122,6 +122,21 @@ static void a_finding_needs_no_descriptor(void **state) {
     }
 }
 
+static void close_all_for_good(void) {
+    closefrom(0);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0});
+}
+
+static void a_finding_that_cannot_be_written_still_fails(void **state) {
+    (void)state;
+    EACH_BUG(each) {
+        if (each->is_fatal || !build.is_recorded)
+            expect(CT_FAIL, "report was lost", (close_all_for_good(), each->commit(), abort()),
+                   ct_dies());
+    }
+    passes((close_all_for_good(), abort()), ct_dies());
+}
+
 static void before_an_exec(void (*action)(void)) {
     /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
     pid_t other = vfork();
@@ -198,6 +213,7 @@ int test_findings(void) {
         cmocka_unit_test(a_finding_outlives_a_closing_loop),
         cmocka_unit_test(so_it_does_under_the_usual_limit),
         cmocka_unit_test(a_finding_needs_no_descriptor),
+        cmocka_unit_test(a_finding_that_cannot_be_written_still_fails),
         cmocka_unit_test(undefined_behaviour_after_vfork_counts),
         cmocka_unit_test(a_grandchilds_finding_counts),
         cmocka_unit_test(a_finding_after_an_exec_counts),
