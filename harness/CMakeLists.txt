@@ -11,6 +11,7 @@ add_library(ct_pipeline OBJECT
   base/text.c
   inspect/address_map.c
   inspect/backtrace.c
+  inspect/callers.c
   inspect/findings.c
   inspect/kinds.c
   inspect/lineage.c

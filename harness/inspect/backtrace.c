@@ -3,10 +3,12 @@
 #include "base/headroom.h"
 #include "base/lazy.h"
 #include "inspect/address_map.h"
+#include "inspect/callers.h"
 #include "inspect/memory.h"
 
 #include <dlfcn.h>
 #include <libunwind-ptrace.h>
+#include <string.h>
 
 #define GENERIC_FUNCTIONS(X)                                                                       \
     X(unw_create_addr_space)                                                                       \
@@ -93,6 +95,19 @@ static size_t unwind_from_walked(ct_frame *frames, size_t count, size_t capacity
     return count;
 }
 
+/* libunwind stops short where it finds no unwind data. The last of the `known` frames is where the
+ * walk began. */
+static size_t take_longer_walk(ct_frame *frames, size_t known, size_t count, size_t capacity) {
+    ct_frame other[capacity];
+    size_t total =
+        known - 1 + ct_callers_list(walked.thread, &walked.registers, other, capacity - known + 1);
+    if (total <= count)
+        return count;
+    frames[known - 1].is_signal_frame = false;
+    memcpy(frames + known, other + 1, (total - known) * sizeof *other);
+    return total;
+}
+
 size_t ct_backtrace_walk(pid_t thread, const ct_registers *registers, ct_frame *frames,
                          size_t capacity) {
     size_t count = 0;
@@ -110,5 +125,6 @@ size_t ct_backtrace_walk(pid_t thread, const ct_registers *registers, ct_frame *
     }
     if (!ct_has_headroom(HEADROOM_MEBIBYTES) || !load_libunwind())
         return count;
-    return unwind_from_walked(frames, count, capacity);
+    size_t found = unwind_from_walked(frames, count, capacity);
+    return found < capacity ? take_longer_walk(frames, count, found, capacity) : found;
 }

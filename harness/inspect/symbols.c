@@ -19,6 +19,7 @@
     X(dwfl_linux_proc_find_elf)                                                                    \
     X(dwfl_build_id_find_debuginfo)                                                                \
     X(dwfl_linux_proc_maps_report)                                                                 \
+    X(dwfl_linux_proc_report)                                                                      \
     X(dwfl_report_end)                                                                             \
     X(dwfl_addrmodule)                                                                             \
     X(dwfl_getmodules)                                                                             \
@@ -77,7 +78,7 @@ static bool report_modules(Dwfl *session, const ct_text *map) {
     return dw.dwfl_report_end(session, NULL, NULL) == 0 && reported;
 }
 
-ct_symbols *ct_symbols_open(const ct_text *map, const char **error) {
+static ct_symbols *open_empty(const char **error) {
     *error = "out of memory";
     if (!ct_has_headroom(HEADROOM_MEBIBYTES))
         return NULL;
@@ -92,10 +93,32 @@ ct_symbols *ct_symbols_open(const ct_text *map, const char **error) {
     symbols->callbacks.find_elf = find_module_file;
     symbols->callbacks.find_debuginfo = find_debug_file;
     symbols->session = dw.dwfl_begin(&symbols->callbacks);
-    if (symbols->session && report_modules(symbols->session, map))
+    if (symbols->session)
         return symbols;
     ct_symbols_close(symbols);
     return NULL;
+}
+
+ct_symbols *ct_symbols_open(const ct_text *map, const char **error) {
+    ct_symbols *symbols = open_empty(error);
+    if (symbols && report_modules(symbols->session, map))
+        return symbols;
+    ct_symbols_close(symbols);
+    return NULL;
+}
+
+ct_symbols *ct_symbols_open_live(pid_t thread) {
+    const char *error = NULL;
+    ct_symbols *symbols = open_empty(&error);
+    if (symbols && dw.dwfl_linux_proc_report(symbols->session, thread) == 0 &&
+        dw.dwfl_report_end(symbols->session, NULL, NULL) == 0)
+        return symbols;
+    ct_symbols_close(symbols);
+    return NULL;
+}
+
+struct Dwfl *ct_symbols_session(const ct_symbols *symbols) {
+    return symbols->session;
 }
 
 void ct_symbols_close(ct_symbols *symbols) {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <stdint.h>
+#include <sys/types.h>
 
 /* Any of the strings may be NULL. */
 typedef struct {
@@ -21,6 +22,10 @@ typedef struct ct_symbols ct_symbols;
 /* Opens the modules of an address map. Returns NULL, with the cause in `*error`, on failure. */
 ct_symbols *ct_symbols_open(const ct_text *map, const char **error);
 void ct_symbols_close(ct_symbols *symbols);
+
+/* For a walk of the stack: the modules of a stopped thread, with the vDSO; or NULL. */
+ct_symbols *ct_symbols_open_live(pid_t thread);
+struct Dwfl *ct_symbols_session(const ct_symbols *symbols);
 
 /* The strings last until the next call. */
 ct_location ct_symbols_locate(ct_symbols *symbols, uintptr_t address);

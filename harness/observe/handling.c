@@ -1,7 +1,6 @@
 #include "observe/handling.h"
 
 #include "base/clock.h"
-#include "inspect/backtrace.h"
 #include "inspect/memory.h"
 #include "inspect/signals.h"
 #include "observe/planted.h"
@@ -15,6 +14,7 @@ enum {
     REPEAT_LIMIT = 1000,
     PATIENCE = 2000, /* system-call stops */
     RESTORER_SIZE = 16,
+    UNTIMED_WALKS = 3, /* in timeouts */
 };
 
 static ct_event event_of(const ct_stop *stop, const ct_taken_fault *fault, ct_event_kind kind) {
@@ -53,6 +53,21 @@ static bool seems_still_in(const ct_stop *stop, const ct_taken_fault *fault) {
            ct_memory_word(stop->thread, fault->entry_sp) == fault->restorer;
 }
 
+/* The walk is not the child's time, but one that faults without end must still time out. */
+static ct_frame_presence find_handlers_frame(const ct_stop *stop, const ct_taken_fault *fault) {
+    ct_session *session = stop->session;
+    int64_t start = ct_now();
+    ct_frame_presence frame = ct_callers_find(&session->callers, stop->thread, &stop->registers,
+                                              fault->entry_sp, fault->restorer);
+    if (frame == CT_FRAME_SHORTAGE)
+        ct_session_fail(session, "cannot tell whether a handler has been left", errno);
+    int64_t spent = ct_now() - start;
+    if (session->time_on_callers < session->timeout_ms * CT_MILLISECOND * UNTIMED_WALKS + CT_SECOND)
+        session->deadline += spent;
+    session->time_on_callers += spent;
+    return frame;
+}
+
 /* Deeper calls need not touch the dead frame, and a thread's stack may lie just below its alternate
  * one. Only the chain of callers tells those from a handler that is still running. */
 static bool is_still_in(const ct_stop *stop, const ct_taken_fault *fault) {
@@ -61,13 +76,10 @@ static bool is_still_in(const ct_stop *stop, const ct_taken_fault *fault) {
         return false;
     if (sp == return_sp(fault))
         return ct_registers_pc(&stop->registers) - fault->restorer < RESTORER_SIZE;
-    int64_t start = ct_now();
-    ct_frame_presence frame =
-        ct_backtrace_find(stop->thread, &stop->registers, fault->restorer, return_sp(fault));
-    /* The walk is not the child's time, but one that faults without end must still time out. */
-    if (stop->session->seen->last_serial <= CT_UNTIMED_EVENTS)
-        stop->session->deadline += ct_now() - start;
-    return frame != CT_FRAME_DEAD && !(frame == CT_FRAME_ELSEWHERE && sp < fault->stack_low);
+    if (fault->stack_low && sp >= fault->stack_low)
+        return true;
+    ct_frame_presence frame = find_handlers_frame(stop, fault);
+    return frame != CT_FRAME_DEAD && !(frame == CT_FRAME_ELSEWHERE && fault->stack_low);
 }
 
 static void leave_handlers(ct_stop *stop, ct_thread *thread,

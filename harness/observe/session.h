@@ -2,6 +2,7 @@
 #ifndef CT_OBSERVE_SESSION_H
 #define CT_OBSERVE_SESSION_H
 
+#include "inspect/callers.h"
 #include "inspect/runtimes.h"
 #include "observe/capture.h"
 #include "observe/child/isolate.h"
@@ -19,9 +20,6 @@
 #include <signal.h>
 #include <sys/queue.h>
 
-/* For so many events, the parent's slower searches do not count against the child's timeout. */
-enum { CT_UNTIMED_EVENTS = 64 };
-
 typedef struct ct_session {
     const ct_plan *plan;
     ct_observation *seen;
@@ -35,6 +33,8 @@ typedef struct ct_session {
     ct_lockstep lockstep;
     ct_stall stall;
     ct_program program;
+    ct_callers callers;
+    int64_t time_on_callers;
     /* What the parent has looked up for the child: */
     ct_cores cores;
     ct_modules modules;

@@ -87,6 +87,7 @@ static void close_session(ct_session *session) {
         give_back_mailbox(session);
     }
     ct_threads_free(&session->threads);
+    ct_callers_free(&session->callers);
     free(session->watches.list.items);
     ct_lent_stack_close(&session->lent_stack);
     ct_coverage_close(&session->coverage);

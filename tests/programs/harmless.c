@@ -23,9 +23,29 @@ static void a_storm_of_them_neither_hides_ours_nor_stands_in_for_it(void **state
                "say=READY", "idle");
 }
 
+static void one_that_was_jumped_out_of_is_not_the_crash(void **state) {
+    (void)state;
+#define RECOVERS "handle=abort", "probe"
+    const char *const programs[] = {ACTOR, STATIC_ACTOR, STRIPPED_ACTOR};
+    for (size_t i = 0; i < sizeof programs / sizeof *programs; i++) {
+        assert_run(FAILS, "but saw SIGFPE.*#1 ", "--expect-signal=segv", "--", programs[i],
+                   RECOVERS, "go-deep=divide");
+        assert_run(PASSES, "SIGFPE", "--expect-signal=fpe", "--", programs[i], RECOVERS,
+                   "go-deep=divide");
+    }
+    assert_run(FAILS, "not recovered from", "--expect-signal=segv", "--", ASAN_ACTOR, RECOVERS,
+               "go-deep=exit");
+    assert_run(PASSES, "address 0x8", "--expect-signal=segv", "--", ACTOR, RECOVERS,
+               "go-deep=vdso");
+    assert_run(FAILS, "but saw SIGFPE", "--expect-signal=segv", "--",
+               SHELL("cp \"$1\" own; shift; exec ./own \"$@\""), ACTOR, "delete=own", RECOVERS,
+               "go-deep=divide");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(harmless_faults_are_not_taken_for_ours),
+        scratch_test(one_that_was_jumped_out_of_is_not_the_crash),
         cmocka_unit_test(a_storm_of_them_neither_hides_ours_nor_stands_in_for_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,9 +10,11 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { HANDLERS_STATUS = 7, STORM = 1200, LONGEST_FUNCTION = 256 };
+enum { HOLE_SIZE = 128 * 1024, VDSO_TARGET = 8 };
 
 volatile sig_atomic_t handled;
 static _Thread_local sigjmp_buf *recovery;
@@ -60,6 +62,22 @@ static void probe(const char *unused) {
         write_null(unused);
     recovery = NULL;
     harmless_faults++;
+}
+
+/* Ends deeper than a probe's handler was. The hole leaves that handler's frame whole. */
+static NOINLINE void go_deep(const char *then) {
+    void *volatile hole = __builtin_alloca(HOLE_SIZE);
+    (void)hole;
+    if (strcmp(then, "exit") == 0)
+        exit(HANDLERS_STATUS);
+    if (strcmp(then, "vdso") == 0)
+        time((time_t *)VDSO_TARGET);
+    divide(then);
+    (void)hole;
+}
+
+static void delete_own_file(const char *path) {
+    unlink(path);
 }
 
 static void keep_probing(const char *unused) {
@@ -137,6 +155,8 @@ const step fault_steps[] = {
     {"leak", leak},
     {"handle", handle},
     {"probe", probe},
+    {"go-deep", go_deep},
+    {"delete", delete_own_file},
     {"keep-probing", keep_probing},
     {"prober", start_prober},
     {"undefined", execute_undefined_instruction},
