@@ -5,9 +5,6 @@
 
 #define WRITES(script) "--expect-exit=0", "--expect-file=*.log:fatal", "--", SHELL(script)
 
-#define THROUGH_A_MAPPING                                                                          \
-    "import mmap; f = open('same.log', 'r+'); mmap.mmap(f.fileno(), 0)[:5] = b'fatal'"
-
 static void an_old_file_does_not_count(void **state) {
     (void)state;
     write_file("old.log", "fatal\n");
@@ -32,7 +29,9 @@ static void a_file_may_be_written_again_or_renamed_into_place(void **state) {
     assert_run(PASSES, "10 passed", "--repeat=10", WRITES("echo fatal >same.log"));
     assert_run(PASSES, "10 passed", "--repeat=10", WRITES("rm same.log; echo fatal >same.log"));
     assert_run(PASSES, "status 0", WRITES("touch same.log; echo fatal >same.log"));
-    assert_run(PASSES, "3 passed", "--repeat=3", WRITES("python3 -c \"" THROUGH_A_MAPPING "\""));
+    const char *through_a_mapping =
+        "import mmap; f = open('same.log', 'r+'); mmap.mmap(f.fileno(), 0)[:5] = b'fatal'";
+    assert_run(PASSES, "3 passed", "--repeat=3", WRITES("python3 -c \"$1\""), through_a_mapping);
     assert_run(PASSES, "status 0", WRITES("echo fatal >part; mv part same.log"));
     assert_run(PASSES, "status 0", WRITES("printf 'a\\0b fatal' >binary.log"));
 }

@@ -134,7 +134,7 @@ static void a_finding_that_cannot_be_written_still_fails(void **state) {
             expect(CT_FAIL, "report was lost", (close_all_for_good(), each->commit(), abort()),
                    ct_dies());
     }
-    passes((close_all_for_good(), abort()), ct_dies());
+    passes((close_all_for_good(), _exit(3)), ct_exits(3));
 }
 
 static void before_an_exec(void (*action)(void)) {
