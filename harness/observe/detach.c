@@ -27,6 +27,8 @@ static bool reserves_sanitizer_heap(const ct_syscall *call) {
 }
 
 static void begin_leaving(ct_session *session, ct_thread *starter) {
+    if (session->plan->is_program)
+        ct_released_follow_parent(session, starter->process);
     CT_EACH (thread, &session->threads) {
         if (thread->process != starter->process)
             continue;

@@ -200,6 +200,7 @@ static void on_stop(ct_stop *stop, ct_thread *thread, ct_stop_kind kind) {
     bool was_stepping = ct_step_end(thread);
     ct_watches_end_step(stop, thread);
     ct_stall_on_stop(session);
+    ct_released_on_stop(stop);
     session->stall.unmet += kind == CT_STOP_CREATING;
     int signo = kind == CT_STOP_SIGNAL ? on_signal(stop, thread, was_stepping) : 0;
     bool is_in_syscall =

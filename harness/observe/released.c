@@ -1,6 +1,9 @@
 #include "observe/released.h"
 
+#include "inspect/memory.h"
 #include "observe/session.h"
+#include "observe/task.h"
+#include "observe/tracee.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -9,6 +12,16 @@
 #include <unistd.h>
 
 enum { AT_ONCE = 0, FOR_EVER = -1 };
+
+void ct_released_follow_parent(ct_session *session, pid_t process) {
+    pid_t parent = ct_task_read(process).parent;
+    CT_EACH (thread, &session->threads) {
+        if (thread->process != parent)
+            continue;
+        thread->syscall_stops = CT_EVERY_SYSCALL;
+        ct_tracee_interrupt(thread->id);
+    }
+}
 
 void ct_released_add(ct_session *session, pid_t process) {
     int handle = (int)syscall(SYS_pidfd_open, process, 0);
@@ -34,18 +47,40 @@ static void forget(ct_released *released, ct_released_process *one) {
     *one = released->items[--released->count];
 }
 
-void ct_released_on_signal(ct_session *session, const siginfo_t *info) {
-    bool is_killed = info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED;
-    if (info->si_signo != SIGCHLD || !(is_killed || info->si_code == CLD_EXITED))
-        return;
+static void take_end(ct_session *session, pid_t process, int status) {
     CT_EACH (one, &session->program.released) {
-        if (one->process != info->si_pid)
+        if (one->process != process)
             continue;
         forget(&session->program.released, one);
-        ct_program_on_end(session, info->si_pid,
-                          is_killed ? info->si_status : W_EXITCODE(info->si_status, 0));
+        ct_program_on_end(session, process, status);
         return;
     }
+}
+
+void ct_released_on_signal(ct_session *session, const siginfo_t *info) {
+    bool is_killed = info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED;
+    if (info->si_signo == SIGCHLD && (is_killed || info->si_code == CLD_EXITED))
+        take_end(session, info->si_pid,
+                 is_killed ? info->si_status : W_EXITCODE(info->si_status, 0));
+}
+
+static bool read_argument(const ct_stop *stop, unsigned index, void *value, size_t size) {
+    uintptr_t address = ct_registers_argument(&stop->registers, index);
+    return ct_memory_read(stop->thread, address, value, size) == size;
+}
+
+void ct_released_on_stop(const ct_stop *stop) {
+    long call = ct_registers_syscall_number(&stop->registers);
+    pid_t result = (pid_t)ct_registers_result(&stop->registers);
+    int status = 0;
+    siginfo_t info;
+    if (stop->session->program.released.count == 0)
+        return;
+    if (call == SYS_wait4 && result > 0 && read_argument(stop, 1, &status, sizeof status) &&
+        (WIFEXITED(status) || WIFSIGNALED(status)))
+        take_end(stop->session, result, status);
+    else if (call == SYS_waitid && result == 0 && read_argument(stop, 2, &info, sizeof info))
+        ct_released_on_signal(stop->session, &info);
 }
 
 bool ct_released_poll(ct_session *session) {
@@ -58,8 +93,7 @@ bool ct_released_poll(ct_session *session) {
             any_running = true;
         } else if (!ct_threads_find(&session->threads, process) &&
                    waitpid(process, &status, WNOHANG) == process) {
-            forget(released, &released->items[i]);
-            ct_program_on_end(session, process, status);
+            take_end(session, process, status);
         }
     }
     return any_running;

@@ -5,6 +5,7 @@
 #include "inspect/memory.h"
 #include "observe/dispatch.h"
 #include "observe/handling.h"
+#include "observe/task.h"
 
 #include <linux/futex.h>
 #include <stdio.h>
@@ -26,18 +27,10 @@ void ct_stall_on_syscall(ct_stall *stall, const ct_syscall *call) {
                         call->number == SYS_timer_settime;
 }
 
-static ct_text read_entry(pid_t thread, const char *entry) {
-    char path[64];
-    (void)snprintf(path, sizeof path, "/proc/%d/task/%d/%s", thread, thread, entry);
-    ct_text text = {0};
-    ct_text_add_file(&text, path);
-    return text;
-}
-
 /* How often the thread has gone to sleep, or 0 if it is not asleep now. */
 static long count_sleeps(pid_t thread) {
     static const char field[] = "\nvoluntary_ctxt_switches:";
-    ct_text status = read_entry(thread, "status");
+    ct_text status = ct_task_entry(thread, "status");
     const char *line = strstr(ct_text_string(&status), field);
     bool is_asleep = line && strstr(status.data, "\nState:\tS");
     long count = is_asleep ? strtol(line + strlen(field), NULL, 10) : 0;
@@ -47,7 +40,7 @@ static long count_sleeps(pid_t thread) {
 
 /* A handler's watchdog may be meant to end a pause, but a deadlock that it ends is still one. */
 static bool sleeps_until_woken(const ct_stall *stall, pid_t thread) {
-    ct_text line = read_entry(thread, "syscall");
+    ct_text line = ct_task_entry(thread, "syscall");
     char *at = (char *)ct_text_string(&line);
     unsigned long words[5]; /* the number, and four arguments */
     for (size_t i = 0; i < CT_COUNT(words); i++)

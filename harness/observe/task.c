@@ -1,7 +1,6 @@
 #include "observe/task.h"
 
 #include "base/clock.h"
-#include "base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static ct_text read_entry(pid_t thread, const char *entry) {
+ct_text ct_task_entry(pid_t thread, const char *entry) {
     char path[64];
     (void)snprintf(path, sizeof path, "/proc/%d/task/%d/%s", thread, thread, entry);
     ct_text text = {0};
@@ -21,14 +20,15 @@ static ct_text read_entry(pid_t thread, const char *entry) {
 ct_task ct_task_read(pid_t thread) {
     enum { FIELDS_BEFORE_TIMES = 10 };
     ct_task task = {0};
-    ct_text stat = read_entry(thread, "stat");
+    ct_text stat = ct_task_entry(thread, "stat");
     const char *name = strchr(ct_text_string(&stat), '(');
     char *at = name ? strrchr(name, ')') : NULL;
     if (at && strlen(at) > 3) {
         (void)snprintf(task.name, sizeof task.name, "%.*s", (int)(at - name - 1), name + 1);
         task.state = at[2];
         at += 3;
-        for (int i = 0; i < FIELDS_BEFORE_TIMES; i++)
+        task.parent = (pid_t)strtoll(at, &at, 10);
+        for (int i = 1; i < FIELDS_BEFORE_TIMES; i++)
             (void)strtoll(at, &at, 10);
         int64_t ticks = strtoll(at, &at, 10);
         ticks += strtoll(at, &at, 10);
@@ -44,14 +44,14 @@ static uint64_t mask_after(const ct_text *status, const char *label) {
 }
 
 uint64_t ct_task_due_signals(pid_t thread) {
-    ct_text status = read_entry(thread, "status");
+    ct_text status = ct_task_entry(thread, "status");
     uint64_t due = mask_after(&status, "\nSigPnd:") & ~mask_after(&status, "\nSigBlk:");
     ct_text_free(&status);
     return due;
 }
 
 long ct_task_syscall(pid_t thread) {
-    ct_text line = read_entry(thread, "syscall");
+    ct_text line = ct_task_entry(thread, "syscall");
     char *end = NULL;
     long number = strtol(ct_text_string(&line), &end, 10);
     bool is_number = end != ct_text_string(&line);

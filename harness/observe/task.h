@@ -2,6 +2,8 @@
 #ifndef CT_OBSERVE_TASK_H
 #define CT_OBSERVE_TASK_H
 
+#include "base/text.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -9,8 +11,12 @@
 typedef struct {
     char name[16];
     char state; /* 'S' for asleep, 'R' for running, ...; 0 if it is gone */
+    pid_t parent;
     int64_t cpu_time;
 } ct_task;
+
+/* One of its files there, or the empty text. */
+ct_text ct_task_entry(pid_t thread, const char *entry);
 
 ct_task ct_task_read(pid_t thread);
 

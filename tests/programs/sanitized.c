@@ -47,12 +47,26 @@ static void an_exit_through_the_leak_check_is_still_its_own(void **state) {
                EXITS("\"$@\" & exit 0"), "say=READY", "idle");
 }
 
+/* As when its SIGCHLD is merged with that of the next command in a pipeline. */
+static void a_wrapper_need_not_take_its_sigchld(void **state) {
+    (void)state;
+#define BLOCKS(wait)                                                                               \
+    ("import os, signal, sys; signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD]); "        \
+     "child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]); " wait)
+    const char *const scripts[] = {BLOCKS("os.wait()"),
+                                   BLOCKS("os.waitid(os.P_PID, child, os.WEXITED)")};
+    for (size_t i = 0; i < sizeof scripts / sizeof *scripts; i++)
+        assert_run(PASSES, "status 7", "--expect-exit=7", "--", "python3", "-c", scripts[i],
+                   ASAN_ACTOR, "handle=exit", "divide");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_clean_program_is_clean),
         cmocka_unit_test(a_finding_fails_unless_it_is_expected),
         cmocka_unit_test(its_report_of_our_fault_ends_in_an_exit),
         cmocka_unit_test(an_exit_through_the_leak_check_is_still_its_own),
+        cmocka_unit_test(a_wrapper_need_not_take_its_sigchld),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
