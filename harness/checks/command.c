@@ -46,7 +46,8 @@ int ct_command_locate(const ct_command *command, const char *program, ct_text *p
         int error = try_candidate(command, folder, (int)size, program, path);
         if (!error)
             return 0;
-        reported = error == EACCES ? error : reported;
+        /* A folder that may not be searched says nothing about this command. */
+        reported = error == EACCES && access(path->data, F_OK) == 0 ? error : reported;
         folder += size;
         if (!*folder)
             return reported;
