@@ -34,6 +34,11 @@ bool ct_address_map_find(const ct_text *map, uintptr_t address, ct_mapping *mapp
     return false;
 }
 
+bool ct_address_map_is_code(const ct_text *map, uintptr_t address) {
+    ct_mapping mapping;
+    return ct_address_map_find(map, address, &mapping) && mapping.executable;
+}
+
 void ct_address_map_add_module(ct_text *lines, const ct_text *map, uintptr_t address) {
     ct_mapping wanted;
     if (!ct_address_map_find(map, address, &wanted) || wanted.path_size == 0)
@@ -66,16 +71,4 @@ static int module_holds(struct dl_phdr_info *module, size_t size, void *context)
 
 bool ct_is_in_own_module(uintptr_t address, size_t module_count) {
     return dl_iterate_phdr(module_holds, &(search){address, module_count}) > 0;
-}
-
-static int count_module(struct dl_phdr_info *module, size_t size, void *count) {
-    (void)module, (void)size;
-    ++*(size_t *)count;
-    return 0;
-}
-
-size_t ct_count_own_modules(void) {
-    size_t count = 0;
-    dl_iterate_phdr(count_module, &count);
-    return count;
 }

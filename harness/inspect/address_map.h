@@ -23,6 +23,7 @@ int ct_address_map_read(ct_text *map, pid_t thread);
 bool ct_address_map_next(const char **cursor, ct_mapping *mapping);
 
 bool ct_address_map_find(const ct_text *map, uintptr_t address, ct_mapping *mapping);
+bool ct_address_map_is_code(const ct_text *map, uintptr_t address);
 
 /* Adds the lines of `map` that are about the same file as `address`. */
 void ct_address_map_add_module(ct_text *lines, const ct_text *map, uintptr_t address);
@@ -31,6 +32,5 @@ void ct_address_map_add_module(ct_text *lines, const ct_text *map, uintptr_t add
  * forked when there were so many has the same module there, so its code can be named later without
  * a copy of its map. Where a later module lies, the child may have loaded another. */
 bool ct_is_in_own_module(uintptr_t address, size_t module_count);
-size_t ct_count_own_modules(void);
 
 #endif

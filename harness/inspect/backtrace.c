@@ -3,7 +3,6 @@
 #include "base/headroom.h"
 #include "base/lazy.h"
 #include "inspect/address_map.h"
-#include "inspect/callers.h"
 #include "inspect/memory.h"
 
 #include <dlfcn.h>
@@ -55,7 +54,8 @@ static int read_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t
     return !write && ct_registers_by_number(&walked.registers, number, value) ? 0 : -UNW_EBADREG;
 }
 
-static size_t follow(unw_cursor_t *cursor, ct_frame *frames, size_t count, size_t capacity) {
+static size_t follow(unw_cursor_t *cursor, ct_frame *frames, size_t capacity) {
+    size_t count = 1;
     while (count < capacity && unwind.unw_step(cursor) > 0) {
         unw_word_t pc = 0;
         if (unwind.unw_get_reg(cursor, UNW_REG_IP, &pc) != 0 || pc == 0)
@@ -68,16 +68,8 @@ static size_t follow(unw_cursor_t *cursor, ct_frame *frames, size_t count, size_
     return count;
 }
 
-static bool is_code(pid_t thread, uintptr_t address) {
-    ct_text map = {0};
-    ct_mapping mapping;
-    bool code = ct_address_map_read(&map, thread) != 0 ||
-                (ct_address_map_find(&map, address, &mapping) && mapping.executable);
-    ct_text_free(&map);
-    return code;
-}
-
-static size_t unwind_from_walked(ct_frame *frames, size_t count, size_t capacity) {
+static size_t unwind_from_walked(ct_frame *frames, size_t capacity) {
+    size_t count = 1;
     unw_accessors_t accessors = *remote._UPT_accessors;
     accessors.access_mem = read_word;
     accessors.access_reg = read_register;
@@ -88,43 +80,52 @@ static size_t unwind_from_walked(ct_frame *frames, size_t count, size_t capacity
     void *process = remote._UPT_create(walked.thread);
     unw_cursor_t cursor;
     if (process && unwind.unw_init_remote(&cursor, space, process) == 0)
-        count = follow(&cursor, frames, count, capacity);
+        count = follow(&cursor, frames, capacity);
     if (process)
         remote._UPT_destroy(process);
     unwind.unw_destroy_addr_space(space);
     return count;
 }
 
-/* libunwind stops short where it finds no unwind data. The last of the `known` frames is where the
- * walk began. */
-static size_t take_longer_walk(ct_frame *frames, size_t known, size_t count, size_t capacity) {
+/* libunwind stops short where it finds no unwind data, so libdw may get further. The first frame is
+ * filled in already. */
+static size_t take_longer_walk(ct_frame *frames, size_t capacity) {
+    size_t count = unwind_from_walked(frames, capacity);
     ct_frame other[capacity];
-    size_t total =
-        known - 1 + ct_callers_list(walked.thread, &walked.registers, other, capacity - known + 1);
-    if (total <= count)
+    size_t other_count =
+        count < capacity ? ct_callers_list(walked.thread, &walked.registers, other, capacity) : 0;
+    if (other_count <= count)
         return count;
-    frames[known - 1].is_signal_frame = false;
-    memcpy(frames + known, other + 1, (total - known) * sizeof *other);
-    return total;
+    frames[0].is_signal_frame = false;
+    memcpy(frames + 1, other + 1, (other_count - 1) * sizeof *other);
+    return other_count;
+}
+
+/* The frame that a walk starts from: the second after a call through a bad pointer, or NULL if that
+ * is not in code either. */
+static ct_frame *choose_start(ct_frame *frames) {
+    ct_text map = {0};
+    ct_frame *start = frames;
+    if (ct_address_map_read(&map, walked.thread) == 0 &&
+        !ct_address_map_is_code(&map, frames[0].pc)) {
+        uintptr_t caller = ct_callers_undo_bad_call(&walked.registers, walked.thread);
+        frames[1] = (ct_frame){.pc = caller, .is_return_address = true};
+        start = ct_address_map_is_code(&map, caller) ? &frames[1] : NULL;
+    }
+    ct_text_free(&map);
+    return start;
 }
 
 size_t ct_backtrace_walk(pid_t thread, const ct_registers *registers, ct_frame *frames,
                          size_t capacity) {
-    size_t count = 0;
     walked.thread = thread;
     walked.registers = *registers;
-    frames[count++] = (ct_frame){.pc = ct_registers_pc(registers)};
-    if (count < capacity && !is_code(thread, frames[0].pc)) {
-        /* A call through a bad pointer: there is no unwind data here, but the caller has some. */
-        ct_registers_undo_call(&walked.registers, thread);
-        uintptr_t caller = ct_registers_pc(&walked.registers);
-        if (!is_code(thread, caller))
-            return count;
-        frames[count++] = (ct_frame){.pc = caller, .is_return_address = true};
-        ct_registers_set_pc(&walked.registers, caller - 1);
-    }
+    frames[0] = (ct_frame){.pc = ct_registers_pc(registers)};
+    ct_frame *start = capacity > 1 ? choose_start(frames) : NULL;
+    if (!start)
+        return 1;
+    size_t skipped = (size_t)(start - frames);
     if (!ct_has_headroom(HEADROOM_MEBIBYTES) || !load_libunwind())
-        return count;
-    size_t found = unwind_from_walked(frames, count, capacity);
-    return found < capacity ? take_longer_walk(frames, count, found, capacity) : found;
+        return skipped + 1;
+    return skipped + take_longer_walk(start, capacity - skipped);
 }

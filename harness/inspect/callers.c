@@ -103,8 +103,7 @@ static ct_text code_in(const ct_text *map) {
     return code;
 }
 
-/* Returns NULL on failure. Opening takes fifty times as long as a walk, so it is seldom repeated.
- */
+/* Returns NULL on failure. Opening takes far longer than a walk, so it is seldom repeated. */
 static Dwfl *open_modules(ct_callers *callers, pid_t thread, const ct_text *map) {
     ct_text code = code_in(map);
     if (callers->symbols &&
@@ -122,6 +121,13 @@ static Dwfl *open_modules(ct_callers *callers, pid_t thread, const ct_text *map)
     return NULL;
 }
 
+uintptr_t ct_callers_undo_bad_call(ct_registers *registers, pid_t thread) {
+    ct_registers_undo_call(registers, thread);
+    uintptr_t caller = ct_registers_pc(registers);
+    ct_registers_set_pc(registers, caller - 1);
+    return caller;
+}
+
 static Dwfl *begin_walk(ct_callers *callers, pid_t thread, const ct_registers *registers) {
     memset(&walked, 0, sizeof walked);
     walked.thread = thread;
@@ -129,12 +135,8 @@ static Dwfl *begin_walk(ct_callers *callers, pid_t thread, const ct_registers *r
     ct_text map = {0};
     errno = ct_address_map_read(&map, thread);
     note_shortage();
-    ct_mapping mapping;
-    if (!ct_address_map_find(&map, ct_registers_pc(registers), &mapping) || !mapping.executable) {
-        /* A call through a bad pointer: there is no unwind data here, but the caller has some. */
-        ct_registers_undo_call(&walked.registers, thread);
-        ct_registers_set_pc(&walked.registers, ct_registers_pc(&walked.registers) - 1);
-    }
+    if (!ct_address_map_is_code(&map, ct_registers_pc(registers)))
+        ct_callers_undo_bad_call(&walked.registers, thread);
     Dwfl *session = map.size ? open_modules(callers, thread, &map) : NULL;
     note_shortage();
     ct_text_free(&map);

@@ -4,8 +4,18 @@
 #define CT_INSPECT_CALLERS_H
 
 #include "base/text.h"
-#include "inspect/backtrace.h"
+#include "inspect/registers.h"
 #include "inspect/symbols.h"
+
+typedef struct {
+    uintptr_t pc;
+    bool is_return_address; /* so the frame's own instruction is the one before it */
+    bool is_signal_frame;
+} ct_frame;
+
+/* After a call through a bad pointer there is no unwind data at the PC, but the caller has some.
+ * Moves the registers back into that call, and returns its return address. */
+uintptr_t ct_callers_undo_bad_call(ct_registers *registers, pid_t thread);
 
 /* What is kept from one walk to the next. All zeroes is a valid start. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "observe/pool.h"
 
 #include "base/array.h"
-#include "inspect/address_map.h"
+#include "inspect/runtimes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -79,7 +79,7 @@ static _Noreturn void be_a_worker(const coordinator *parent, int channel) {
     const ct_pool *pool = parent->pool;
     detach_worker(parent);
     ct_text result = {0};
-    size_t modules = ct_count_own_modules();
+    size_t modules = ct_loaded_modules().count;
     for (size_t job; receive_all(channel, &job, sizeof job);) {
         ct_text_truncate(&result, 0);
         pool->work(pool->context, job, &channel, &result);
@@ -87,7 +87,7 @@ static _Noreturn void be_a_worker(const coordinator *parent, int channel) {
         while (waitpid(-1, NULL, WNOHANG) > 0) {
         }
         /* A library that stays loaded would be in later children, and change their subject. */
-        const message header = {true, result.size, 0, ct_count_own_modules() != modules};
+        const message header = {true, result.size, 0, ct_loaded_modules().count != modules};
         if (result.failed || !send_all(channel, &header, sizeof header) ||
             !send_all(channel, result.data, result.size))
             break;

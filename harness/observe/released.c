@@ -70,12 +70,12 @@ static bool read_argument(const ct_stop *stop, unsigned index, void *value, size
 }
 
 void ct_released_on_stop(const ct_stop *stop) {
+    if (stop->session->program.released.count == 0)
+        return;
     long call = ct_registers_syscall_number(&stop->registers);
     pid_t result = (pid_t)ct_registers_result(&stop->registers);
     int status = 0;
     siginfo_t info;
-    if (stop->session->program.released.count == 0)
-        return;
     if (call == SYS_wait4 && result > 0 && read_argument(stop, 1, &status, sizeof status) &&
         (WIFEXITED(status) || WIFSIGNALED(status)))
         take_end(stop->session, result, status);

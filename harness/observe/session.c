@@ -95,10 +95,8 @@ static uint16_t map_for(const ct_stop *stop, uintptr_t pc) {
     if (pc < LOWEST_MAPPABLE ||
         (!session->has_execed && ct_is_in_own_module(pc, session->modules.count)))
         return 0;
-    ct_mapping mapping;
     if (session->mapped_process == stop->process &&
-        ct_address_map_find(&seen->maps.items[seen->maps.count - 1], pc, &mapping) &&
-        mapping.executable)
+        ct_address_map_is_code(&seen->maps.items[seen->maps.count - 1], pc))
         return (uint16_t)seen->maps.count;
     ct_text *map = seen->maps.count < MAP_LIMIT ? CT_PUSH(&seen->maps) : NULL;
     if (map) {

@@ -8,7 +8,6 @@
 #include "observe/task.h"
 
 #include <linux/futex.h>
-#include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>

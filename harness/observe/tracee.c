@@ -1,9 +1,8 @@
 #include "observe/tracee.h"
 
-#include "base/text.h"
+#include "observe/task.h"
 
 #include <elf.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
@@ -130,23 +129,15 @@ static bool status_lists(const ct_text *status, const char *field, int signo) {
     return line && (strtoull(line + strlen(field), NULL, 16) & ct_signal_bit(signo));
 }
 
-static ct_text read_status(pid_t thread) {
-    char path[32];
-    (void)snprintf(path, sizeof path, "/proc/%d/status", thread);
-    ct_text status = {0};
-    ct_text_add_file(&status, path);
-    return status;
-}
-
 bool ct_tracee_is_zombie(pid_t thread) {
-    ct_text status = read_status(thread);
+    ct_text status = ct_task_entry(thread, "status");
     bool zombie = strstr(ct_text_string(&status), "\nState:\tZ") != NULL;
     ct_text_free(&status);
     return zombie;
 }
 
 ct_action ct_tracee_action(pid_t thread, int signo) {
-    ct_text status = read_status(thread);
+    ct_text status = ct_task_entry(thread, "status");
     ct_action action = CT_ACTION_DEFAULT;
     if (status_lists(&status, "\nSigCgt:", signo))
         action = CT_ACTION_HANDLER;

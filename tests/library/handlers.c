@@ -5,7 +5,6 @@
 
 #include <crashtest/crashers.h>
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 

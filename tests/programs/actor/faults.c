@@ -67,7 +67,6 @@ static void probe(const char *unused) {
 /* Ends deeper than a probe's handler was. The hole leaves that handler's frame whole. */
 static NOINLINE void go_deep(const char *then) {
     void *volatile hole = __builtin_alloca(HOLE_SIZE);
-    (void)hole;
     if (strcmp(then, "exit") == 0)
         exit(HANDLERS_STATUS);
     if (strcmp(then, "vdso") == 0)
