@@ -130,7 +130,21 @@ static void recover_on_another_thread(void *unused) {
     next(NULL);
 }
 
+static void *recover_and_end(void *unused) {
+    recover_from_null(NULL);
+    return NULL;
+}
+
+static void outlive_a_thread_that_recovers(void *unused) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, recover_and_end, NULL);
+    pthread_join(thread, NULL);
+    exit(3);
+}
+
 static void jump_is_seen_on_a_thread_that_does_not_end_the_process(void **state) {
+    expect_traced(CT_FAIL, RECOVERED, outlive_a_thread_that_recovers, on_segv(jump_back),
+                  ct_last_fault(), ct_signal(SIGSEGV));
     next = call_bare_exit;
     expect_traced(CT_FAIL, RECOVERED, recover_on_another_thread, on_segv(jump_back),
                   ct_last_fault(), ct_signal(SIGSEGV));
