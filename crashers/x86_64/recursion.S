@@ -2,6 +2,8 @@
  * prologue's pushes come before the first marker. */
 #include "crashers/x86_64/markers.inc"
 
+#include <cet.h>
+
 #define FRAME_BYTES 512 /* well under a page, so that no frame jumps the guard */
 
 .macro recursion name, id
@@ -11,6 +13,7 @@
     .type \name, @function
 \name:
     .cfi_startproc
+    _CET_ENDBR
     mark_begin
     push %rbp
     .cfi_def_cfa_offset 16

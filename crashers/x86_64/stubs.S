@@ -2,6 +2,7 @@
  * library, or not ours. crashers/catalogue.h has the contract. */
 #include "crashers/x86_64/markers.inc"
 
+#include <cet.h>
 #include <sys/syscall.h>
 
 #define SIGABRT 6
@@ -17,6 +18,11 @@
     .globl \name
     .hidden \name
 \name:
+.endm
+
+.macro stub name
+    symbol \name
+    _CET_ENDBR
 .endm
 
 .macro call_kernel number
@@ -44,7 +50,7 @@
 
 /* Clears every stale flag, unmasks one exception, and puts the control word back afterwards. */
 .macro float_stub name, mask, operation, left, right
-    symbol \name
+    stub \name
     stmxcsr -8(%rsp)
     movl $(ALL_MASKED & ~\mask), -4(%rsp)
     ldmxcsr -4(%rsp)
@@ -73,14 +79,14 @@
     .text
     symbol ct_stubs_start
 
-    symbol ct_stub_int_div
+    stub ct_stub_int_div
     mov $1, %eax
     xor %ecx, %ecx
     cltd
     marked idiv %ecx
     jmp done
 
-    symbol ct_stub_int_overflow
+    stub ct_stub_int_overflow
     mov $0x80000000, %eax
     mov $-1, %r8d
     cltd
@@ -93,7 +99,7 @@
     float_stub ct_stub_float_invalid, 0x80, divsd, 0, 0
     float_stub ct_stub_float_inexact, 0x1000, divsd, ONE, THREE
 
-    symbol ct_stub_x87_div
+    stub ct_stub_x87_div
     fninit
     movw $0x037b, -2(%rsp)
     fldcw -2(%rsp)
@@ -104,29 +110,29 @@
     fninit
     jmp done
 
-    symbol ct_stub_null_read
+    stub ct_stub_null_read
     xor %eax, %eax
     marked mov (%rax), %eax
     jmp done
 
-    symbol ct_stub_null_write
+    stub ct_stub_null_write
     xor %eax, %eax
     marked movl $1, (%rax)
     jmp done
 
-    symbol ct_stub_null_call
+    stub ct_stub_null_call
     push %rax
     xor %eax, %eax
     call *%rax
     pop %rax
     jmp done
 
-    symbol ct_stub_read_only_write
+    stub ct_stub_read_only_write
     map_page PROT_READ, MAP_PRIVATE_ANONYMOUS, $-1
     marked movb $1, (%rdi)
     jmp done
 
-    symbol ct_stub_exec_data
+    stub ct_stub_exec_data
     map_page PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS, $-1
     movb $0xc3, (%rdi) /* ret */
     push %rax
@@ -134,21 +140,21 @@
     pop %rax
     jmp done
 
-    symbol ct_stub_non_canonical
+    stub ct_stub_non_canonical
     movabs $0x8000000000000000, %rax
     marked mov (%rax), %ecx
     jmp done
 
-    symbol ct_stub_misaligned_sse
+    stub ct_stub_misaligned_sse
     lea -31(%rsp), %rax
     marked movaps (%rax), %xmm0
     jmp done
 
-    symbol ct_stub_privileged
+    stub ct_stub_privileged
     marked hlt
     jmp done
 
-    symbol ct_stub_stack_overflow
+    stub ct_stub_stack_overflow
     mark_begin
     sub $248, %rsp
     mov %rax, (%rsp)
@@ -157,7 +163,7 @@
     jmp ct_stub_stack_overflow
 
     /* A file that was never longer than nothing is as good as one that was truncated. */
-    symbol ct_stub_truncated_mmap
+    stub ct_stub_truncated_mmap
     movq $0, -8(%rsp)
     lea -8(%rsp), %rdi
     mov $1, %esi /* MFD_CLOEXEC */
@@ -170,7 +176,7 @@
     marked movzbl (%rdi), %eax
     jmp done
 
-    symbol ct_stub_alignment_check
+    stub ct_stub_alignment_check
     lea -31(%rsp), %rax
     pushfq
     orq $ALIGNMENT_CHECK_FLAG, (%rsp)
@@ -181,17 +187,17 @@
     popfq
     jmp done
 
-    symbol ct_stub_undefined_instruction
+    stub ct_stub_undefined_instruction
     marked ud2
     jmp done
 
-    symbol ct_stub_breakpoint
+    stub ct_stub_breakpoint
     marked int3
     jmp done
 
     /* A filter that traps one system call, whose number the kernel does not use. */
 #define UNUSED_CALL 0x6374
-    symbol ct_stub_seccomp
+    stub ct_stub_seccomp
     mov $38, %edi /* PR_SET_NO_NEW_PRIVS */
     mov $1, %esi
     xor %edx, %edx
@@ -214,7 +220,7 @@ filter:
     .long 0x00000006, 0x7fff0000  /* allow */
 
     /* As abort does: if the handler returns, restore the default action and send it again. */
-    symbol ct_stub_abort
+    stub ct_stub_abort
     identify
     mov $SIGABRT, %edx
     call_kernel SYS_tgkill
@@ -234,7 +240,7 @@ filter:
 
     /* kill hands a signal to the main thread, so any other queues the same siginfo to itself. The
      * signal arrives just before a divide that does not fault, for a handler that would skip it. */
-    symbol ct_stub_kill
+    stub ct_stub_kill
     push %rbx
     mov $-1, %ebx
     mov %edi, %edx

@@ -10,6 +10,11 @@ list(REMOVE_ITEM headers ${handlers_header})
 ct_add_exports_test(crashtest "${headers}")
 ct_add_exports_test(crashtest_handlers ${handlers_header})
 
+if(CT_ARCH STREQUAL x86_64)
+  add_test(NAME cet_marks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cet_marks ${CMAKE_READELF}
+    $<TARGET_FILE:crashtest_static> $<TARGET_FILE:crashtest_handlers_static>)
+endif()
+
 # MemorySanitizer would need a GoogleTest built with it. An absolute folder would escape the
 # temporary prefix.
 if(NOT CRASHTEST_INSTALL OR CMAKE_CXX_FLAGS MATCHES "sanitize=memory"

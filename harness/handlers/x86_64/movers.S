@@ -4,6 +4,7 @@
  * after every store, so a fault anywhere is dealt with by returning it. Pieces are stored once and
  * in order, which keeps the rest of an overlapping source intact for another mover to finish.
  * %rsi is the distance from the destination to the source, and %rdx the bytes that are left. */
+#include <cet.h>
 
 #define UP 1
 #define DOWN -1
@@ -24,9 +25,7 @@
     .type \name, @function
     symbol \name
     .cfi_startproc
-#ifdef __CET__
-    endbr64
-#endif
+    _CET_ENDBR
 .endm
 
 .macro end_function name

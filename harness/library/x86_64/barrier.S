@@ -1,3 +1,5 @@
+#include <cet.h>
+
 #define PC_RELATIVE_4_BYTES 0x1b
 
     .text
@@ -7,6 +9,7 @@
 ct_call_behind_barrier:
     .cfi_startproc
     .cfi_personality PC_RELATIVE_4_BYTES, ct_body_personality
+    _CET_ENDBR
     push %rbp
     .cfi_def_cfa_offset 16
     .cfi_offset %rbp, -16

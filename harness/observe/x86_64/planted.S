@@ -1,5 +1,6 @@
 #include "observe/planted.h"
 
+#include <cet.h>
 #include <sys/syscall.h>
 
 .macro symbol name
@@ -18,6 +19,7 @@
     .type ct_planted_handler, @function
     symbol ct_planted_handler
     .cfi_startproc
+    _CET_ENDBR
     movabs $CT_PLANTED_MARK, %r10
     mov $SYS_getpid, %eax
     syscall

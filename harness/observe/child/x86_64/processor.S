@@ -1,3 +1,5 @@
+#include <cet.h>
+
 #define ALIGNMENT_CHECK_FLAG 0x40000
 
     .text
@@ -5,6 +7,7 @@
     .hidden ct_stop_checking_alignment
     .type ct_stop_checking_alignment, @function
 ct_stop_checking_alignment:
+    _CET_ENDBR
     pushfq
     andq $~ALIGNMENT_CHECK_FLAG, (%rsp)
     popfq
@@ -16,6 +19,7 @@ ct_stop_checking_alignment:
     .type ct_kernel_call, @function
 ct_kernel_call:
     .cfi_startproc
+    _CET_ENDBR
     mov %rdi, %rax
     mov %rsi, %rdi
     mov %rdx, %rsi

@@ -1,3 +1,4 @@
+#include <cet.h>
 #include <sys/syscall.h>
 
 #define DEF_CFA_EXPRESSION 0x0f
