@@ -23,7 +23,8 @@ static void watch(void *context, size_t name, uintptr_t address) {
     list->is_out_of_memory |= !added;
     if (added)
         *added = (unsafe_function){address, ct_unsafe_functions[name]};
-    ct_stop_watch(list->stop, address);
+    bool is_lock = strstr(ct_unsafe_functions[name], "pthread_");
+    ct_stop_watch_except(list->stop, address, is_lock ? ct_is_within_safe_function : NULL);
 }
 
 /* A forked child has this process's functions, and dlsym finds the ones that its calls reach. */
@@ -133,21 +134,6 @@ static void add_calls(ct_text *reason, const ct_trial *trial, const ct_event *fa
     }
 }
 
-/* glibc documents backtrace_symbols_fd as safe, though it takes the loader's recursive lock. The
- * unsafe functions that take that lock are watched themselves. Modules are known only when a
- * failure is judged again. */
-static bool is_libcs_own_lock(const watch_list *list, const ct_event *call) {
-    return strcmp(name_of(list, call), "pthread_mutex_lock") == 0 && is_within_libc(call) &&
-           strstr(call->caller.where.module, "/libc.so");
-}
-
-static bool has_unsafe_call(const ct_trial *trial, const ct_event *fault) {
-    for (const ct_event *call = fault; (call = next_call(&trial->seen, fault, call));)
-        if (!is_libcs_own_lock(trial->context, call))
-            return true;
-    return false;
-}
-
 static void judge(const ct_trial *trial, const ct_event *fault, ct_judgement *judgement) {
     const watch_list *list = trial->context;
     if (list->is_out_of_memory) {
@@ -156,7 +142,7 @@ static void judge(const ct_trial *trial, const ct_event *fault, ct_judgement *ju
         ct_decide(judgement, CT_SKIP, "the subject's handler did not run");
     } else if (list->functions.count == 0) {
         ct_decide(judgement, CT_SKIP, "the program has no symbols of a C library to watch");
-    } else if (!has_unsafe_call(trial, fault)) {
+    } else if (!next_call(&trial->seen, fault, fault)) {
         ct_decide(judgement, CT_PASS, "the handler calls nothing that is known to be unsafe");
     } else {
         ct_text *reason = ct_decide(judgement, CT_FAIL, "the handler calls ");

@@ -1,5 +1,8 @@
 #include "checks/unsafe.h"
 
+#include "base/array.h"
+#include "inspect/callers.h"
+
 // clang-format off
 const char *const ct_unsafe_functions[] = {
     /* Allocation */
@@ -39,3 +42,32 @@ const char *const ct_unsafe_functions[] = {
 // clang-format on
 
 const size_t ct_unsafe_function_count = sizeof ct_unsafe_functions / sizeof *ct_unsafe_functions;
+
+/* The documented safe functions that lock within: from glibc 2.41 the first three take abort's lock
+ * with every signal blocked, and the last takes the loader's recursive one. Others, such as signal
+ * and fork, lock only through these. */
+static bool is_safe(const char *function) {
+    static const char *const safe[] = {"abort", "sigaction", "Fork", "backtrace_symbols_fd"};
+    for (size_t i = 0; function && i < CT_COUNT(safe); i++)
+        if (strcmp(function + strspn(function, "_"), safe[i]) == 0)
+            return true;
+    return false;
+}
+
+/* The search ends at another module, whose sigaction is not the C library's, and at a signal frame,
+ * beyond which abort may be what the handler interrupted. */
+bool ct_is_within_safe_function(pid_t thread, const ct_registers *registers) {
+    ct_frame frames[6];
+    size_t count = ct_callers_list(thread, registers, frames, CT_COUNT(frames));
+    ct_symbols *symbols = count ? ct_symbols_open_live(thread) : NULL;
+    const char *library = symbols ? ct_symbols_locate(symbols, frames[0].pc).module : NULL;
+    bool is_within = false;
+    for (size_t i = 1; library && i < count && !frames[i].is_signal_frame && !is_within; i++) {
+        ct_location caller = ct_symbols_locate(symbols, frames[i].pc - 1);
+        if (!caller.module || strcmp(caller.module, library) != 0)
+            break;
+        is_within = is_safe(caller.function);
+    }
+    ct_symbols_close(symbols);
+    return is_within;
+}

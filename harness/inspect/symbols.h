@@ -27,7 +27,7 @@ void ct_symbols_close(ct_symbols *symbols);
 ct_symbols *ct_symbols_open_live(pid_t thread);
 struct Dwfl *ct_symbols_session(const ct_symbols *symbols);
 
-/* The strings last until the next call. */
+/* The module lasts as long as `symbols`, and the other strings until the next call. */
 ct_location ct_symbols_locate(ct_symbols *symbols, uintptr_t address);
 
 /* Calls `found` for each function of that name, in every module. */

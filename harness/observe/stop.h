@@ -51,6 +51,10 @@ void ct_stop_find_functions(ct_stop *stop, const char *const *names, size_t coun
 /* From now on, a handler that reaches this function gives CT_EVENT_CALL. */
 void ct_stop_watch(ct_stop *stop, uintptr_t function);
 
+/* The same, but a call that the filter picks gives no event and does not use up the breakpoint. */
+typedef bool ct_call_filter(pid_t thread, const ct_registers *registers);
+void ct_stop_watch_except(ct_stop *stop, uintptr_t function, ct_call_filter *is_ignored);
+
 /* A plan's is_settled_by_finding is asked only once such a wire is laid, and only until the child
  * calls a watched function from anywhere. */
 void ct_stop_lay_tripwire(ct_stop *stop, uintptr_t function);

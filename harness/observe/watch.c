@@ -35,6 +35,13 @@ void ct_stop_watch(ct_stop *stop, uintptr_t function) {
         ct_session_fail(stop->session, "cannot watch a function", ENOMEM);
 }
 
+void ct_stop_watch_except(ct_stop *stop, uintptr_t function, ct_call_filter *is_ignored) {
+    ct_stop_watch(stop, function);
+    ct_watch *watch = find(&stop->session->watches, function);
+    if (watch)
+        watch->is_ignored = is_ignored;
+}
+
 static void patch(ct_stop *stop, ct_watch *watch, bool armed) {
     uint8_t byte = armed ? stop->session->watches.opcode : watch->original;
     if (!ct_tracee_write(stop->thread, watch->function, &byte, 1) && errno != ESRCH)
@@ -114,13 +121,14 @@ bool ct_watches_hit(ct_stop *stop, ct_thread *thread, const siginfo_t *info) {
     ct_registers_set_pc(&registers, function);
     ct_stop_set_registers(stop, &registers);
     ct_handling_update(stop, thread);
-    bool in_handler = ct_thread_handling(thread) != NULL;
-    watch->hits += in_handler;
+    bool counts = ct_thread_handling(thread) &&
+                  !(watch->is_ignored && watch->is_ignored(thread->id, &registers));
+    watch->hits += counts;
     if (watch->hits < HIT_LIMIT && ct_threads_any_handling(&session->threads, thread->process)) {
         thread->stepping_over = function;
         ct_step_begin(thread);
     }
-    if (in_handler)
+    if (counts)
         record_call(stop, thread);
     return true;
 }

@@ -15,6 +15,7 @@ typedef struct {
     pid_t armed_in; /* a process, or 0 */
     bool ever_armed;
     unsigned hits; /* since the outermost handler was entered */
+    ct_call_filter *is_ignored;
 } ct_watch;
 
 typedef struct {

@@ -59,6 +59,8 @@ static const expectation rows[] = {
     {"calls:prints_on_overflow", "sigsegv/safe-calls", "fail", NAMES("puts", "on_overflow")},
     {"calls:flushes_with_all_blocked", "sigtrap/safe-calls", "fail", NAMES("fflush", "")},
     {"calls:ends_in_a_tail_call", "sigsegv/safe-calls", "fail", NAMES("fflush", "end_by_flush")},
+    {"calls:locks_in_a_tail_call", "sigabrt/safe-calls", "fail", NAMES("mutex_lock", "end_by_lock")},
+    {"calls:locks_after_safe_functions", "sigill/safe-calls", "fail", NAMES("mutex_lock", "in_locks")},
 
     {"threads:shares_the_length", "sigfpe/two-threads", "fail", "^wild jump.* Two threads"},
     {"threads:shares_the_pc", "sigfpe/two-threads", "fail", "^wild jump.* Two threads"},
@@ -95,6 +97,8 @@ static const expectation rows_for_plain_builds[] = {
     {"calls:tells_the_time", "sigsegv/heap-locked", "fail", "deadlocked"},
     {"calls:takes_a_first_backtrace", "sigsegv/heap-locked", "fail", "deadlocked"},
     {"calls:takes_a_first_backtrace", "sigill/safe-calls", "fail", "backtrace .* and so .*malloc"},
+    {"calls:only_safe_functions", "sigill/safe-calls", "pass", "calls nothing"},
+    {"calls:locks_through_libc", "sigill/safe-calls", "fail", "textdomain .* and so .*rwlock_wrlock"},
     {"right:prints_a_backtrace", "sigsegv/safe-calls", "pass", "calls nothing"},
     {"right:uses_thread_locals", "sigsegv/heap-locked", "pass", "killed by SIGSEGV"},
 };

@@ -4,10 +4,13 @@
 #include <dlfcn.h>
 #include <err.h>
 #include <execinfo.h>
+#include <libintl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 static char line[64];
 static void *volatile kept;
@@ -37,6 +40,23 @@ CALLS(prints_when_sent, die, signal->info->si_code <= 0 && puts("sent"))
 CALLS(prints_on_overflow, die,
       signal->info->si_code == SEGV_MAPERR && signal->info->si_addr && puts("overflow"))
 
+/* Each of these is safe, though some C libraries lock within. They run more often than crashtest
+ * records calls of one function. */
+static int call_safe_functions(void) {
+    for (int round = 0; round < 40; round++) {
+        sigaction(SIGABRT, NULL, &(struct sigaction){0});
+        backtrace_symbols_fd((void *[]){line}, 1, -1);
+    }
+    (void)signal(SIGABRT, SIG_DFL);
+    pid_t child = _Fork();
+    if (child == 0)
+        _exit(0);
+    return waitpid(child, NULL, 0);
+}
+CALLS(only_safe_functions, die, (call_safe_functions(), abort()))
+CALLS(locks_after_safe_functions, die, (call_safe_functions(), pthread_mutex_lock(&mutex)))
+CALLS(locks_through_libc, die, (call_safe_functions(), textdomain("messages")))
+
 static void flush(const delivery *signal) {
     (void)signal;
     (void)fflush(stdout);
@@ -52,4 +72,14 @@ static void end_by_flushing(int signo) {
 /* When optimised, the handler jumps to fflush, and is no longer on the stack. */
 EXPORT void ends_in_a_tail_call(void) {
     (void)signal(SIGSEGV, end_by_flushing);
+}
+
+static void end_by_locking(int signo) {
+    (void)signo;
+    pthread_mutex_lock(&mutex);
+}
+
+/* The lock then has only the C library's frames behind it, abort among them. */
+EXPORT void locks_in_a_tail_call(void) {
+    (void)signal(SIGABRT, end_by_locking);
 }
