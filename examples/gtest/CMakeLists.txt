@@ -16,7 +16,7 @@ endif()
 find_package(GTest REQUIRED)
 
 add_executable(example stack_test.cpp)
-target_compile_features(example PRIVATE cxx_std_14)
+target_compile_features(example PRIVATE cxx_std_17)
 target_link_libraries(example PRIVATE crashtest::crashtest GTest::gtest_main)
 
 enable_testing()

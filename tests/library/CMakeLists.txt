@@ -80,5 +80,10 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 ct_add_library_test(headers_c COMMAND ${CMAKE_C_COMPILER} -std=c11 ${strict} ${here}/headers.c)
 ct_add_library_test(headers_cmocka_cxx
   COMMAND ${CMAKE_CXX_COMPILER} -std=c++14 ${strict} -x c++ ${here}/headers.c)
+set(oldest_for_gtest 17)
+if(GTest_VERSION VERSION_LESS 1.17)
+  set(oldest_for_gtest 14)
+endif()
 ct_add_library_test(headers_gtest
-  COMMAND ${CMAKE_CXX_COMPILER} -std=c++14 ${strict} -fsyntax-only ${here}/headers.cpp)
+  COMMAND ${CMAKE_CXX_COMPILER} -std=c++${oldest_for_gtest} ${strict} -fsyntax-only
+  ${here}/headers.cpp)

@@ -83,9 +83,10 @@ int run_specimens(void) {
 
 /* Under the recorder, so that one of them skips. */
 static process report_on_specimens(const char *format) {
-    process specimens = process_run(
-        (launch){.argv = WORDS(program_invocation_name, "specimens"),
-                 .environment = WORDS("CRASHTEST_OBSERVER=recorder", "SPECIMEN_LOG=log", format)});
+    process specimens =
+        process_run((launch){.argv = WORDS(program_invocation_name, "specimens"),
+                             .environment = WORDS("CRASHTEST_OBSERVER=recorder", "SPECIMEN_LOG=log",
+                                                  "CMOCKA_ERROR_OUTPUT=stderr", format)});
     assert_exit(&specimens, 1);
     char *log = read_file("log");
     assert_string_equal(log, "ran\n");

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static void fail_an_assertion(void *unused) {
-    assert_int_equal(2 + 2, 5);
+    assert_true(2 + 2 == 5);
 }
 
 static void fail_with_a_message(void *unused) {
@@ -29,21 +29,21 @@ static void on_another_thread(void *body) {
     pthread_join(thread, NULL);
 }
 
-#define ASSERTION "^a cmocka assertion failed in the body: 0x4 != 0x5.*escapes.c:[0-9]+"
+#define ASSERTION "^a cmocka assertion failed in the body: 2 . 2 == 5.*escapes.c:[0-9]+"
 
 static void assertion_is_shown_whatever_is_claimed(void **state) {
     const ct_clause claims[] = {ct_dies(), ct_returns(), ct_exits(1), ct_signal(SIGABRT)};
     for (size_t i = 0; i < COUNT(claims); i++)
         expect_fail(ASSERTION, fail_an_assertion, claims[i]);
     expect_fail("assertion failed.*as planned", fail_with_a_message, ct_dies());
-    expect_error("set-up .*0x4 != 0x5", write_null, ct_setup(fail_an_assertion, NULL), ct_dies());
+    expect_error("set-up .*2 . 2 == 5", write_null, ct_setup(fail_an_assertion, NULL), ct_dies());
 }
 
 static void skip_is_a_failure(void **state) {
     expect_fail("skip\\(\\)", call_skip, ct_dies());
 }
 
-/* There, cmocka has nowhere to jump to, and calls exit(-1). */
+/* There, cmocka has nowhere to jump to, and exits. */
 static void assertion_on_another_thread_is_no_death(void **state) {
     assert_result(ct_run(on_another_thread, (void *)fail_an_assertion, CLAUSES(ct_dies())), CT_FAIL,
                   ASSERTION);
@@ -51,12 +51,31 @@ static void assertion_on_another_thread_is_no_death(void **state) {
                   "skip\\(\\)");
 }
 
-static void exit_as_cmocka_does(void *unused) {
+#ifdef stop
+static void call_stop(void *unused) {
+    stop();
+}
+
+static void stop_is_no_death(void **state) {
+    expect_fail("left by longjmp", call_stop, ct_dies());
+    assert_result(ct_run(on_another_thread, (void *)call_stop, CLAUSES(ct_dies())), CT_FAIL,
+                  "stop\\(\\)");
+}
+#endif
+
+static void exit_as_cmocka_1_does(void *unused) {
     exit(-1);
 }
 
+static void exit_as_cmocka_2_does(void *unused) {
+    exit(1);
+}
+
 static void bodys_own_exit_is_not_mistaken_for_cmockas(void **state) {
-    expect_pass(exit_as_cmocka_does, ct_exits(255), ct_stderr("^$"));
+    expect_pass(exit_as_cmocka_1_does, ct_exits(255), ct_stderr("^$"));
+    expect_pass(exit_as_cmocka_2_does, ct_exits(1), ct_stdout("^$"), ct_stderr("^$"));
+    assert_result(ct_run(on_another_thread, (void *)exit_as_cmocka_2_does, CLAUSES(ct_exits(1))),
+                  CT_PASS, "");
 }
 
 static int ask_for_aborts(void **state) {
@@ -132,6 +151,9 @@ int test_escapes(void) {
         cmocka_unit_test(assertion_is_shown_whatever_is_claimed),
         cmocka_unit_test(skip_is_a_failure),
         cmocka_unit_test(assertion_on_another_thread_is_no_death),
+#ifdef stop
+        cmocka_unit_test(stop_is_no_death),
+#endif
         cmocka_unit_test(bodys_own_exit_is_not_mistaken_for_cmockas),
         cmocka_unit_test_setup_teardown(aborting_assertion_is_not_the_expected_abort,
                                         ask_for_aborts, ask_for_jumps),
