@@ -25,10 +25,13 @@ list(REMOVE_ITEM sources ${only_for_the_command})
 add_library(ct_pipeline OBJECT ${sources} library/claims.c)
 ct_source_target(ct_pipeline)
 ct_exempt_from_msan(ct_pipeline)
-ct_use_lazily(ct_pipeline ZYDIS Zydis/Zydis.h Zydis libzydis-dev)
+ct_use_lazily(ct_pipeline ZYDIS Zydis/Zydis.h Zydis libzydis-dev
+  "Zydis 4.0" "defined ZYDIS_MAX_OPERAND_COUNT_VISIBLE")
 ct_use_lazily(ct_pipeline DW elfutils/libdwfl.h dw libdw-dev)
-ct_use_lazily(ct_pipeline UNWIND_GENERIC libunwind.h unwind-generic libunwind-dev)
-ct_use_lazily(ct_pipeline UNWIND_PTRACE libunwind-ptrace.h unwind-ptrace libunwind-dev)
+# LLVM's libunwind has a <libunwind.h> too, and its package rules out this one's .so links.
+ct_use_lazily(ct_pipeline UNWIND_GENERIC libunwind-ptrace.h libunwind-${CT_ARCH}.so.8 libunwind-dev
+  "libunwind 1.3" "UNW_VERSION_MAJOR * 100 + UNW_VERSION_MINOR >= 103")
+ct_use_lazily(ct_pipeline UNWIND_PTRACE libunwind-ptrace.h libunwind-ptrace.so.0 libunwind-dev)
 
 ct_sources_in(sources library)
 list(REMOVE_ITEM sources library/claims.c)
@@ -63,10 +66,13 @@ ct_exempt_from_msan(ct_command)
 ct_define_if_ubsan_reports(ct_command CT_UBSAN_REPORTS_OVERFLOW "a + b" __ubsan_handle_add_overflow)
 ct_define_if_ubsan_reports(ct_command CT_UBSAN_REPORTS_DIVISION "(int)((unsigned)a / (unsigned)b)"
   __ubsan_handle_divrem_overflow)
-ct_use_lazily(ct_command ELF gelf.h elf libelf-dev)
-ct_use_lazily(ct_command MXML mxml.h mxml libmxml-dev)
+ct_use_lazily(ct_command ELF elfutils/version.h elf libelf-dev
+  "elfutils 0.186" "_ELFUTILS_VERSION >= 186")
+ct_use_lazily(ct_command XML libxml/xmlwriter.h xml2 libxml2-dev
+  "libxml2 2.9" "LIBXML_VERSION >= 20900")
 ct_use_lazily(ct_command YAML yaml.h yaml libyaml-dev)
-ct_use_lazily(ct_command JANSSON jansson.h jansson libjansson-dev)
+ct_use_lazily(ct_command JANSSON jansson.h jansson libjansson-dev
+  "jansson 2.13" "JANSSON_VERSION_HEX >= 0x020d00")
 
 add_executable(crashtest_cli cli/main.c)
 add_executable(ct_manual_writer cli/manual.c)

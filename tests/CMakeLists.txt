@@ -1,6 +1,6 @@
 enable_language(CXX)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka>=1.1.5)
 
 # Adds the cmocka program test_NAME, and the ctest test NAME that runs it.
 function(ct_add_test name)

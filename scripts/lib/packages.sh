@@ -7,13 +7,18 @@ build_packages=(
     libdw-dev
     libelf-dev
     libjansson-dev
-    libmxml-dev
     libunwind-dev
+    libunwind8
+    libxml2-dev
     libyaml-dev
     libzydis-dev
     ninja-build
     pkg-config
 )
+
+# These can conflict with LLVM's libunwind, which libc++-dev needs, and are then only unpacked. That
+# gives the build libunwind's headers; the tests do without glog.
+unpackable_packages=(libgoogle-glog-dev libunwind-dev)
 
 # The real handlers under examples/.
 subject_packages=(
