@@ -15,6 +15,11 @@ if(CT_ARCH STREQUAL x86_64)
     $<TARGET_FILE:crashtest_static> $<TARGET_FILE:crashtest_handlers_static>)
 endif()
 
+add_test(NAME setup COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/setup ${PROJECT_SOURCE_DIR})
+add_test(NAME old_versions
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/old_versions ${CMAKE_COMMAND} ${PROJECT_SOURCE_DIR})
+set_tests_properties(old_versions PROPERTIES LABELS slow)
+
 # MemorySanitizer would need a GoogleTest built with it. An absolute folder would escape the
 # temporary prefix.
 if(NOT CRASHTEST_INSTALL OR CMAKE_CXX_FLAGS MATCHES "sanitize=memory"
