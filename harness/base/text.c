@@ -105,23 +105,6 @@ void ct_text_add_indented(ct_text *text, const char *indent, const char *lines, 
     }
 }
 
-void ct_text_add_shell_word(ct_text *text, const char *word) {
-    static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                               "0123456789_-+=:,./@%";
-    if (*word && !word[strspn(word, safe)]) {
-        ct_text_add(text, "%s", word);
-        return;
-    }
-    ct_text_add(text, "'");
-    for (; *word; word++) {
-        if (*word == '\'')
-            ct_text_add(text, "'\\''");
-        else
-            ct_text_append(text, word, 1);
-    }
-    ct_text_add(text, "'");
-}
-
 int ct_text_add_file(ct_text *text, const char *path) {
     return ct_text_add_file_within(text, path, SIZE_MAX);
 }

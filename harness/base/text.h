@@ -31,9 +31,6 @@ void ct_text_add_printable(ct_text *text, const char *bytes, size_t size);
 /* Adds each line of `lines`, printable, after `indent` and before a line feed. */
 void ct_text_add_indented(ct_text *text, const char *indent, const char *lines, size_t size);
 
-/* Adds a word so that a POSIX shell reads it back unchanged. */
-void ct_text_add_shell_word(ct_text *text, const char *word);
-
 /* Adds the whole of a file. Returns 0 or an errno value. */
 int ct_text_add_file(ct_text *text, const char *path);
 

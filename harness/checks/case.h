@@ -38,6 +38,8 @@ struct ct_case {
     int signo;                 /* of its mode, or 0 */
     const void *data;          /* for `run` */
     const char *known_failure; /* why it is expected to fail, or NULL */
+    const char *suite;         /* the file of a suite's scenario, or NULL */
+    const char *name_in_suite; /* its name without the file's in front */
 };
 
 typedef CT_ARRAY(ct_case) ct_cases;

@@ -141,11 +141,3 @@ void ct_command_observe(const ct_command *command, const ct_plan *plan, const ch
     }
     ct_text_free(&own);
 }
-
-void ct_command_add_words(ct_text *text, const ct_command *command) {
-    ct_text_add(text, " --");
-    for (char *const *word = command->words; *word; word++) {
-        ct_text_add(text, " ");
-        ct_text_add_shell_word(text, *word);
-    }
-}

@@ -22,7 +22,4 @@ bool ct_command_exists(const ct_command *command, ct_text *why);
 void ct_command_observe(const ct_command *command, const ct_plan *plan, const char *scratch,
                         ct_observation *seen);
 
-/* Adds " -- WORD...", for a shell. */
-void ct_command_add_words(ct_text *text, const ct_command *command);
-
 #endif

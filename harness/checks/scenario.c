@@ -1,6 +1,7 @@
 #include "checks/scenario.h"
 
 #include "checks/folders.h"
+#include "inspect/pattern.h"
 #include "judge/describe.h"
 #include "judge/explain.h"
 #include "judge/validate.h"
@@ -78,7 +79,7 @@ bool ct_scenario_complete(ct_scenario *scenario, ct_text *why) {
         return false;
     }
     return add_implied_clauses(scenario, why) && is_consistent(clauses_of(scenario), why) &&
-           (scenario->skip || ct_command_exists(&scenario->command, why));
+           (scenario->skip || scenario->refusal || ct_command_exists(&scenario->command, why));
 }
 
 bool ct_scenario_must_run_alone(const ct_scenario *scenario) {
@@ -101,7 +102,7 @@ typedef struct {
     const ct_settings *settings;
     const char *folder; /* where the program starts, or NULL */
     ct_clause *clauses; /* a copy, in which each handler's name gets its address in this run */
-    ct_known_files before;
+    ct_snapshot before;
     ct_observation seen;
     pid_t watched_process;
 } performance;
@@ -190,19 +191,21 @@ static void observe(performance *run) {
         .driver = drive,
         .context = run,
     };
-    CT_EACH (file, &scenario->files) {
-        int error = ct_files_list(&run->before, run->folder, file->glob);
-        if (error)
-            ct_observation_fail(&run->seen, file->glob, error);
-    }
-    if (scenario->files.count > 0)
-        ct_files_begin_run(&run->before);
-    if (!run->seen.error[0])
+    int error = 0;
+    CT_EACH (file, &scenario->files)
+        error = error ? error : ct_snapshot_add(&run->before, run->folder, file->glob);
+    if (scenario->files.count > 0 && !error)
+        error = ct_snapshot_begin_run(&run->before);
+    ct_pattern_limit(plan.timeout_ms, plan.cancel_fd);
+    if (error)
+        ct_observation_fail(&run->seen, "cannot list the files of --expect-file", error);
+    else
         ct_command_observe(&scenario->command, &plan,
                            scenario->command.scratch ? run->folder : NULL, &run->seen);
     /* A survivor that never did as expected is better described by that than as a hang. */
     if (run->seen.end.how == CT_END_TIMEOUT && run->seen.facts.survived && !has_shown_enough(run))
         run->seen.end = (ct_end){CT_END_RETURNED, 0};
+    ct_pattern_limit(plan.timeout_ms, plan.cancel_fd);
 }
 
 static void add_changes(ct_text *detail, const ct_observation *seen) {
@@ -280,8 +283,9 @@ static void keep_artifacts(performance *run, ct_outcome *outcome) {
 
 static void perform(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {
     const ct_scenario *scenario = self->data;
-    if (scenario->skip) {
-        ct_decide(&outcome->judgement, CT_SKIP, "%s", scenario->skip);
+    if (scenario->refusal || scenario->skip) {
+        ct_decide(&outcome->judgement, scenario->refusal ? CT_ERROR : CT_SKIP, "%s",
+                  scenario->refusal ? scenario->refusal : scenario->skip);
         return;
     }
     ct_text scratch = {0};
@@ -304,7 +308,7 @@ static void perform(const ct_case *self, const ct_settings *settings, ct_outcome
     if (scratch.data)
         ct_folder_remove(scratch.data);
     ct_text_free(&scratch);
-    ct_files_free(&run.before);
+    ct_snapshot_free(&run.before);
     ct_observation_free(&run.seen);
 }
 

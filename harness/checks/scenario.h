@@ -20,6 +20,7 @@ typedef struct {
     const char *artifacts; /* or NULL */
     int timeout_ms;        /* or 0, for the run's */
     const char *skip;      /* if not NULL, why it is not run */
+    const char *refusal;   /* if not NULL, what is wrong with one of its values */
 } ct_scenario;
 
 /* Adds the clauses that go without saying, and checks the whole. Returns false, with the cause in

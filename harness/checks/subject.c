@@ -51,29 +51,3 @@ bool ct_subject_is_loadable(const ct_subject *subject, int timeout_ms, ct_text *
     ct_observation_free(&seen);
     return !refused;
 }
-
-static void add_program(ct_text *text, const ct_subject *subject) {
-    if (subject->ready.text) {
-        ct_text_add(text, " --ready=%s:", ct_ready_kind_name(subject->ready.kind));
-        ct_text_add_shell_word(text, subject->ready.text);
-    }
-    if (subject->ready.thread) {
-        ct_text_add(text, " --thread=");
-        ct_text_add_shell_word(text, subject->ready.thread);
-    }
-    ct_text_add(text, "%s", subject->command.scratch ? " --scratch" : "");
-    ct_command_add_words(text, &subject->command);
-}
-
-void ct_subject_add_replay(ct_text *text, const ct_subject *subject, const char *case_name) {
-    ct_text_add(text, "replay: crashtest --filter=%s", case_name);
-    if (subject->library) {
-        ct_text_add(text, " --handler=");
-        ct_text_add_shell_word(text, subject->library);
-        ct_text_add(text, ":");
-        ct_text_add_shell_word(text, subject->symbol);
-    }
-    if (subject->command.words)
-        add_program(text, subject);
-    ct_text_add(text, "\n");
-}

@@ -13,7 +13,4 @@ ct_installer ct_subject_load(const ct_subject *subject);
 /* Tries that in a child. Returns false, with the loader's message, if it is refused. */
 bool ct_subject_is_loadable(const ct_subject *subject, int timeout_ms, ct_text *message);
 
-/* Adds the command line that runs one case again. */
-void ct_subject_add_replay(ct_text *text, const ct_subject *subject, const char *case_name);
-
 #endif

@@ -4,6 +4,7 @@
 #include "inspect/signals.h"
 #include "judge/rules.h"
 #include "observation/annotate.h"
+#include "observe/child/child.h"
 #include "observe/pool.h"
 
 #include <inttypes.h>
@@ -113,8 +114,49 @@ static void survey_handlers(const ct_settings *settings, ct_text *table) {
     ct_observation_free(&trial.seen);
 }
 
+/* In the child of a library. The handler of SIGXFSZ is the command's own. */
+static void note_any_handler(const ct_trial *trial) {
+    (void)trial;
+    struct sigaction action;
+    for (int signo = 1; signo < NSIG; signo++)
+        if (signo != SIGXFSZ && sigaction(signo, NULL, &action) == 0)
+            ct_child_facts()->has_handler |= (uintptr_t)action.sa_handler > (uintptr_t)SIG_IGN;
+}
+
+/* Of a program. The C library keeps signals 32 and 33 for itself. */
+static void read_caught_signals(void *context, const ct_event *event, ct_stop *stop) {
+    ct_text path = {0};
+    ct_text status = {0};
+    ct_text_add(&path, "/proc/%d/status", event->thread);
+    ct_text_add_file(&status, ct_text_string(&path));
+    const char *caught = strstr(ct_text_string(&status), "\nSigCgt:");
+    if (caught && !(strtoull(caught + strlen("\nSigCgt:"), NULL, 16) & ~(3ULL << 31)))
+        *(bool *)((ct_trial *)context)->of->data = true;
+    ct_text_free(&path);
+    ct_text_free(&status);
+    ct_stop_finish(stop);
+}
+
+static void survey_for_none(const ct_settings *settings, ct_text *answer) {
+    bool has_none = false;
+    const ct_crasher sent = ct_sent_signal(SIGSEGV);
+    const ct_case survey = {.signo = SIGSEGV, .data = &has_none};
+    ct_trial trial = {.of = &survey, .settings = settings};
+    if (settings->subject.command.words) {
+        trial.crasher = &sent;
+        trial.driver = read_caught_signals;
+    } else {
+        trial.after_install = note_any_handler;
+    }
+    ct_trial_run(&trial);
+    if (has_none || (trial.after_install && trial.seen.ready && !trial.seen.facts.has_handler))
+        ct_text_add(answer, "none");
+    ct_observation_free(&trial.seen);
+}
+
 typedef struct {
     ct_settings settings;
+    void (*survey)(const ct_settings *settings, ct_text *table);
     ct_text *table;
 } errand;
 
@@ -122,7 +164,7 @@ static void work(void *context, size_t job, const int *channel, ct_text *result)
     (void)job;
     ct_settings *settings = &((errand *)context)->settings;
     settings->cancel_fd = channel;
-    survey_handlers(settings, result);
+    ((errand *)context)->survey(settings, result);
 }
 
 static void done(void *context, size_t job, const ct_text *result) {
@@ -136,11 +178,20 @@ static void lost(void *context, size_t job, const char *why) {
 }
 
 /* In a worker, as a case is, which cleans up after the subject however the command ends. */
-void ct_survey_handlers(const ct_settings *settings, ct_text *table) {
-    errand self = {*settings, table};
+static void run_errand(errand self) {
     const ct_pool pool = {
         .job_count = 1, .width = 1, .context = &self, .work = work, .done = done, .lost = lost};
-    int ending = ct_pool_run(&pool);
-    if (ending)
-        (void)raise(ending);
+    ct_pool_end_by(ct_pool_run(&pool));
+}
+
+void ct_survey_handlers(const ct_settings *settings, ct_text *table) {
+    run_errand((errand){*settings, survey_handlers, table});
+}
+
+bool ct_survey_finds_no_handler(const ct_settings *settings) {
+    ct_text answer = {0};
+    run_errand((errand){*settings, survey_for_none, &answer});
+    bool has_none = strcmp(ct_text_string(&answer), "none") == 0;
+    ct_text_free(&answer);
+    return has_none;
 }

@@ -7,4 +7,7 @@
 /* Runs the subject once, and adds a table in whole lines; or one line on why there is none. */
 void ct_survey_handlers(const ct_settings *settings, ct_text *table);
 
+/* Runs the subject once. False also if that did not show whether it has a handler. */
+bool ct_survey_finds_no_handler(const ct_settings *settings);
+
 #endif

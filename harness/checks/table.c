@@ -73,12 +73,12 @@ static bool add_mode(ct_cases *cases, const char *mode, int signo) {
         if (crasher->signo == signo)
             added &= ct_cases_add(
                 cases, mode, crasher->name,
-                (ct_case){NULL, crasher->summary, ct_check_crasher, signo, crasher, NULL});
+                (ct_case){NULL, crasher->summary, ct_check_crasher, signo, .data = crasher});
     for (size_t i = 0; i < CT_COUNT(checks); i++)
         if (checks[i].signo == signo || checks[i].signo == EVERY_FAULT)
             added &=
                 ct_cases_add(cases, mode, checks[i].name,
-                             (ct_case){NULL, checks[i].summary, checks[i].run, signo, NULL, NULL});
+                             (ct_case){NULL, checks[i].summary, checks[i].run, .signo = signo});
     return added;
 }
 

@@ -127,8 +127,6 @@ void ct_trial_conclude(ct_trial *trial, ct_trial_judge judge, ct_outcome *outcom
         judge(trial, &outcome->judgement);
         ct_explain(&outcome->detail, &trial->seen);
     }
-    if (verdict == CT_FAIL)
-        ct_subject_add_replay(&outcome->detail, &trial->settings->subject, trial->of->name);
     ct_outcome_set_events(outcome, &trial->seen);
     ct_observation_free(&trial->seen);
 }

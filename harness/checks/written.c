@@ -4,153 +4,126 @@
 #include "inspect/pattern.h"
 
 #include <errno.h>
-#include <glob.h>
-#include <sys/inotify.h>
-#include <unistd.h>
-
-enum { LARGEST_FILE = 256 * 1024 * 1024 };
-
-/* FNV-1a: it only has to tell a file that was added to from one that was written anew. */
-static uint64_t digest_of(const char *bytes, size_t size) {
-    uint64_t digest = UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < size; i++)
-        digest = (digest ^ (unsigned char)bytes[i]) * UINT64_C(0x100000001b3);
-    return digest;
-}
-
-static int read_content(const ct_known_file *file, ct_text *content) {
-    return file->status.st_size > LARGEST_FILE
-               ? EFBIG
-               : ct_text_add_file_within(content, file->path, LARGEST_FILE);
-}
-
-static int add_file(ct_known_files *files, const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return 0;
-    ct_known_file *file = CT_PUSH(files);
-    if (!file || !(file->path = strdup(path))) {
-        files->count -= file != NULL;
-        return ENOMEM;
-    }
-    file->status = status;
-    ct_text content = {0};
-    if (read_content(file, &content) == 0)
-        file->digest = digest_of(content.data, content.size);
-    ct_text_free(&content);
-    return 0;
-}
-
-int ct_files_list(ct_known_files *files, const char *folder, const char *glob_pattern) {
-    ct_text whole = {0};
-    for (const char *at = folder && *glob_pattern != '/' ? folder : ""; *at; at++)
-        ct_text_add(&whole, "%s%c%s", strchr("*?[\\", *at) ? "\\" : "", *at, at[1] ? "" : "/");
-    ct_text_add(&whole, "%s", glob_pattern);
-    glob_t found = {0};
-    int error = whole.failed || glob(whole.data, 0, NULL, &found) == GLOB_NOSPACE ? ENOMEM : 0;
-    for (size_t i = 0; !error && i < found.gl_pathc; i++)
-        error = add_file(files, found.gl_pathv[i]);
-    globfree(&found);
-    ct_text_free(&whole);
-    return error;
-}
-
-void ct_files_free(ct_known_files *files) {
-    CT_EACH (file, files)
-        free(file->path);
-    free(files->items);
-    if (files->is_watched)
-        close(files->inotify);
-    *files = (ct_known_files){0};
-}
-
-static int64_t nanoseconds(struct timespec time) {
-    return time.tv_sec * CT_SECOND + time.tv_nsec;
-}
-
-static int64_t read_clock(clockid_t clock) {
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return nanoseconds(now);
-}
-
-/* Neither stamp nor content tells a file that was written again from one that was touched. */
-static void watch_old_files(ct_known_files *before) {
-    before->inotify = before->count ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1;
-    before->is_watched = before->inotify >= 0;
-    CT_EACH (old, before) {
-        old->watch = before->is_watched
-                         ? inotify_add_watch(before->inotify, old->path, IN_MODIFY | IN_ATTRIB)
-                         : -1;
-        old->watch_error = old->watch < 0 ? errno : 0;
-    }
-}
-
-/* A write through a mapping gives no notice. A deleted file gives IN_IGNORED, and a new one may get
- * its inode. */
-static bool was_only_touched(ct_known_files *before, const ct_known_file *file) {
-    struct inotify_event notice;
-    while (before->is_watched && read(before->inotify, &notice, sizeof notice) > 0)
-        CT_EACH (old, before)
-            old->notices |= old->watch == notice.wd ? notice.mask : 0;
-    return file->notices == IN_ATTRIB;
-}
-
-/* Files are stamped by a clock that ticks every few milliseconds. Starting on a new tick is what
- * tells this run's stamps from those of a run that has only just ended. */
-void ct_files_begin_run(ct_known_files *before) {
-    watch_old_files(before);
-    const struct timespec nap = ct_timespec(CT_MILLISECOND);
-    int64_t listed = read_clock(CLOCK_REALTIME);
-    while ((before->run_began = read_clock(CLOCK_REALTIME_COARSE)) <= listed &&
-           listed - before->run_began < CT_SECOND)
-        nanosleep(&nap, NULL);
-}
+#include <search.h>
 
 /* A file system that keeps no fractions may round down by two seconds. */
-static bool is_stamped_since(const ct_known_file *file, int64_t time) {
-    struct timespec stamp = file->status.st_mtim;
-    return nanoseconds(stamp) + (stamp.tv_nsec ? 0 : 2 * CT_SECOND) >= time;
+static bool is_since(int64_t stamp, const ct_snapshot *before) {
+    return stamp + (stamp % CT_SECOND ? 0 : 2 * CT_SECOND) >= before->run_began;
 }
 
-/* By inode, so that an old file does not become new by being renamed. */
-static const ct_known_file *earlier_state(const ct_known_files *before, const ct_known_file *file) {
-    CT_EACH (old, before)
-        if (old->status.st_dev == file->status.st_dev && old->status.st_ino == file->status.st_ino)
-            return old;
-    return NULL;
-}
-
-bool ct_file_was_written(ct_known_files *before, const ct_known_file *file) {
-    const ct_known_file *old = earlier_state(before, file);
+bool ct_file_was_written(const ct_snapshot *before, const ct_known_file *file) {
+    const ct_old_file *old = ct_snapshot_find(before, file);
     /* It may be an old one that was moved or linked to where the glob looks. */
     if (!old)
-        return is_stamped_since(file, before->run_began);
-    return old->digest != file->digest || old->status.st_size != file->status.st_size ||
-           (nanoseconds(old->status.st_mtim) != nanoseconds(file->status.st_mtim) &&
-            !was_only_touched(before, old));
+        return is_since(file->modified, before);
+    return old->file.size != file->size || old->file.modified != file->modified ||
+           ct_old_file_was_emptied(old);
 }
 
-/* Returns 0 or an errno value. Of a file that only grew, the old part does not count. */
-static int search(const ct_known_files *before, const ct_known_file *file, const char *pattern,
-                  bool *matched) {
+static bool begins_alike(const ct_text *content, const ct_text *old) {
+    size_t shared = content->size < old->size ? content->size : old->size;
+    return memcmp(ct_text_string(content), ct_text_string(old), shared) == 0;
+}
+
+static bool extends(const ct_text *content, const ct_old_file *old) {
+    return old->content.size && content->size >= old->file.size &&
+           begins_alike(content, &old->content);
+}
+
+/* A file that was emptied and is as large again gave its reader this run's text. */
+static bool was_refilled(const ct_old_file *old) {
+    struct stat now;
+    return ct_old_file_was_emptied(old) && !old->was_read_first &&
+           stat(old->file.path, &now) == 0 && (size_t)now.st_size >= old->file.size;
+}
+
+/* The old file whose text may have lasted into this one, or NULL: itself, unless it was written
+ * anew; or one that the run read, and then copied or replaced. */
+static const ct_old_file *origin_of(const ct_snapshot *before, const ct_known_file *file,
+                                    const ct_text *content) {
+    const ct_old_file *own = ct_snapshot_find(before, file);
+    if (own && own->file.size && (own->was_read_first || !ct_old_file_was_emptied(own))) {
+        bool was_rewritten_through_mapping = !own->was_changed && own->file.size == file->size &&
+                                             begins_alike(content, &own->content);
+        return was_rewritten_through_mapping ? NULL : own;
+    }
+    const ct_old_file *origin = NULL;
+    CT_EACH (old, &before->files)
+        if (old->was_read && old != own && (!origin || old->file.size > origin->file.size) &&
+            (extends(content, old) ||
+             (old->was_read_first && strcmp(old->file.path, file->path) == 0)) &&
+            !was_refilled(old))
+            origin = old;
+    return origin;
+}
+
+static int compare_lines(const void *one, const void *other) {
+    size_t length = strcspn(one, "\n");
+    size_t other_length = strcspn(other, "\n");
+    if (length != other_length)
+        return length < other_length ? -1 : 1;
+    return memcmp(one, other, length);
+}
+
+static void keep_line(void *line) {
+    (void)line;
+}
+
+/* Turns each line that `old` has too into NULs, which no match spans. */
+static bool blank_old_lines(ct_text *content, const ct_text *old) {
+    void *lines = NULL;
+    bool has_memory = true;
+    for (size_t at = 0; has_memory && at < old->size; at += strcspn(old->data + at, "\n") + 1)
+        has_memory = tsearch(old->data + at, &lines, compare_lines) != NULL;
+    for (size_t at = 0, length; at < content->size; at += length + 1) {
+        length = strcspn(content->data + at, "\n");
+        if (tfind(content->data + at, &lines, compare_lines))
+            memset(content->data + at, 0, length);
+    }
+    tdestroy(lines, keep_line);
+    return has_memory;
+}
+
+/* Of a file that only grew or shrank, the old part does not count; of an edited one, the old lines.
+ */
+static ct_match search_new_part(const char *pattern, ct_text *content, const ct_old_file *old) {
+    if (begins_alike(content, &old->content) || old->content.size < old->file.size)
+        return old->file.size < content->size
+                   ? ct_pattern_search(pattern, content->data + old->file.size,
+                                       content->size - old->file.size)
+                   : CT_NO_MATCH;
+    return blank_old_lines(content, &old->content)
+               ? ct_pattern_search(pattern, content->data, content->size)
+               : CT_MATCH_FAILED;
+}
+
+/* Returns NULL, or why it cannot tell whether what the run wrote to the file matches. */
+static const char *search(ct_snapshot *before, const ct_known_file *file, const char *pattern,
+                          bool *matched) {
     ct_text content = {0};
-    int error = read_content(file, &content);
-    const ct_known_file *old = earlier_state(before, file);
-    if (!error && old && old->digest == file->digest)
-        error = old->watch_error;
-    size_t old_size = old ? (size_t)old->status.st_size : 0;
-    bool grew = old && old_size < content.size && digest_of(content.data, old_size) == old->digest;
-    size_t start = grew ? old_size : 0;
-    ct_match match =
-        error ? CT_NO_MATCH
-              : ct_pattern_search(pattern, ct_text_string(&content) + start, content.size - start);
-    *matched = match == CT_MATCH;
+    ct_snapshot_take_notices(before, true);
+    int error = file->size > CT_LARGEST_FILE
+                    ? EFBIG
+                    : ct_text_add_file_within(&content, file->path, CT_LARGEST_FILE);
+    ct_snapshot_take_notices(before, false);
+    const ct_old_file *origin = error ? NULL : origin_of(before, file, &content);
+    ct_match match = CT_NO_MATCH;
+    if (origin)
+        match = search_new_part(pattern, &content, origin);
+    else if (!error)
+        match = ct_pattern_search(pattern, ct_text_string(&content), content.size);
     ct_text_free(&content);
-    return match == CT_MATCH_FAILED ? ENOMEM : error;
+    if (match == CT_MATCH && file->born && !is_since(file->born, before) &&
+        !ct_snapshot_find(before, file))
+        return "it is an old file from elsewhere, so its new part is not known";
+    *matched = match == CT_MATCH;
+    if (match == CT_MATCH_FAILED)
+        return "the search ran out of time or memory";
+    error = origin && !*matched ? origin->watch_error : error;
+    return error ? strerror(error) : NULL;
 }
 
-static void add_failure(const ct_file_claim *claim, ct_known_files *before,
+static void add_failure(const ct_file_claim *claim, const ct_snapshot *before,
                         const ct_known_files *now, ct_judgement *judgement) {
     ct_text *reason = &judgement->reason;
     if (judgement->verdict == CT_FAIL)
@@ -159,28 +132,31 @@ static void add_failure(const ct_file_claim *claim, ct_known_files *before,
         ct_decide(judgement, CT_FAIL, "%s", "");
     ct_text_add(reason, "expected a file %s that matches \"%s\", but ", claim->glob,
                 claim->pattern);
-    size_t written = 0;
-    CT_EACH (file, now)
-        if (ct_file_was_written(before, file) && written++ == 0)
-            ct_text_add(reason, "what this run wrote to %s does not", basename(file->path));
-    if (written == 0)
-        ct_text_add(reason, "this run wrote none%s",
-                    now->count ? ", and older ones do not count" : "");
+    CT_EACH (file, now) {
+        if (ct_file_was_written(before, file)) {
+            ct_text_add(reason, "what this run wrote to %s does not%s", basename(file->path),
+                        before->files.count ? ", and older text does not count" : "");
+            return;
+        }
+    }
+    ct_text_add(reason, "this run wrote none%s", now->count ? ", and older ones do not count" : "");
 }
 
-void ct_judge_file(const ct_file_claim *claim, const char *folder, ct_known_files *before,
+void ct_judge_file(const ct_file_claim *claim, const char *folder, ct_snapshot *before,
                    ct_judgement *judgement) {
     ct_known_files now = {0};
     int error = ct_files_list(&now, folder, claim->glob);
+    const char *doubt = error ? strerror(error) : NULL;
     bool matched = false;
-    CT_EACH (file, &now) {
-        int own = matched || !ct_file_was_written(before, file)
-                      ? 0
-                      : search(before, file, claim->pattern, &matched);
-        error = error ? error : own;
+    for (size_t i = 0; !error && !matched && i < now.count; i++) {
+        const char *own = ct_file_was_written(before, &now.items[i])
+                              ? search(before, &now.items[i], claim->pattern, &matched)
+                              : NULL;
+        doubt = doubt ? doubt : own;
     }
-    if (!matched && error && judgement->verdict != CT_FAIL)
-        ct_decide(judgement, CT_ERROR, "cannot read or watch %s: %s", claim->glob, strerror(error));
+    if (!matched && doubt && judgement->verdict != CT_FAIL)
+        ct_decide(judgement, CT_ERROR, "cannot tell what this run wrote to %s: %s", claim->glob,
+                  doubt);
     else if (!matched)
         add_failure(claim, before, &now, judgement);
     ct_files_free(&now);

@@ -202,7 +202,7 @@ const ct_usage ct_exit_statuses[] = {
     {"1", NULL, "a case failed, or one that passed in the baseline was skipped"},
     {"2", NULL, "bad usage, or a bad input file"},
     {"3", NULL, "no failure, but a case ended in error or the report was not written"},
-    {"77", NULL, "every case was skipped"},
+    {"77", NULL, "every case was skipped, or no handler of the subject was checked"},
 };
 const size_t ct_exit_status_count = CT_COUNT(ct_exit_statuses);
 

@@ -1,15 +1,17 @@
 #include "cli/execute.h"
 
 #include "base/clock.h"
+#include "checks/survey.h"
 #include "cli/baseline.h"
 #include "cli/complain.h"
 #include "cli/display.h"
 #include "cli/output.h"
+#include "cli/replay.h"
+#include "inspect/pattern.h"
 #include "observe/pool.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <unistd.h>
 
 /* A job is a batch of one case's repeats: large enough to make its message cheap, and small enough
@@ -41,6 +43,7 @@ static void send_progress(void *channel, size_t done, size_t total) {
 static void run_once(const ct_case *item, const ct_settings *settings, ct_outcome *total) {
     ct_outcome outcome = {.judgement.verdict = CT_ERROR};
     int64_t start = ct_now();
+    ct_pattern_limit(settings->timeout_ms, settings->cancel_fd);
     item->run(item, settings, &outcome);
     if (outcome.judgement.reason.failed)
         outcome.judgement.verdict = CT_ERROR;
@@ -76,9 +79,12 @@ static void work(void *context, size_t job, const int *channel, ct_text *result)
                   SPARE_DESCRIPTORS, strerror(error));
     }
     /* A cancelled run ends in error, so only an error makes it worth asking. */
+    const ct_case *item = &self->cases->items[job / self->jobs_per_case];
     while (ct_outcome_runs(&total) < runs_in_job(self, job) &&
            !(total.counts.runs[CT_ERROR] && ct_pool_is_abandoned(channel)))
-        run_once(&self->cases->items[job / self->jobs_per_case], &settings, &total);
+        run_once(item, &settings, &total);
+    if (total.judgement.verdict == CT_FAIL)
+        ct_add_replay(&total.detail, item, self->options);
     ct_outcome_pack(&total, result);
     ct_outcome_free(&total);
 }
@@ -122,8 +128,11 @@ static bool open_report(ct_report *report, const ct_cases *cases) {
         return ct_complain("out of memory");
     for (size_t i = 0; i < cases->count; i++) {
         const ct_case *item = &cases->items[i];
-        report->entries[i] = (ct_entry){
-            .name = item->name, .summary = item->summary, .known_failure = item->known_failure};
+        report->entries[i] =
+            (ct_entry){.name = item->name,
+                       .summary = item->summary,
+                       .known_failure = item->known_failure,
+                       .outcome.judgement.verdict = CT_ERROR /* until a worker decides it */};
         if (strlen(item->name) > report->longest_name)
             report->longest_name = strlen(item->name);
     }
@@ -156,8 +165,32 @@ static void run_all(execution *self) {
     int ending = ct_pool_run(&pool);
     self->report.nanoseconds = ct_now() - start;
     ct_display_clear_progress(&self->display);
-    if (ending)
-        (void)raise(ending);
+    ct_pool_end_by(ending);
+}
+
+/* Or NULL. A crasher passes whether or not a handler runs, so its pass says nothing about one. */
+static const char *why_no_handler_was_checked(const execution *self) {
+    const ct_settings *settings = &self->options->settings;
+    if (!settings->subject.library && !settings->subject.command.words)
+        return NULL;
+    size_t crashers = 0;
+    size_t skipped_checks = 0;
+    for (size_t i = 0; i < self->cases->count; i++) {
+        const ct_case *item = &self->cases->items[i];
+        if (!item->signo)
+            continue;
+        if (ct_crasher_find(strchr(item->name, '/') + 1))
+            crashers++;
+        else if (self->report.entries[i].outcome.judgement.verdict == CT_SKIP)
+            skipped_checks++;
+        else
+            return NULL;
+    }
+    if (crashers + skipped_checks > 0 && ct_survey_finds_no_handler(settings))
+        return "no handler was checked: the subject handles no signal";
+    return skipped_checks ? "no handler was checked: every selected check of the subject's "
+                            "handlers was skipped, and each says why"
+                          : NULL;
 }
 
 static int execute(const ct_cases *cases, const ct_options *options, const ct_baseline *baseline) {
@@ -167,6 +200,10 @@ static int execute(const ct_cases *cases, const ct_options *options, const ct_ba
     self.report.baseline = baseline;
     self.report.verbose = options->settings.verbose;
     run_all(&self);
+    if (ct_report_exit_status(&self.report) == CT_EXIT_PASS)
+        self.report.nothing_checked = why_no_handler_was_checked(&self);
+    if (self.report.nothing_checked && !self.display.shows_results)
+        ct_complain("%s", self.report.nothing_checked);
     ct_display_summary(&self.display, &self.report);
     bool delivered = !self.display.failed;
     if (options->output || !self.display.shows_results)

@@ -152,27 +152,34 @@ enum {
 };
 
 static const option_row own_rows[] = {
-    {"mode", BUILT_IN, "MODE,...", set_modes, 0, "run these modes (default: all)"},
+    {"mode", BUILT_IN | CT_NOT_REPLAYED, "MODE,...", set_modes, 0,
+     "run these modes (default: all)"},
     {"handler", BUILT_IN, "LIB:SYMBOL", set_handler, 0,
      "check the handlers that void SYMBOL(void) installs"},
     {"copy", BUILT_IN, "LIB:SYMBOL", set_copy, 0,
      "check a copy routine that is shaped like memmove"},
     {"copy-swap", BUILT_IN, "LIB:SYMBOL", set_copy_swap, 0,
      "check a byte-swapping SYMBOL(to, from, bytes, element)"},
-    {"filter", CASES, "GLOB", set_filter, 0, "run only the cases that match; may be repeated"},
-    {"skip", CASES, "GLOB", set_skip, 0, "leave out the cases that match; may be repeated"},
+    {"filter", CASES | CT_NOT_REPLAYED, "GLOB", set_filter, 0,
+     "run only the cases that match; may be repeated"},
+    {"skip", CASES | CT_NOT_REPLAYED, "GLOB", set_skip, 0,
+     "leave out the cases that match; may be repeated"},
     {"timeout", ALL, "SECONDS", set_timeout, 0, "fail a child that takes longer (default: 10)"},
     {"repeat", CASES, "N", set_repeat, 0, "run each case N times, and count the verdicts"},
-    {"jobs", CASES, "N", set_jobs, 0, "run N children at a time (default: one for each processor)"},
-    {"shard", CASES, "I/N", set_shard, 0,
+    {"jobs", CASES | CT_NOT_REPLAYED, "N", set_jobs, 0,
+     "run N children at a time (default: one for each processor)"},
+    {"shard", CASES | CT_NOT_REPLAYED, "I/N", set_shard, 0,
      "run only the Ith of N shares of the cases, counting from 1"},
     {"sysfs", CT_FOR_PROBE | CT_FOR_SUITE | CT_FOR_LIST, "DIR", set_sysfs, 0,
      "look for GPUs in this tree (default: /sys)"},
-    {"format", ALL, "FORMAT", set_format, 0, "console (default), json, tap or junit"},
-    {"output", ALL, "FILE", set_output, 0,
+    {"format", ALL | CT_NOT_REPLAYED, "FORMAT", set_format, 0,
+     "console (default), json, tap or junit"},
+    {"output", ALL | CT_NOT_REPLAYED, "FILE", set_output, 0,
      "write the report to FILE; the console still shows results"},
-    {"baseline", CASES, "FILE", set_baseline, 0, "accept the failures in this earlier JSON report"},
-    {"verbose", ALL, SWITCH(settings.verbose), "show who handles each signal, and every timeline"},
+    {"baseline", CASES | CT_NOT_REPLAYED, "FILE", set_baseline, 0,
+     "accept the failures in this earlier JSON report"},
+    {"verbose", ALL | CT_NOT_REPLAYED, SWITCH(settings.verbose),
+     "show who handles each signal, and every timeline"},
     {"help", ALL, SWITCH(help), "show this help"},
     {"version", ALL, SWITCH(version), "show the version"},
 };
@@ -249,19 +256,21 @@ static bool apply_key(ct_options *options, const ct_key *key) {
 
 static bool apply_row(ct_options *options, size_t index) {
     const option_row row = row_at(index);
+    ct_given_option *given = CT_PUSH(&options->given);
+    if (!given || (row.value && !(given->value = strdup(optarg))))
+        return ct_complain("out of memory");
+    bool applied = true;
     if (index >= OWN_ROWS) {
         const ct_key key = ct_key_at(index - OWN_ROWS);
-        if (!apply_key(options, &key))
-            return false;
-    } else if (!row.set) {
+        applied = apply_key(options, &key);
+    } else if (row.set) {
+        applied = row.set(options, optarg);
+    } else {
         *(bool *)((char *)options + row.switch_offset) = true;
-    } else if (!row.set(options, optarg)) {
-        return false;
     }
-    ct_given_option *given = CT_PUSH(&options->given);
-    if (given)
-        *given = (ct_given_option){row.name, row.commands};
-    return given || ct_complain("out of memory");
+    given->name = row.name;
+    given->commands = row.commands;
+    return applied;
 }
 
 static size_t processor_count(void) {
@@ -281,7 +290,8 @@ static bool apply(ct_options *options, int found, char *argument) {
 }
 
 bool ct_options_parse(ct_options *options, int argc, char **argv) {
-    *options = (ct_options){.settings.timeout_ms = DEFAULT_TIMEOUT_MS,
+    *options = (ct_options){.invoked_as = argv[0],
+                            .settings.timeout_ms = DEFAULT_TIMEOUT_MS,
                             .repeat = 1,
                             .jobs = processor_count(),
                             .format = &ct_formats[0]};
@@ -303,6 +313,8 @@ bool ct_options_parse(ct_options *options, int argc, char **argv) {
 
 void ct_options_free(ct_options *options) {
     ct_scenario_free(&options->scenario);
+    CT_EACH (given, &options->given)
+        free(given->value);
     free(options->given.items);
     free(options->operands.items);
     free(options->modes.items);

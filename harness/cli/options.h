@@ -14,15 +14,18 @@ enum {
     CT_FOR_SUITE = 4,
     CT_FOR_LIST = 8,
     CT_FOR_MARKERS = 16,
-    CT_FOR_PROBE = 32
+    CT_FOR_PROBE = 32,
+    CT_NOT_REPLAYED = 0x10000 /* it only chooses cases, or says how they are reported */
 };
 
 typedef struct {
     const char *name;
     unsigned commands; /* the CT_FOR_* that it belongs to */
+    char *value;       /* a copy of it as it was given, or NULL */
 } ct_given_option;
 
 typedef struct {
+    const char *invoked_as;
     CT_ARRAY(ct_given_option) given;
     ct_scenario scenario;     /* what follows --, and the flags about it */
     const char *program_flag; /* one of those that was given, or NULL */

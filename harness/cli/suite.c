@@ -24,15 +24,17 @@ static bool claim_name(ct_reader *self, const char *name) {
 }
 
 /* Within a file a name must be unique. One that an earlier file has gets this file's in front. */
-static char *name_case(ct_reader *self, const ct_node *name, const ct_crasher *crasher) {
+static void name_case(ct_reader *self, const ct_node *name, const ct_crasher *crasher,
+                      ct_case *item) {
     char *bare = ct_reader_text(self, "%s%s%s", name->text, crasher ? "/" : "",
                                 crasher ? crasher->name : "");
     char *whole = bare ? ct_reader_text(self, "%s:%s", self->source.path, bare) : NULL;
     if (whole && !claim_name(self, whole))
         ct_refuse_at(&self->source, name->line, "the case name '%s' is repeated", bare);
     else if (whole)
-        return strdup(claim_name(self, bare) ? bare : whole);
-    return NULL;
+        item->name = strdup(claim_name(self, bare) ? bare : whole);
+    item->suite = self->source.path;
+    item->name_in_suite = bare;
 }
 
 static bool add_case(ct_reader *self, const ct_node *name, const ct_node *crash) {
@@ -56,11 +58,12 @@ static bool add_case(ct_reader *self, const ct_node *name, const ct_node *crash)
     ct_text_free(&cause);
     ct_case *added = is_sound ? CT_PUSH(self->cases) : NULL;
     const ct_node *known = ct_reader_setting(self, "known-failure");
-    if (added)
-        *added = ct_scenario_case(scenario, name_case(self, name, scenario->crasher));
-    if (added && known)
-        added->known_failure = known->text;
-    return added && added->name;
+    if (!added)
+        return false;
+    *added = ct_scenario_case(scenario, NULL);
+    added->known_failure = known ? known->text : NULL;
+    name_case(self, name, scenario->crasher, added);
+    return added->name != NULL;
 }
 
 static bool read_scenario(ct_reader *self, const ct_node *node) {

@@ -91,3 +91,7 @@ ct_match ct_pattern_search(const char *pattern, const char *bytes, size_t size) 
     ct_text_free(&one_pass);
     return match;
 }
+
+void ct_pattern_limit(int timeout_ms, const int *cancel_fd) {
+    (void)timeout_ms, (void)cancel_fd;
+}

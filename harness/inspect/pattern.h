@@ -12,4 +12,8 @@ typedef enum { CT_NO_MATCH, CT_MATCH, CT_MATCH_FAILED /* for lack of memory */ }
 /* Looks for a match within a line, or within the whole. None spans a NUL. A NUL follows `bytes`. */
 ct_match ct_pattern_search(const char *pattern, const char *bytes, size_t size);
 
+/* Gives the calling thread's later searches this much processor time in all, but at least a second.
+ * They also give up once `cancel_fd`, which may be NULL, hangs up. */
+void ct_pattern_limit(int timeout_ms, const int *cancel_fd);
+
 #endif

@@ -266,3 +266,10 @@ int ct_pool_run(const ct_pool *pool) {
         fitted.width = limit.rlim_cur > 1 ? limit.rlim_cur - 1 : 1;
     return run(&fitted);
 }
+
+void ct_pool_end_by(int signo) {
+    if (!signo)
+        return;
+    (void)raise(signo);
+    _exit(128 + signo);
+}

@@ -23,6 +23,9 @@ typedef struct {
  * signal once every worker and child is gone. */
 int ct_pool_run(const ct_pool *pool);
 
+/* Ends the process by that signal, and returns only if it is 0. */
+void ct_pool_end_by(int signo);
+
 void ct_pool_report_progress(const int *channel, size_t done, size_t total);
 
 /* Whether the coordinator has hung up, so that nobody waits for the job's result. */

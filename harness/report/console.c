@@ -71,6 +71,8 @@ void ct_console_add_summary(ct_text *text, const ct_report *report) {
     ct_text_add(text, " (%.2f s)\n", (double)report->nanoseconds / (double)CT_SECOND);
     if (report->baseline)
         add_comparison(text, report);
+    if (report->nothing_checked)
+        ct_text_add(text, "%s\n", report->nothing_checked);
 }
 
 const char *ct_console_write(ct_text *text, const ct_report *report) {

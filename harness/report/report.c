@@ -98,6 +98,8 @@ int ct_report_exit_status(const ct_report *report) {
         return CT_EXIT_FAIL;
     if (counts[CT_STANDS_IN_ERROR])
         return CT_EXIT_ERROR;
+    if (report->nothing_checked)
+        return CT_EXIT_SKIP;
     /* Only a shard can be empty, and its run's cases are all in the other shards. */
     return report->count && counts[CT_STANDS_SKIPPED] == report->count ? CT_EXIT_SKIP
                                                                        : CT_EXIT_PASS;

@@ -20,6 +20,7 @@ typedef struct {
     size_t longest_name;
     int64_t nanoseconds;
     const ct_baseline *baseline; /* or NULL */
+    const char *nothing_checked; /* why the run's passes show nothing, or NULL */
     bool verbose;
 } ct_report;
 

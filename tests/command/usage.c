@@ -124,12 +124,29 @@ static void list_names_every_case(void **state) {
                  "sigabrt/assert sigabrt/double-free sigabrt/stack-smash .*sigsys/seccomp ");
 }
 
+static void an_audit_that_checked_no_handler_is_a_skip(void **state) {
+    (void)state;
+    const char *crasher = "--filter=sigill/undefined*";
+    const char *nothing = HANDLER("right", "installs_nothing");
+    const char *something = HANDLER("right", "install");
+    assert_prints(crashtest(nothing, crasher), 77, "1 passed.*handles no signal");
+    assert_prints(crashtest(nothing, "--mode=sigill"), 77, "1 passed.*handles no signal");
+    assert_prints(crashtest(crasher, "--", "sleep", "600"), 77, "1 passed.*handles no signal");
+    assert_prints(crashtest(something, crasher), 0, "1 passed");
+    assert_prints(crashtest(something, crasher, "--filter=sigusr2/dump"), 77,
+                  "1 passed.*every selected check .* was skipped");
+    process run = crashtest(nothing, crasher, "--format=json");
+    assert_exit(&run, 77);
+    assert_matches(run.err, "handles no signal");
+    process_free(&run);
+}
+
 /* The tables of verdicts cover the status of each verdict alone. */
 static void the_worst_verdict_gives_the_status(void **state) {
     (void)state;
-    assert_prints(crashtest(HANDLER("right", "installs_nothing"), "--filter=sigill/undefined*",
-                            "--filter=sigill/chain-plain"),
-                  0, "\n2 cases: 1 passed, 1 skipped");
+    assert_prints(
+        crashtest(HANDLER("right", "install"), "--filter=sigill/undefined*", "--filter=copy/small"),
+        0, "\n2 cases: 1 passed, 1 skipped");
     assert_prints(crashtest(HANDLER("chaining", "never_chains"), "--filter=sigill/undefined*",
                             "--filter=sigill/chain-plain"),
                   1, "\n2 cases: 1 passed, 1 failed");
@@ -150,6 +167,7 @@ int main(void) {
         cmocka_unit_test(choosing_nothing_is_bad_usage),
         cmocka_unit_test(modes_filters_and_skips_choose_cases),
         cmocka_unit_test(list_names_every_case),
+        cmocka_unit_test(an_audit_that_checked_no_handler_is_a_skip),
         cmocka_unit_test(the_worst_verdict_gives_the_status),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,7 +4,6 @@
 // clang-format off
 static const expectation rows[] = {
     {"right:installs_nothing", "sig[!u]*/chain-*", "skip", "^the subject has no handler for SIG"},
-    {"right:installs_nothing", "sigfpe/int-div", "pass", "FPE_INTDIV .* killed by SIGFPE"},
     {"right:claims_every_sigfpe", "sigfpe/float-*", "pass", "resumed [0-9] bytes on"},
     {"right:claims_every_sigfpe", "sigfpe/chain-*", "skip", "recovers from every SIGFPE"},
     {"right:steps_aside", "sig[!u]*/chain-siginfo", "pass", "ran once"},

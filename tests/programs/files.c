@@ -10,7 +10,10 @@ static void an_old_file_does_not_count(void **state) {
     write_file("old.log", "fatal\n");
     write_file("hidden.txt", "fatal\n");
     assert_run(FAILS, "older ones do not count", WRITES("cat old.log"));
-    assert_run(FAILS, "older ones do not count", WRITES("touch old.log"));
+    assert_run(FAILS, "older text does not count", WRITES("touch old.log"));
+    assert_run(FAILS, "older text does not count", WRITES("touch -m old.log; touch -m old.log"));
+    assert_run(FAILS, "older text does not count", WRITES("truncate -s +1 old.log"));
+    assert_run(FAILS, "older text does not count", WRITES("truncate -s 5 old.log"));
     assert_run(FAILS, "older ones do not count", WRITES(": >>old.log; chmod 600 old.log"));
     assert_run(FAILS, "wrote none", WRITES("mv old.log new.log"));
     assert_run(FAILS, "wrote none", WRITES("ln -s hidden.txt link.log"));
@@ -24,6 +27,28 @@ static void of_a_file_that_grew_only_the_new_part_counts(void **state) {
     assert_run(PASSES, "status 0", WRITES("echo fatal >>old.log"));
 }
 
+static void old_text_stays_old_when_it_is_rotated_or_edited(void **state) {
+    (void)state;
+    static const char *const moves[] = {
+        "mv app app.log",
+        "ln app app.log",
+        "cp app app.log",
+        "cp app app.log; : >app",
+        "mv app app.log; echo calm >app",
+        "mv app app.log; printf CALM 1<>app.log",
+    };
+    for (size_t i = 0; i < sizeof moves / sizeof *moves; i++) {
+        const char *script = "echo \"$1\" >>app; eval \"$2\"";
+        assert_shell("rm -f app app.log; printf 'calm\\nfatal\\n' >app");
+        assert_run(FAILS, "app.log does not", WRITES(script), "rotating", moves[i]);
+        assert_shell("rm -f app app.log; printf 'calm\\nfatal\\n' >app");
+        assert_run(PASSES, "status 0", WRITES(script), "fatal again", moves[i]);
+    }
+    assert_run(FAILS, "app.log does not", WRITES("sed -i 1d app.log"));
+    assert_shell("rm app.log; mkdir far; echo fatal >far/app");
+    assert_run(IN_ERROR, "old file from elsewhere", WRITES("echo >>far/app; mv far/app app.log"));
+}
+
 static void a_file_may_be_written_again_or_renamed_into_place(void **state) {
     (void)state;
     assert_run(PASSES, "10 passed", "--repeat=10", WRITES("echo fatal >same.log"));
@@ -32,6 +57,8 @@ static void a_file_may_be_written_again_or_renamed_into_place(void **state) {
     const char *through_a_mapping =
         "import mmap; f = open('same.log', 'r+'); mmap.mmap(f.fileno(), 0)[:5] = b'fatal'";
     assert_run(PASSES, "3 passed", "--repeat=3", WRITES("python3 -c \"$1\""), through_a_mapping);
+    assert_run(PASSES, "3 passed", "--repeat=3", WRITES("echo fatal >same.log; cat same.log"));
+    assert_run(PASSES, "3 passed", "--repeat=3", WRITES("echo fatal >draft; cp draft same.log"));
     assert_run(PASSES, "status 0", WRITES("echo fatal >part; mv part same.log"));
     assert_run(PASSES, "status 0", WRITES("printf 'a\\0b fatal' >binary.log"));
 }
@@ -67,6 +94,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(an_old_file_does_not_count),
         scratch_test(of_a_file_that_grew_only_the_new_part_counts),
+        scratch_test(old_text_stays_old_when_it_is_rotated_or_edited),
         scratch_test(a_file_may_be_written_again_or_renamed_into_place),
         scratch_test(a_scratch_folder_is_fresh_and_goes_away),
         scratch_test(artifacts_are_kept_of_failures_only),

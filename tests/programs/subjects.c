@@ -74,7 +74,7 @@ static void verbose_shows_who_handles_each_signal(void **state) {
                    "dies_by_raise");
     assert_command(PASSES, "SIGFPE +stripped\\+0x[0-9a-f]+ +\\[SA_SIGINFO\\] +replaced SIG_DFL",
                    SURVEY, STRIPPED_ACTOR, "handle=abort", "say=READY", "idle");
-    assert_command(PASSES, "SIGFPE +SIG_DFL\n", SURVEY, ACTOR, "handle=abort", "exec", "say=READY",
+    assert_command(SKIPPED, "SIGFPE +SIG_DFL\n", SURVEY, ACTOR, "handle=abort", "exec", "say=READY",
                    "idle");
     assert_command(IN_ERROR, "cannot be listed: the fault never went in", SURVEY, ACTOR);
 }

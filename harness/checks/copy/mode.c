@@ -74,22 +74,6 @@ static _Noreturn void be_the_child(const watch *self, const ct_settings *setting
     ct_child_return();
 }
 
-static void add_routine(ct_text *text, const char *flag, const ct_subject *routine) {
-    if (!routine->library)
-        return;
-    ct_text_add(text, " --%s=", flag);
-    ct_text_add_shell_word(text, routine->library);
-    ct_text_add(text, ":");
-    ct_text_add_shell_word(text, routine->symbol);
-}
-
-static void add_replay(ct_text *text, const ct_settings *settings, const char *case_name) {
-    ct_text_add(text, "replay: crashtest --filter=%s", case_name);
-    add_routine(text, "copy", &settings->copy);
-    add_routine(text, "copy-swap", &settings->copy_swap);
-    ct_text_add(text, "\n");
-}
-
 static void observe_and_judge(const ct_case *self, const ct_settings *settings, ct_copy_log *log,
                               ct_outcome *outcome) {
     watch watching = {.check = self->data, .log = log};
@@ -109,8 +93,6 @@ static void observe_and_judge(const ct_case *self, const ct_settings *settings, 
         ct_judge_copies(&seen, log, watching.check->recovers, &outcome->judgement);
         ct_explain(&outcome->detail, &seen);
     }
-    if (verdict == CT_FAIL)
-        add_replay(&outcome->detail, settings, self->name);
     ct_outcome_set_events(outcome, &seen);
     ct_observation_free(&seen);
 }

@@ -1,6 +1,5 @@
 /* sigfpe/advance: every encoding of a divide resumes on the next instruction. */
 #include "checks/checks.h"
-#include "checks/subject.h"
 #include "checks/x86_64/causes.h"
 
 static void judge(const ct_sweep *sweep, ct_outcome *outcome) {
@@ -17,7 +16,6 @@ static void judge(const ct_sweep *sweep, ct_outcome *outcome) {
               "%zu of %zu encodings do not resume on the next instruction", wrong, sweep->tried);
     ct_text_truncate(&outcome->detail, 0);
     ct_explain_sweep(&outcome->detail, sweep);
-    ct_subject_add_replay(&outcome->detail, &sweep->settings->subject, sweep->of->name);
 }
 
 void ct_check_advance(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {

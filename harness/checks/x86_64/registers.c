@@ -1,6 +1,5 @@
 /* sigfpe/registers: a skipped divide changes only its results and the arithmetic flags. */
 #include "checks/checks.h"
-#include "checks/subject.h"
 #include "checks/x86_64/sweep.h"
 #include "checks/x86_64/wide_state.h"
 
@@ -125,7 +124,6 @@ static void judge(const ct_sweep *sweep, const comparison *state, ct_outcome *ou
                   "skipping `%s` changed %s. The code after it still needs every register that "
                   "the divide does not write",
                   sweep->results[state->culprit].instruction.text, state->changes.data);
-        ct_subject_add_replay(&outcome->detail, &sweep->settings->subject, sweep->of->name);
     }
 }
 

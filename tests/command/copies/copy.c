@@ -10,8 +10,8 @@ static const routine routines[] = {
     {SWAP("swap"), "copy/small", "pass", "^73146 copies", NULL},
     {COPY("writes_past_end"), "copy/small", "fail",
      "^source offset 0, destination offset 0, length 5, element size 1, heap to heap: byte 5 of "
-     "the destination, in the padding after it, is 0x00.*replay: crashtest --filter=copy/small "
-     "--copy=.*:writes_past_end\n",
+     "the destination, in the padding after it, is 0x00.*replay: .*crashtest.? --filter=copy/small "
+     "--copy=.*:writes_past_end",
      NULL},
     {COPY("writes_before_start"), "copy/small", "fail", "byte -1 .*padding before", NULL},
     {COPY("clears_source"), "copy/small", "fail", "byte 0 of the source was changed", NULL},

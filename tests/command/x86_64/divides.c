@@ -8,7 +8,8 @@
     " +[0-9]+ x  not advanced: address-size prefix \\(67\\)\n +67 f.*"                             \
     " x  ends the process: [^\n]*\n[^\n]* is 15 bytes\n"                                           \
     ".*mod=0 +4 +[0-9]+ +4 +4 +10[0-9][0-9] +[0-9]+ +4 +4\n.*"                                     \
-    "replay: crashtest --filter=sigfpe/advance --handler=.*libadvance.so'?:makes_many_mistakes\n"
+    "replay: .*crashtest.? --filter=sigfpe/advance "                                               \
+    "--handler=.*libadvance.so'?:makes_many_mistakes"
 
 // clang-format off
 static const expectation rows[] = {

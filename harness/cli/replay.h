@@ -1,0 +1,10 @@
+/* The command line that runs one case again. */
+#ifndef CT_CLI_REPLAY_H
+#define CT_CLI_REPLAY_H
+
+#include "cli/options.h"
+
+/* Adds one printable line, which a POSIX shell in the same folder reads back as the same words. */
+void ct_add_replay(ct_text *text, const ct_case *item, const ct_options *options);
+
+#endif
