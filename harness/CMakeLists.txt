@@ -28,6 +28,7 @@ ct_exempt_from_msan(ct_pipeline)
 ct_use_lazily(ct_pipeline ZYDIS Zydis/Zydis.h Zydis libzydis-dev
   "Zydis 4.0" "defined ZYDIS_MAX_OPERAND_COUNT_VISIBLE")
 ct_use_lazily(ct_pipeline DW elfutils/libdwfl.h dw libdw-dev)
+ct_use_lazily(ct_pipeline TRE tre/tre.h tre libtre-dev)
 # LLVM's libunwind has a <libunwind.h> too, and its package rules out this one's .so links.
 ct_use_lazily(ct_pipeline UNWIND_GENERIC libunwind-ptrace.h libunwind-${CT_ARCH}.so.8 libunwind-dev
   "libunwind 1.3" "UNW_VERSION_MAJOR * 100 + UNW_VERSION_MINOR >= 103")

@@ -19,6 +19,7 @@ bool ct_parse_timeout(const char *value, int *milliseconds, ct_text *why) {
     return true;
 }
 
+/* Suite files with a misleading pattern used to open, so that one spoils only its scenario. */
 static bool check_pattern(const ct_key *key, const char *pattern, ct_text *why) {
     if (key->uses & CT_KEY_SEEN_VALUE)
         return true;
@@ -29,7 +30,7 @@ static bool check_pattern(const ct_key *key, const char *pattern, ct_text *why) 
         ct_pattern_is_valid(pattern, &cause) ||
         ct_refuse(why, "has a bad regular expression, '%s': %s", pattern, ct_text_string(&cause));
     ct_text_free(&cause);
-    return valid;
+    return valid || ((key->uses & CT_KEY_IN_FILE) && ct_pattern_is_misleading(pattern));
 }
 
 static bool is_named(const ct_crasher *crasher, const char *value) {

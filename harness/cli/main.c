@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static int show(ct_text *text) {
@@ -69,9 +70,32 @@ static void survive_file_size_limit(void) {
         (void)signal(SIGXFSZ, SIG_IGN);
 }
 
+/* The kernel drops a signal that would kill PID 1, as in a container. So the command goes on in a
+ * child, and PID 1 passes signals down, and the status up. It returns only in the child. */
+static void leave_pid_1(void) {
+    static const int passed_on[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    for (size_t i = 0; i < CT_COUNT(passed_on); i++)
+        sigaddset(&awaited, passed_on[i]);
+    sigprocmask(SIG_BLOCK, &awaited, NULL);
+    pid_t child = fork();
+    for (int status; child > 0;) {
+        int signo = sigwaitinfo(&awaited, NULL);
+        if (signo > 0 && signo != SIGCHLD)
+            kill(child, signo);
+        for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
+            if (ended == child)
+                _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+    }
+    sigprocmask(SIG_UNBLOCK, &awaited, NULL);
+}
+
 int main(int argc, char **argv) {
     ct_msan_enter_harness();
     undo_inheritance();
+    if (getpid() == 1)
+        leave_pid_1();
     survive_file_size_limit();
     ct_options options;
     ct_cases built_in = {0};

@@ -35,15 +35,24 @@ static void *remember(const ct_node *node, void *meaning) {
     return ((ct_node *)node)->meaning = meaning;
 }
 
+/* Returns the text of a refusal that makes a scenario an error, but leaves the file open. */
+static char *spoil(ct_reader *self, const ct_node *node, const char *key, const char *cause) {
+    return ct_reader_text(self, "%s:%zu: %s %s", self->source.path, node->line, key, cause);
+}
+
+/* The node then means its refusal, or "". */
 bool ct_reader_apply(ct_reader *self, const ct_key *key, const ct_node *node,
                      ct_scenario *scenario) {
     ct_key used = *key;
-    used.uses |= node->meaning ? CT_KEY_SEEN_VALUE : 0;
-    remember(node, node->text);
+    used.uses |= CT_KEY_IN_FILE | (node->meaning ? CT_KEY_SEEN_VALUE : 0U);
     ct_text cause = {0};
     bool applied =
         key->set(scenario, &used, node->text, &cause) ||
         ct_refuse_at(&self->source, node->line, "%s %s", key->name, ct_text_string(&cause));
+    if (applied && !node->meaning)
+        applied = remember(node, cause.size ? spoil(self, node, key->name, cause.data) : "");
+    if (applied && *(char *)node->meaning)
+        scenario->refusal = node->meaning;
     ct_text_free(&cause);
     return applied;
 }
@@ -145,12 +154,21 @@ static char *try_requirement(ct_reader *self, const ct_node *node, const ct_comm
     return lack;
 }
 
+/* Not "a, b", "a b" or "a>=2". A path may have spaces, though not before another path. */
+static bool is_one_name(const char *name) {
+    bool is_path = *name == '/' || *name == '.';
+    return *name && !strpbrk(name, is_path ? ",;|&<>\n" : ",;|&<>=$* \t\n") && !strstr(name, " /");
+}
+
 static bool read_requirement(ct_reader *self, const ct_node *node, ct_scenario *scenario) {
     bool has_own_path = ct_node_get(ct_node_get(self->layers[CT_SCENARIO], "env"), "PATH");
     char *lack = node->meaning && !has_own_path ? node->meaning
                                                 : try_requirement(self, node, &scenario->command);
     if (!has_own_path)
         remember(node, lack);
+    if (lack && *lack && !is_one_name(node->text))
+        return (scenario->refusal = spoil(self, node, "requires",
+                                          "takes one name, or a list such as [a, b]")) != NULL;
     if (lack && *lack && !scenario->skip)
         scenario->skip = lack;
     return lack != NULL;

@@ -148,7 +148,7 @@ bool ct_suites_load(ct_suites *suites, const char *path, const ct_options *optio
     int error = ct_text_add_file_within(&bytes, path, CT_YAML_LARGEST);
     if (error)
         ct_text_add(why, "%s: %s", path,
-                    error == EFBIG ? "it is larger than the limit of 1 MiB" : strerror(error));
+                    error == EFBIG ? "it is larger than the limit of 64 MiB" : strerror(error));
     bool is_loaded = !error && ct_suites_read(suites, path, &bytes, options, cases, why);
     ct_text_free(&bytes);
     return is_loaded;

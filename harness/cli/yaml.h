@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/text.h"
 
-enum { CT_YAML_LARGEST = 1024 * 1024, CT_YAML_DEEPEST = 16 };
+enum { CT_YAML_LARGEST = 64 * 1024 * 1024, CT_YAML_DEEPEST = 16 };
 
 typedef enum { CT_NODE_NOTHING, CT_NODE_SCALAR, CT_NODE_LIST, CT_NODE_MAPPING } ct_node_kind;
 

@@ -4,12 +4,17 @@
 
 #include "base/text.h"
 
-/* Returns false, and adds the cause to `why`, if the expression is malformed. */
+/* Returns false, and adds the cause to `why`, if the expression is malformed, or would be misread,
+ * as one of another dialect or one that matches anything by mistake. */
 bool ct_pattern_is_valid(const char *pattern, ct_text *why);
 
-typedef enum { CT_NO_MATCH, CT_MATCH, CT_MATCH_FAILED /* for lack of memory */ } ct_match;
+/* Of one that is not valid: whether it is well formed all the same. */
+bool ct_pattern_is_misleading(const char *pattern);
 
-/* Looks for a match within a line, or within the whole. None spans a NUL. A NUL follows `bytes`. */
+typedef enum { CT_NO_MATCH, CT_MATCH, CT_MATCH_FAILED /* out of memory or time */ } ct_match;
+
+/* Looks for a match within a line, or within the whole. None spans a NUL. A NUL follows `bytes`.
+ * The pattern must be valid. Without a back-reference, the time is linear in `size`. */
 ct_match ct_pattern_search(const char *pattern, const char *bytes, size_t size);
 
 /* Gives the calling thread's later searches this much processor time in all, but at least a second.

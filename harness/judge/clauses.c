@@ -122,7 +122,7 @@ static void judge_claims(const ct_evidence *evidence, ct_judgement *judgement) {
     tally truths = {0};
     judge_each(evidence, &truths);
     if (truths.any[CT_UNJUDGED] || truths.said[CT_BROKEN].failed) {
-        ct_decide(judgement, CT_ERROR, "out of memory while judging");
+        ct_decide(judgement, CT_ERROR, "out of memory or time while judging");
     } else if (truths.any[CT_BROKEN]) {
         add_trap_hint(evidence,
                       ct_decide(judgement, CT_FAIL, "%s", ct_text_string(&truths.said[CT_BROKEN])));

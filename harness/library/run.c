@@ -1,6 +1,7 @@
 /* ct_run, and the parent's side of the pair beneath the statement macros. */
 #include "base/lock.h"
 #include "base/msan.h"
+#include "inspect/pattern.h"
 #include "inspect/runtimes.h"
 #include "judge/explain.h"
 #include "judge/validate.h"
@@ -68,6 +69,7 @@ static bool fork_and_judge(ct_result *result, ct_clauses clauses) {
          ct_judge_missing_sanitizer(clauses, 0, &result->judgement)))
         return false;
     const ct_plan plan = plan_for(&clauses);
+    ct_pattern_limit(plan.timeout_ms, NULL);
     if (ct_observe_fork(&plan, &result->seen))
         return true;
     conclude(result, clauses, &plan);

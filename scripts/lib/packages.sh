@@ -7,6 +7,7 @@ build_packages=(
     libdw-dev
     libelf-dev
     libjansson-dev
+    libtre-dev
     libunwind-dev
     libunwind8
     libxml2-dev

@@ -48,6 +48,31 @@ static void sigkill_leaves_no_child(void **state) {
     assert_nothing_outlives(SIGKILL, WATCHDOG_MS);
 }
 
+static void as_pid_1_a_signal_still_ends_the_run(void **state) {
+    (void)state;
+#define AS_PID_1 "unshare", "--map-root-user", "--pid", "--fork", "--mount-proc"
+    process trial = process_run((launch){.argv = WORDS(AS_PID_1, "true")});
+    bool is_allowed = trial.exit_status == 0;
+    process_free(&trial);
+    if (!is_allowed) {
+        print_message("this user may not make a pid namespace\n");
+        skip();
+    }
+    static const struct {
+        const char *name;
+        int signo;
+    } endings[] = {{"TERM", SIGTERM}, {"INT", SIGINT}, {"HUP", SIGHUP}};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        process run = process_run(
+            (launch){.argv = WORDS(AS_PID_1, "env", "--default-signal", CRASHTEST, "run",
+                                   "--timeout=200", "--expect-exit=0", "--", "sh", "-c",
+                                   "kill -$0 1; sleep 600", endings[i].name)});
+        assert_exit(&run, 128 + endings[i].signo);
+        assert_string_equal(run.out, "");
+        process_free(&run);
+    }
+}
+
 static void allow_cores(void) {
     struct rlimit limit;
     getrlimit(RLIMIT_CORE, &limit);
@@ -137,6 +162,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ctrl_c_and_sigterm_leave_no_child),
         cmocka_unit_test(sigkill_leaves_no_child),
+        cmocka_unit_test(as_pid_1_a_signal_still_ends_the_run),
         scratch_test(no_core_is_written),
         scratch_test(an_ordinary_user_sees_as_much),
         cmocka_unit_test(inherited_signals_and_closed_streams_change_nothing),

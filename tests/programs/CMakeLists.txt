@@ -30,7 +30,7 @@ target_compile_definitions(ct_program_runs PUBLIC PROGRAMS="${CMAKE_CURRENT_BINA
 target_link_libraries(ct_program_runs PUBLIC ct_test_support)
 add_dependencies(ct_program_runs ct_programs)
 
-foreach(name injection expectations files trees subjects suites suite_errors
+foreach(name injection expectations files patterns replay trees subjects suites suite_errors
              harmless sanitized runtimes)
   ct_add_test(programs_${name} SOURCES ${name}.c LIBRARIES ct_program_runs)
 endforeach()

@@ -83,13 +83,33 @@ static void assert_refused_repeats(const char *start, const char *middle, int co
 
 static void each_limit_is_named(void **state) {
     (void)state;
-    assert_refused_repeats(FIRST, "# %16d\n", 60000, "", "a.yaml: .*limit of 1 MiB");
     assert_refused_repeats("a: ", "[%d, ", 100000, "", "a.yaml:1: .*limit of 16 levels");
     assert_refused_repeats(SECOND "env:\n", "    V%d: a\n", 257, "", "limit of 256 keys");
     assert_refused_repeats(SECOND "expect-stdout:\n", "  - a%d\n", 33, "", "from 1 to 32 items");
     assert_refused_repeats(SECOND "expect-stdout: ", "%04d", 1025, "", "at most 4096 bytes");
     assert_refused_repeats(FIRST "- {name: b, command: [", "%d,", 1025, "]}", "1 to 1024 items");
-    assert_command(REFUSED, "limit of 1 MiB", "suite", "/dev/zero");
+    assert_command(REFUSED, "limit of 64 MiB", "suite", "/dev/zero");
+}
+
+static void a_value_that_would_be_misread_spoils_only_its_scenario(void **state) {
+    (void)state;
+    static const char *const rows[][2] = {
+        {SECOND "requires: sh, cat", "requires takes one name, or a list"},
+        {SECOND "requires: [sh cat]", "requires takes one name"},
+        {SECOND "requires: python3>=3.9", "requires takes one name"},
+        {SECOND "expect-stderr: pid \\d+", "expect-stderr has a bad.*\\[0-9]"},
+        {SECOND "expect-file: 'log:a|'", "expect-file has a bad.*empty alternative"},
+    };
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        char whole[256];
+        (void)snprintf(whole, sizeof whole, "PASS +first.*ERROR second +a.yaml:6: %s", rows[i][1]);
+        write_file("a.yaml", rows[i][0]);
+        assert_command(IN_ERROR, whole, "suite", "a.yaml");
+    }
+    write_file("a.yaml", "defaults: {command: [sh], expect-stdout: '\\d'}\n"
+                         "scenarios: [{name: a}, {name: b}, {name: c, expect-stdout: ^$, "
+                         "expect-exit: 0}]");
+    assert_command(IN_ERROR, "1 passed, 2 in error", "suite", "a.yaml");
 }
 
 static void a_later_bad_file_stops_an_earlier_good_one(void **state) {
@@ -105,6 +125,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(each_mistake_is_named),
         scratch_test(each_limit_is_named),
+        scratch_test(a_value_that_would_be_misread_spoils_only_its_scenario),
         scratch_test(a_later_bad_file_stops_an_earlier_good_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
