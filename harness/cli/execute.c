@@ -133,6 +133,9 @@ static bool open_report(ct_report *report, const ct_cases *cases) {
                        .summary = item->summary,
                        .known_failure = item->known_failure,
                        .outcome.judgement.verdict = CT_ERROR /* until a worker decides it */};
+        report->entries[i].scenario = item->name_in_suite;
+        if (item->suite && !(report->entries[i].suite = ct_suite_path_to_record(item->suite)))
+            return ct_complain("out of memory");
         if (strlen(item->name) > report->longest_name)
             report->longest_name = strlen(item->name);
     }
@@ -140,8 +143,10 @@ static bool open_report(ct_report *report, const ct_cases *cases) {
 }
 
 static void close_report(ct_report *report) {
-    for (size_t i = 0; i < report->count; i++)
+    for (size_t i = 0; report->entries && i < report->count; i++) {
         ct_outcome_free(&report->entries[i].outcome);
+        free(report->entries[i].suite);
+    }
     free(report->entries);
 }
 
@@ -195,9 +200,12 @@ static const char *why_no_handler_was_checked(const execution *self) {
 
 static int execute(const ct_cases *cases, const ct_options *options, const ct_baseline *baseline) {
     execution self = {.cases = cases, .options = options, .display = ct_display_open(options)};
-    if (!open_report(&self.report, cases))
-        return CT_EXIT_ERROR;
+    bool is_open = open_report(&self.report, cases);
     self.report.baseline = baseline;
+    if (!is_open || (baseline && !ct_baseline_match(&self.report, options))) {
+        close_report(&self.report);
+        return CT_EXIT_ERROR;
+    }
     self.report.verbose = options->settings.verbose;
     run_all(&self);
     if (ct_report_exit_status(&self.report) == CT_EXIT_PASS)
@@ -225,9 +233,8 @@ int ct_execute_cases(const ct_cases *cases, const ct_options *options) {
 
 int ct_list_cases(const ct_cases *cases, const ct_options *options) {
     ct_report report;
-    if (!open_report(&report, cases))
-        return CT_EXIT_ERROR;
-    bool written = write_report(&report, options->format->write_list, options->output);
+    bool written = open_report(&report, cases) &&
+                   write_report(&report, options->format->write_list, options->output);
     close_report(&report);
     return written ? CT_EXIT_PASS : CT_EXIT_ERROR;
 }

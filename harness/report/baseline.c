@@ -9,6 +9,7 @@ const ct_change_row ct_changes[CT_CHANGE_COUNT] = {
     [CT_CHANGE_MENDED] = {"mended", "mended: it failed in the baseline", "mended", false},
     [CT_CHANGE_UNCHECKED] = {"unchecked", "unchecked: it failed in the baseline", "unchecked",
                              false},
+    [CT_CHANGE_ADDED] = {"added", "added since the baseline's release", "added", false},
 };
 
 static int compare_name(const void *name, const void *item) {
@@ -20,18 +21,20 @@ static int compare_cases(const void *one, const void *other) {
 }
 
 const char *ct_baseline_sort(ct_baseline *baseline) {
-    if (baseline->count > 1)
-        qsort(baseline->items, baseline->count, sizeof *baseline->items, compare_cases);
-    for (size_t i = 1; i < baseline->count; i++)
-        if (compare_cases(&baseline->items[i - 1], &baseline->items[i]) == 0)
-            return baseline->items[i].name;
+    if (baseline->cases.count > 1)
+        qsort(baseline->cases.items, baseline->cases.count, sizeof *baseline->cases.items,
+              compare_cases);
+    for (size_t i = 1; i < baseline->cases.count; i++)
+        if (compare_cases(&baseline->cases.items[i - 1], &baseline->cases.items[i]) == 0)
+            return baseline->cases.items[i].name;
     return NULL;
 }
 
 const ct_baseline_case *ct_baseline_find(const ct_baseline *baseline, const char *name) {
-    if (baseline->count == 0)
+    if (baseline->cases.count == 0)
         return NULL;
-    return bsearch(name, baseline->items, baseline->count, sizeof *baseline->items, compare_name);
+    return bsearch(name, baseline->cases.items, baseline->cases.count,
+                   sizeof *baseline->cases.items, compare_name);
 }
 
 /* Counts from sweeps of different sizes, as of two releases, say nothing about each other. */
@@ -60,8 +63,12 @@ ct_change ct_change_since(const ct_baseline_case *before, const ct_outcome *now)
 }
 
 void ct_baseline_free(ct_baseline *baseline) {
-    CT_EACH (item, baseline)
+    CT_EACH (item, &baseline->cases) {
         free(item->name);
-    free(baseline->items);
+        free(item->suite);
+        free(item->scenario);
+    }
+    free(baseline->version);
+    free(baseline->cases.items);
     *baseline = (ct_baseline){0};
 }

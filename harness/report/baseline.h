@@ -6,13 +6,17 @@
 
 typedef struct {
     char *name;
+    char *suite, *scenario; /* both or neither */
     ct_verdict verdict;
     size_t encodings_tried; /* 0 for a case that is no sweep */
     size_t encodings_wrong;
 } ct_baseline_case;
 
-/* Sorted by name. All zeroes is the empty baseline. */
-typedef CT_ARRAY(ct_baseline_case) ct_baseline;
+/* All zeroes is the empty baseline. */
+typedef struct {
+    CT_ARRAY(ct_baseline_case) cases; /* sorted by name */
+    char *version;                    /* or NULL */
+} ct_baseline;
 
 typedef enum {
     CT_CHANGE_NONE,
@@ -22,6 +26,7 @@ typedef enum {
     CT_CHANGE_LOST,      /* it passed, and is skipped */
     CT_CHANGE_MENDED,    /* it failed, and passes */
     CT_CHANGE_UNCHECKED, /* it failed, and is skipped */
+    CT_CHANGE_ADDED,     /* the baseline's release could not run it */
     CT_CHANGE_COUNT
 } ct_change;
 

@@ -47,7 +47,7 @@ static void add_comparison(ct_text *text, const ct_report *report) {
     size_t shared = 0;
     for (size_t i = 0; i < report->count; i++) {
         counts[ct_report_change(report, &report->entries[i])]++;
-        shared += ct_baseline_find(report->baseline, report->entries[i].name) != NULL;
+        shared += report->entries[i].before != NULL;
     }
     ct_text_add(text, "against the baseline: %zu new failure%s", counts[CT_CHANGE_NEW],
                 counts[CT_CHANGE_NEW] == 1 ? "" : "s");
@@ -56,8 +56,8 @@ static void add_comparison(ct_text *text, const ct_report *report) {
             ct_text_add(text, ", %zu %s", counts[change], ct_changes[change].counted);
     if (report->count > shared)
         ct_text_add(text, "; %zu not in it", report->count - shared);
-    if (report->baseline->count > shared)
-        ct_text_add(text, "; %zu of its cases not run", report->baseline->count - shared);
+    if (report->baseline->cases.count > shared)
+        ct_text_add(text, "; %zu of its cases not run", report->baseline->cases.count - shared);
     ct_text_add(text, "\n");
 }
 

@@ -67,7 +67,7 @@ static double seconds(int64_t nanoseconds) {
 }
 
 static json_t *comparison_json(const ct_report *report, const ct_entry *entry) {
-    const ct_baseline_case *before = ct_baseline_find(report->baseline, entry->name);
+    const ct_baseline_case *before = entry->before;
     return jansson.json_pack("{ss? ss}", "verdict",
                              before ? ct_verdict_name(before->verdict) : NULL, "change",
                              ct_changes[ct_report_change(report, entry)].key);
@@ -84,7 +84,9 @@ static json_t *entry_json(const ct_report *report, const ct_entry *entry) {
             jansson.json_pack("{sI sI}", "tried", (json_int_t)outcome->counts.encodings_tried,
                               "wrong", (json_int_t)outcome->counts.encodings_wrong);
     return jansson.json_pack(
-        "{so ss so* so* so so so sf so* so}", "name", printable(entry->name), "verdict",
+        "{so so* so* ss so* so* so so so sf so* so}", "name", printable(entry->name), "suite",
+        entry->suite ? printable(entry->suite) : NULL, "scenario",
+        entry->suite ? printable(entry->scenario) : NULL, "verdict",
         ct_verdict_name(outcome->judgement.verdict), "known_failure",
         entry->known_failure ? printable(entry->known_failure) : NULL, "baseline",
         report->baseline ? comparison_json(report, entry) : NULL, "reason",

@@ -28,12 +28,14 @@ ct_change ct_report_change(const ct_report *report, const ct_entry *entry) {
         return ct_change_since(&failed_before, &entry->outcome);
     if (!report->baseline)
         return CT_CHANGE_NONE;
-    return ct_change_since(ct_baseline_find(report->baseline, entry->name), &entry->outcome);
+    return entry->is_added ? CT_CHANGE_ADDED : ct_change_since(entry->before, &entry->outcome);
 }
 
 ct_standing ct_report_standing(const ct_report *report, const ct_entry *entry) {
     ct_verdict verdict = entry->outcome.judgement.verdict;
     ct_change change = ct_report_change(report, entry);
+    if (change == CT_CHANGE_ADDED && (verdict == CT_FAIL || verdict == CT_ERROR))
+        return CT_STANDS_KNOWN;
     if (ct_changes[change].fails_the_run || (verdict == CT_FAIL && change != CT_CHANGE_KNOWN))
         return CT_STANDS_FAILED;
     /* Each run counts, or a known failure would hide the errors among its repeats. */

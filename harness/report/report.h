@@ -10,7 +10,11 @@
 typedef struct {
     const char *name;
     const char *summary;
-    const char *known_failure; /* or NULL */
+    const char *known_failure;      /* or NULL */
+    char *suite;                    /* a scenario's file, or NULL */
+    const char *scenario;           /* its name there */
+    const ct_baseline_case *before; /* or NULL */
+    bool is_added;                  /* since the baseline's release */
     ct_outcome outcome;
 } ct_entry;
 

@@ -123,6 +123,38 @@ static void a_format_1_report_opens(void **state) {
            "^KNOWN .*1 known; 2 of its cases not run", "^$");
 }
 
+static void a_case_that_is_newer_than_the_baseline_is_added(void **state) {
+    (void)state;
+#define OF_RELEASE(version, cases)                                                                 \
+    "{\"format\": 1, \"version\": \"" version "\", \"cases\": [" cases "]}"
+    static const struct {
+        const char *baseline, *before, *change;
+        int status;
+    } rows[] = {
+        {OF_RELEASE("0.0.9", ""), NULL, "added", 0},
+        {OF_RELEASE("0.0.9", ENTRY(CASE, "skip")), "skip", "added", 0},
+        {OF_RELEASE("0.0.9", ENTRY(CASE, "pass")), "pass", "new", 1},
+        {OF_RELEASE("0.1.0", ""), NULL, "new", 1},
+        {OF_RELEASE("0.10.0", ""), NULL, "new", 1},
+        {REPORT(""), NULL, "new", 1},
+    };
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        write_file("old", rows[i].baseline);
+        expect(crashtest(ONE_CASE, FAILS, "--baseline=old", "--format=json", "--output=new"),
+               rows[i].status, rows[i].status ? "1 new failure" : "0 new failures, 1 added", "^$");
+        assert_change("new", CASE, "fail", rows[i].before, rows[i].change);
+    }
+}
+
+static void a_report_of_any_size_opens(void **state) {
+    (void)state;
+    FILE *file = fopen("old", "w");
+    assert_non_null(file);
+    assert_true(fprintf(file, "%20000000s", REPORT(ENTRY(CASE, "fail"))) > 0);
+    assert_int_equal(fclose(file), 0);
+    expect(crashtest(ONE_CASE, FAILS, "--baseline=old"), 0, "^KNOWN", "^$");
+}
+
 static void an_editors_changes_make_no_difference(void **state) {
     (void)state;
     write_file("old", "\xef\xbb\xbf{\r\n\"cases\": [\r\n{\"why\": \"d\xc3\xa9j\xc3\xa0 vu\",\r\n"
@@ -146,7 +178,6 @@ static void a_bad_file_is_refused_with_the_cause(void **state) {
         {"{\"format\": \"1\", \"cases\": []}", "not a crashtest report"},
         {"{\"format\": 2}", "newer format 2.*only format 1"},
         {"{\"format\": 1, \"regions\": []}", "no \"cases\""},
-        {REPORT(""), "no \"cases\""},
         {REPORT(ENTRY(CASE, "fail") ", 7"), "case 2 has no \"name\""},
         {REPORT("{\"name\": \"a/b\", \"summary\": \"\"}"), "'a/b' has no \"verdict\".*a list"},
         {REPORT(ENTRY(CASE, "known")), "verdict 'known', not pass"},
@@ -164,7 +195,7 @@ static void a_file_that_cannot_be_read_is_refused(void **state) {
     (void)state;
     expect(crashtest("--baseline=absent"), 2, "^$", "baseline absent: No such file");
     expect(crashtest("--baseline=."), 2, "^$", "Is a directory");
-    expect(crashtest("--baseline=/dev/zero"), 2, "^$", "limit of 16 MiB");
+    expect(crashtest("--baseline=/dev/zero"), 2, "^$", "not valid JSON");
     expect(crashtest("--baseline="), 2, "^$", "takes the name");
     expect(crashtest("--baseline=a", "--baseline=b"), 2, "^$", "given twice");
 }
@@ -176,6 +207,8 @@ int main(void) {
         scratch_test(more_wrong_encodings_are_worse),
         scratch_test(the_output_may_replace_the_baseline),
         scratch_test(a_format_1_report_opens),
+        scratch_test(a_case_that_is_newer_than_the_baseline_is_added),
+        scratch_test(a_report_of_any_size_opens),
         scratch_test(an_editors_changes_make_no_difference),
         scratch_test(a_bad_file_is_refused_with_the_cause),
         scratch_test(a_file_that_cannot_be_read_is_refused),

@@ -63,6 +63,35 @@ static void files_may_share_a_name_and_have_their_own_folders(void **state) {
     assert_command(FAILS, "artifacts: here/", "suite", "--artifacts=here", "b/s.yaml");
 }
 
+static void a_baseline_tells_namesakes_apart(void **state) {
+    (void)state;
+#define VM(status) "scenarios: [{name: vm, command: [sh], expect-exit: " #status "}]"
+#define AGAINST(baseline) "suite", ("--baseline=" baseline)
+    write_file("a.yaml", VM(1));
+    write_file("b.yaml", VM(0));
+    write_file("c.yaml", VM(1));
+    assert_command(FAILS, "1 failed", "suite", "--format=json", "--output=new", "a.yaml", "b.yaml");
+    write_file("old", "{\"format\": 1, \"cases\": [{\"name\": \"vm\", \"verdict\": \"fail\"},"
+                      "{\"name\": \"b.yaml:vm\", \"verdict\": \"pass\"}]}");
+    assert_command(PASSES, "1 known\n", AGAINST("old"), "a.yaml", "b.yaml");
+    assert_command(PASSES, "1 known\n", AGAINST("new"), "b.yaml", "./a.yaml");
+    assert_command(FAILS, "1 new failure", AGAINST("new"), "c.yaml");
+    write_file("b.yaml", VM(1));
+    assert_command(FAILS, "1 new failure", AGAINST("old"), "./b.yaml");
+    assert_command(FAILS, "1 new failure", AGAINST("new"), "b.yaml");
+    assert_shell("mkdir moved; mv a.yaml b.yaml moved");
+    assert_command(PASSES, "1 known", AGAINST("new"), "moved/a.yaml");
+    assert_command(FAILS, "1 new failure", AGAINST("new"), "moved/b.yaml");
+    assert_command(FAILS, "1 new failure", AGAINST("old"), "moved/b.yaml");
+}
+
+static void a_baseline_knows_a_name_that_cannot_be_printed(void **state) {
+    (void)state;
+    write_file("a.yaml", "scenarios: [{name: \"a\\e\", command: [sh], expect-exit: 1}]");
+    assert_command(FAILS, "1 failed", "suite", "--format=json", "--output=old", "a.yaml");
+    assert_command(PASSES, "1 known", AGAINST("old"), "a.yaml");
+}
+
 /* Each waits for the other at a pipe. */
 static void scenarios_run_in_parallel(void **state) {
     (void)state;
@@ -109,6 +138,8 @@ int main(void) {
         scratch_test(a_file_from_windows_opens),
         scratch_test(a_known_failure_hides_no_error),
         scratch_test(files_may_share_a_name_and_have_their_own_folders),
+        scratch_test(a_baseline_tells_namesakes_apart),
+        scratch_test(a_baseline_knows_a_name_that_cannot_be_printed),
         scratch_test(scenarios_run_in_parallel),
         scratch_test(one_scenario_never_takes_anothers_file),
         scratch_test(heavy_defaults_are_read_once),
