@@ -37,32 +37,35 @@ static bool was_refilled(const ct_old_file *old) {
            stat(old->file.path, &now) == 0 && (size_t)now.st_size >= old->file.size;
 }
 
-/* The old file whose text may have lasted into this one, or NULL: itself, unless it was written
- * anew; or one that the run read, and then copied or replaced. */
-static const ct_old_file *origin_of(const ct_snapshot *before, const ct_known_file *file,
+/* Whether the file's own old text may have lasted, since it was not written anew. */
+static bool has_lasted(const ct_old_file *own, const ct_text *content) {
+    bool was_rewritten_through_mapping = !own->was_changed && own->file.size == content->size &&
+                                         begins_alike(content, &own->content);
+    return own->file.size && !was_rewritten_through_mapping &&
+           (own->was_read_first || !ct_old_file_was_emptied(own));
+}
+
+/* An old file that the run read, and then copied to this one or replaced by it. Or NULL. */
+static const ct_old_file *source_of(const ct_snapshot *before, const ct_known_file *file,
                                     const ct_text *content) {
     const ct_old_file *own = ct_snapshot_find(before, file);
-    if (own && own->file.size && (own->was_read_first || !ct_old_file_was_emptied(own))) {
-        bool was_rewritten_through_mapping = !own->was_changed && own->file.size == file->size &&
-                                             begins_alike(content, &own->content);
-        return was_rewritten_through_mapping ? NULL : own;
-    }
-    const ct_old_file *origin = NULL;
+    const ct_old_file *source = NULL;
     CT_EACH (old, &before->files)
-        if (old->was_read && old != own && (!origin || old->file.size > origin->file.size) &&
+        if (old->was_read && old != own && (!source || old->file.size > source->file.size) &&
             (extends(content, old) ||
              (old->was_read_first && strcmp(old->file.path, file->path) == 0)) &&
             !was_refilled(old))
-            origin = old;
-    return origin;
+            source = old;
+    return source;
 }
 
 static int compare_lines(const void *one, const void *other) {
-    size_t length = strcspn(one, "\n");
-    size_t other_length = strcspn(other, "\n");
-    if (length != other_length)
-        return length < other_length ? -1 : 1;
-    return memcmp(one, other, length);
+    for (const char *first = one, *second = other;; first++, second++) {
+        int left = *first == '\n' ? 0 : *first;
+        int right = *second == '\n' ? 0 : *second;
+        if (left != right || !left)
+            return left - right;
+    }
 }
 
 static void keep_line(void *line) {
@@ -97,6 +100,8 @@ static ct_match search_new_part(const char *pattern, ct_text *content, const ct_
                : CT_MATCH_FAILED;
 }
 
+static const char exhausted[] = "the search ran out of time or memory";
+
 /* Returns NULL, or why it cannot tell whether what the run wrote to the file matches. */
 static const char *search(ct_snapshot *before, const ct_known_file *file, const char *pattern,
                           bool *matched) {
@@ -106,19 +111,21 @@ static const char *search(ct_snapshot *before, const ct_known_file *file, const 
                     ? EFBIG
                     : ct_text_add_file_within(&content, file->path, CT_LARGEST_FILE);
     ct_snapshot_take_notices(before, false);
-    const ct_old_file *origin = error ? NULL : origin_of(before, file, &content);
+    const ct_old_file *own = ct_snapshot_find(before, file);
+    const ct_old_file *origin = !error && own && has_lasted(own, &content) ? own : NULL;
     ct_match match = CT_NO_MATCH;
+    if (!error && !origin)
+        match = ct_pattern_search(pattern, ct_text_string(&content), content.size);
+    if (match == CT_MATCH)
+        origin = source_of(before, file, &content);
     if (origin)
         match = search_new_part(pattern, &content, origin);
-    else if (!error)
-        match = ct_pattern_search(pattern, ct_text_string(&content), content.size);
     ct_text_free(&content);
-    if (match == CT_MATCH && file->born && !is_since(file->born, before) &&
-        !ct_snapshot_find(before, file))
+    if (match == CT_MATCH && file->born && !is_since(file->born, before) && !own)
         return "it is an old file from elsewhere, so its new part is not known";
     *matched = match == CT_MATCH;
     if (match == CT_MATCH_FAILED)
-        return "the search ran out of time or memory";
+        return exhausted;
     error = origin && !*matched ? origin->watch_error : error;
     return error ? strerror(error) : NULL;
 }
@@ -148,11 +155,11 @@ void ct_judge_file(const ct_file_claim *claim, const char *folder, ct_snapshot *
     int error = ct_files_list(&now, folder, claim->glob);
     const char *doubt = error ? strerror(error) : NULL;
     bool matched = false;
-    for (size_t i = 0; !error && !matched && i < now.count; i++) {
+    for (size_t i = 0; !error && !matched && doubt != exhausted && i < now.count; i++) {
         const char *own = ct_file_was_written(before, &now.items[i])
                               ? search(before, &now.items[i], claim->pattern, &matched)
                               : NULL;
-        doubt = doubt ? doubt : own;
+        doubt = own ? own : doubt;
     }
     if (!matched && doubt && judgement->verdict != CT_FAIL)
         ct_decide(judgement, CT_ERROR, "cannot tell what this run wrote to %s: %s", claim->glob,

@@ -20,6 +20,8 @@ static void add_test(ct_text *text, const ct_report *report, size_t index) {
     if (standing == CT_STANDS_SKIPPED) {
         ct_text_add(text, " # SKIP ");
         add_inline(text, ct_text_string(reason));
+    } else if (standing == CT_STANDS_KNOWN && entry->is_added) {
+        ct_text_add(text, " # TODO %s", ct_changes[CT_CHANGE_ADDED].remark);
     } else if (standing == CT_STANDS_KNOWN) {
         ct_text_add(text, " # TODO known failure%s", entry->known_failure ? ": " : "");
         add_inline(text, entry->known_failure ? entry->known_failure : "");
