@@ -59,7 +59,7 @@ add_library(ct_bugs OBJECT checks/bugs.c)
 ct_source_target(ct_bugs)
 
 # What only the command needs.
-ct_sources_in(sources checks checks/copy cli report)
+ct_sources_in(sources checks checks/copy cli cli/execute cli/io cli/options cli/suite report)
 list(REMOVE_ITEM sources checks/bugs.c cli/main.c cli/manual.c)
 add_library(ct_command OBJECT ${sources} ${only_for_the_command})
 ct_source_target(ct_command)

@@ -3,13 +3,13 @@
 #include "checks/probe.h"
 #include "checks/subject.h"
 #include "checks/survey.h"
-#include "cli/complain.h"
-#include "cli/display.h"
-#include "cli/execute.h"
+#include "cli/execute/display.h"
+#include "cli/execute/execute.h"
+#include "cli/io/complain.h"
+#include "cli/io/output.h"
 #include "cli/markers.h"
-#include "cli/output.h"
-#include "cli/select.h"
-#include "cli/suite.h"
+#include "cli/options/select.h"
+#include "cli/suite/suite.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef CT_CLI_COMMANDS_H
 #define CT_CLI_COMMANDS_H
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 /* Runs the one that the options name, and returns the exit status. */
 int ct_commands_run(ct_cases *built_in, ct_options *options);

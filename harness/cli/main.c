@@ -1,9 +1,9 @@
 /* The crashtest command. */
 #include "base/msan.h"
 #include "cli/commands.h"
-#include "cli/complain.h"
-#include "cli/output.h"
-#include "cli/select.h"
+#include "cli/io/complain.h"
+#include "cli/io/output.h"
+#include "cli/options/select.h"
 
 #include <fcntl.h>
 #include <signal.h>

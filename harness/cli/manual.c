@@ -2,8 +2,8 @@
  * parses with, so that neither can drift from it. Usage: crashtest_manual MAN COMPLETION */
 #include "base/msan.h"
 #include "cli/commands.h"
-#include "cli/output.h"
-#include "cli/select.h"
+#include "cli/io/output.h"
+#include "cli/options/select.h"
 
 static void add_roff(ct_text *page, const char *words) {
     ct_text_add(page, "\\&");

@@ -1,7 +1,7 @@
 #include "cli/markers.h"
 
-#include "cli/complain.h"
-#include "cli/output.h"
+#include "cli/io/complain.h"
+#include "cli/io/output.h"
 #include "inspect/instruction.h"
 
 static int read_one(ct_region_report *report, const char *path) {

@@ -120,7 +120,7 @@ static ct_match search_pieces(const char *pattern, bool by_tre, bool by_line, co
         /* A final line feed starts no further line, or "^$" would match almost any output. */
         bool ends_line = at + length == size && !(size && bytes[size - 1] == '\n' && by_line);
         if (length > 0 || size == 0)
-            match = tre ? ct_tre_execute(tre, bytes + at, at == 0, ends_line, must_stop)
+            match = tre ? (ct_match)ct_tre_execute(tre, bytes + at, at == 0, ends_line, must_stop)
                         : execute(&compiled, bytes + at, at == 0, ends_line);
     }
     if (tre)

@@ -11,7 +11,7 @@ bool ct_pattern_is_valid(const char *pattern, ct_text *why);
 /* Of one that is not valid: whether it is well formed all the same. */
 bool ct_pattern_is_misleading(const char *pattern);
 
-typedef enum { CT_NO_MATCH, CT_MATCH, CT_MATCH_FAILED /* out of memory or time */ } ct_match;
+typedef enum { CT_MATCH_FAILED = -1 /* out of memory or time */, CT_NO_MATCH, CT_MATCH } ct_match;
 
 /* Looks for a match within a line, or within the whole. None spans a NUL. A NUL follows `bytes`.
  * The pattern must be valid. Without a back-reference, the time is linear in `size`. */

@@ -46,14 +46,14 @@ static int read_byte(tre_char_t *byte, unsigned *width, void *context) {
     return has_ended;
 }
 
-ct_match ct_tre_execute(void *compiled, const char *text, bool begins_line, bool ends_line,
-                        bool (*must_stop)(void)) {
+int ct_tre_execute(void *compiled, const char *text, bool begins_line, bool ends_line,
+                   bool (*must_stop)(void)) {
     search *self = compiled;
     *self = (search){self->regex, text, self->steps, .must_stop = must_stop};
     const tre_str_source source = {read_byte, .context = self};
     int result = tre.tre_reguexec(&self->regex, &source, 0, NULL,
                                   (begins_line ? 0 : REG_NOTBOL) | (ends_line ? 0 : REG_NOTEOL));
     if (self->is_stopped || (result != REG_OK && result != REG_NOMATCH))
-        return CT_MATCH_FAILED;
-    return result == REG_OK ? CT_MATCH : CT_NO_MATCH;
+        return -1;
+    return result == REG_OK;
 }

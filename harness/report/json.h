@@ -2,6 +2,8 @@
 #ifndef CT_REPORT_JSON_H
 #define CT_REPORT_JSON_H
 
+#include "observation/machine.h"
+#include "report/regions.h"
 #include "report/report.h"
 
 enum { CT_JSON_FORMAT = 1 };

@@ -1,20 +1,5 @@
 #include "report/report.h"
 
-#include "report/console.h"
-#include "report/json.h"
-#include "report/junit.h"
-#include "report/machine.h"
-#include "report/tap.h"
-
-const ct_format ct_formats[] = {
-    {"console", ct_console_write, ct_console_write_list, ct_console_write_machine,
-     ct_console_write_regions},
-    {"json", ct_json_write, ct_json_write_list, ct_json_write_machine, ct_json_write_regions},
-    {"tap", ct_tap_write, NULL, NULL, NULL},
-    {"junit", ct_junit_write, NULL, NULL, NULL},
-};
-const size_t ct_format_count = CT_COUNT(ct_formats);
-
 size_t ct_report_count(const ct_report *report, ct_verdict verdict) {
     size_t count = 0;
     for (size_t i = 0; i < report->count; i++)

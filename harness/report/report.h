@@ -1,11 +1,9 @@
-/* The results of a run, and the formats that they are written in. */
+/* The results of a run, and what they mean for its status. */
 #ifndef CT_REPORT_REPORT_H
 #define CT_REPORT_REPORT_H
 
 #include "judge/outcome.h"
-#include "observation/machine.h"
 #include "report/baseline.h"
-#include "report/regions.h"
 
 typedef struct {
     const char *name;
@@ -27,21 +25,6 @@ typedef struct {
     const char *nothing_checked; /* why the run's passes show nothing, or NULL */
     bool verbose;
 } ct_report;
-
-/* Adds the whole report to `text`. Returns NULL, or why it could not. */
-typedef const char *(*ct_report_writer)(ct_text *text, const ct_report *report);
-
-typedef struct {
-    const char *name;
-    ct_report_writer write;
-    ct_report_writer write_list; /* only the names and summaries; this and the rest may be NULL */
-    const char *(*write_machine)(ct_text *text, const ct_machine *machine);
-    const char *(*write_regions)(ct_text *text, const ct_region_report *report);
-} ct_format;
-
-/* The first is the console's. */
-extern const ct_format ct_formats[];
-extern const size_t ct_format_count;
 
 enum {
     CT_EXIT_PASS = 0,

@@ -1,6 +1,6 @@
 /* The suite loader: it runs no program, accepts only scenarios that claim something, and refuses
  * the rest with the file's name. */
-#include "cli/suite.h"
+#include "cli/suite/suite.h"
 
 #include "observe/observe.h"
 #include "target.h"

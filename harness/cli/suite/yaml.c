@@ -1,4 +1,4 @@
-#include "cli/yaml.h"
+#include "cli/suite/yaml.h"
 
 #include "base/lazy.h"
 

@@ -1,6 +1,6 @@
-#include "cli/baseline.h"
+#include "cli/execute/baseline.h"
 
-#include "cli/complain.h"
+#include "cli/io/complain.h"
 #include "report/baseline_json.h"
 #include "report/json.h"
 #include "report/releases.h"

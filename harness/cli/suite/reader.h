@@ -1,16 +1,24 @@
 /* Reading one scenario's settings from the layers of a suite file. Whatever fails has added a
  * message to the source. */
-#ifndef CT_CLI_READER_H
-#define CT_CLI_READER_H
+#ifndef CT_CLI_SUITE_READER_H
+#define CT_CLI_SUITE_READER_H
 
-#include "cli/keys.h"
-#include "cli/schema.h"
-#include "cli/suite.h"
+#include "cli/options/keys.h"
+#include "cli/options/options.h"
+#include "cli/suite/schema.h"
 
 /* From the least specific to the most: the file, its defaults, and the scenario being read. */
 enum { CT_TOP, CT_DEFAULTS, CT_SCENARIO, CT_LAYERS };
 
 enum { CT_MOST_ITEMS = 32 };
+
+/* What the cases of suite files point at. All zeroes is empty. */
+typedef struct {
+    CT_ARRAY(ct_node) trees;
+    CT_ARRAY(ct_scenario *) scenarios;
+    CT_ARRAY(void *) blocks;
+    void *names; /* of the cases so far, as a tsearch tree */
+} ct_suites;
 
 typedef struct {
     ct_suites *suites;

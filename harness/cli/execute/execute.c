@@ -1,12 +1,12 @@
-#include "cli/execute.h"
+#include "cli/execute/execute.h"
 
 #include "base/clock.h"
 #include "checks/survey.h"
-#include "cli/baseline.h"
-#include "cli/complain.h"
-#include "cli/display.h"
-#include "cli/output.h"
-#include "cli/replay.h"
+#include "cli/execute/baseline.h"
+#include "cli/execute/display.h"
+#include "cli/execute/replay.h"
+#include "cli/io/complain.h"
+#include "cli/io/output.h"
 #include "inspect/pattern.h"
 #include "observe/pool.h"
 

@@ -1,19 +1,10 @@
 /* Suite files: scenarios in YAML. docs/programs.md describes the format. */
-#ifndef CT_CLI_SUITE_H
-#define CT_CLI_SUITE_H
+#ifndef CT_CLI_SUITE_SUITE_H
+#define CT_CLI_SUITE_SUITE_H
 
-#include "cli/options.h"
-#include "cli/yaml.h"
+#include "cli/suite/reader.h"
 
 enum { CT_SUITE_FORMAT = 1 };
-
-/* What the cases of suite files point at. All zeroes is empty. */
-typedef struct {
-    CT_ARRAY(ct_node) trees;
-    CT_ARRAY(ct_scenario *) scenarios;
-    CT_ARRAY(void *) blocks;
-    void *names; /* of the cases so far, as a tsearch tree */
-} ct_suites;
 
 /* Adds a case for each scenario and crash. The options apply to them all.
  * Returns false with the file, the line and the cause in `why`. */

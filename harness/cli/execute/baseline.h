@@ -1,8 +1,8 @@
 /* --baseline: opening the file, and finding each case in it. */
-#ifndef CT_CLI_BASELINE_H
-#define CT_CLI_BASELINE_H
+#ifndef CT_CLI_EXECUTE_BASELINE_H
+#define CT_CLI_EXECUTE_BASELINE_H
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 /* Complains and returns false if it cannot be used. Free the baseline either way. */
 bool ct_baseline_load(ct_baseline *baseline, const ct_options *options);

@@ -1,7 +1,7 @@
-#include "cli/options.h"
+#include "cli/options/options.h"
 
-#include "cli/complain.h"
-#include "cli/keys.h"
+#include "cli/io/complain.h"
+#include "cli/options/keys.h"
 
 #include <getopt.h>
 #include <sched.h>

@@ -1,9 +1,9 @@
 /* Checking the shape of a suite file's tree, with messages that name the file and the line. Each
  * that returns a bool returns false once it has added such a message. */
-#ifndef CT_CLI_SCHEMA_H
-#define CT_CLI_SCHEMA_H
+#ifndef CT_CLI_SUITE_SCHEMA_H
+#define CT_CLI_SUITE_SCHEMA_H
 
-#include "cli/yaml.h"
+#include "cli/suite/yaml.h"
 
 typedef struct {
     const char *path;

@@ -1,6 +1,6 @@
 /* One YAML document as a tree, within limits that keep reading it linear. */
-#ifndef CT_CLI_YAML_H
-#define CT_CLI_YAML_H
+#ifndef CT_CLI_SUITE_YAML_H
+#define CT_CLI_SUITE_YAML_H
 
 #include "base/array.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 /* Splitting a run across machines: --shard=I/N, and the variables that Bazel sets. */
-#ifndef CT_CLI_SHARD_H
-#define CT_CLI_SHARD_H
+#ifndef CT_CLI_OPTIONS_SHARD_H
+#define CT_CLI_OPTIONS_SHARD_H
 
 #include "checks/case.h"
 

@@ -1,4 +1,4 @@
-#include "cli/complain.h"
+#include "cli/io/complain.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "cli/replay.h"
+#include "cli/execute/replay.h"
 
 #include <sys/stat.h>
 

@@ -1,4 +1,4 @@
-#include "cli/schema.h"
+#include "cli/suite/schema.h"
 
 #include <ctype.h>
 #include <strings.h>

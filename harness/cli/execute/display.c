@@ -1,7 +1,7 @@
-#include "cli/display.h"
+#include "cli/execute/display.h"
 
 #include "base/clock.h"
-#include "cli/output.h"
+#include "cli/io/output.h"
 #include "report/console.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
-#ifndef CT_CLI_COMPLAIN_H
-#define CT_CLI_COMPLAIN_H
+#ifndef CT_CLI_IO_COMPLAIN_H
+#define CT_CLI_IO_COMPLAIN_H
 
 #include "base/text.h"
 

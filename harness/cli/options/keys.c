@@ -1,4 +1,4 @@
-#include "cli/keys.h"
+#include "cli/options/keys.h"
 
 #include "inspect/pattern.h"
 #include "inspect/signals.h"

@@ -1,6 +1,6 @@
-#include "cli/select.h"
+#include "cli/options/select.h"
 
-#include "cli/complain.h"
+#include "cli/io/complain.h"
 
 #include <fnmatch.h>
 #include <strings.h>

@@ -1,8 +1,8 @@
 /* What a person sees during a run: each result in order, and on a terminal the progress. */
-#ifndef CT_CLI_DISPLAY_H
-#define CT_CLI_DISPLAY_H
+#ifndef CT_CLI_EXECUTE_DISPLAY_H
+#define CT_CLI_EXECUTE_DISPLAY_H
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 typedef struct {
     bool shows_results; /* false when stdout is for the report alone */

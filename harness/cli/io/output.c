@@ -1,6 +1,6 @@
-#include "cli/output.h"
+#include "cli/io/output.h"
 
-#include "cli/complain.h"
+#include "cli/io/complain.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* The settings of a scenario. Each is both a flag of `run` and a key of a suite file. */
-#ifndef CT_CLI_KEYS_H
-#define CT_CLI_KEYS_H
+#ifndef CT_CLI_OPTIONS_KEYS_H
+#define CT_CLI_OPTIONS_KEYS_H
 
 #include "checks/scenario.h"
 

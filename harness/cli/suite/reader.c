@@ -1,4 +1,4 @@
-#include "cli/reader.h"
+#include "cli/suite/reader.h"
 
 #include "checks/probe.h"
 

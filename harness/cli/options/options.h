@@ -1,10 +1,10 @@
 /* The command line. One table defines each option; parsing and help come from it. */
-#ifndef CT_CLI_OPTIONS_H
-#define CT_CLI_OPTIONS_H
+#ifndef CT_CLI_OPTIONS_OPTIONS_H
+#define CT_CLI_OPTIONS_OPTIONS_H
 
 #include "checks/scenario.h"
-#include "cli/shard.h"
-#include "report/report.h"
+#include "cli/options/shard.h"
+#include "report/formats.h"
 
 typedef CT_ARRAY(char *) ct_words;
 

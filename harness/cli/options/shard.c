@@ -1,6 +1,6 @@
-#include "cli/shard.h"
+#include "cli/options/shard.h"
 
-#include "cli/complain.h"
+#include "cli/io/complain.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* Choosing cases by --mode, --filter, --skip and --shard. */
-#ifndef CT_CLI_SELECT_H
-#define CT_CLI_SELECT_H
+#ifndef CT_CLI_OPTIONS_SELECT_H
+#define CT_CLI_OPTIONS_SELECT_H
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 /* Keeps only the chosen cases. If a mode is unknown, or a filter matches nothing, or nothing is
  * left, it complains and returns false. */

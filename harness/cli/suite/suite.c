@@ -1,6 +1,4 @@
-#include "cli/suite.h"
-
-#include "cli/reader.h"
+#include "cli/suite/suite.h"
 
 #include <errno.h>
 #include <libgen.h>

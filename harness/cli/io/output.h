@@ -1,6 +1,6 @@
 /* Where a report goes. Each of these complains and returns false when it fails. */
-#ifndef CT_CLI_OUTPUT_H
-#define CT_CLI_OUTPUT_H
+#ifndef CT_CLI_IO_OUTPUT_H
+#define CT_CLI_IO_OUTPUT_H
 
 #include "base/text.h"
 
