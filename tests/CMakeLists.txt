@@ -1,6 +1,8 @@
 enable_language(CXX)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka>=1.1.5)
+# cmocka 1.1 lacks the replacements for the assertions that cmocka 2 deprecates.
+add_compile_definitions(CMOCKA_DISABLE_DEPRECATION_WARNINGS)
 
 # Adds the cmocka program test_NAME, and the ctest test NAME that runs it.
 function(ct_add_test name)

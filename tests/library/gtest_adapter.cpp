@@ -109,7 +109,8 @@ TEST(PlainRun, EscapesFailToo) {
 }
 
 struct Machine {
-    __attribute__((noinline)) CT_NO_SANITIZE static void store(volatile int *volatile target) {
+    __attribute__((noinline)) CT_NO_SANITIZE static void store(int *pointer) {
+        volatile int *volatile target = pointer;
         *target = 1; // NOLINT(clang-analyzer-core.NullDereference)
     }
 };

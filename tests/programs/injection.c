@@ -29,9 +29,10 @@ static void every_stub_keeps_its_promise(void **state) {
     process_free(&run);
 }
 
+/* A guard page gives SEGV_MAPERR where glibc makes it with MADV_GUARD_INSTALL. */
 static void a_stack_overflows_on_another_thread(void **state) {
     (void)state;
-    assert_run(PASSES, "SEGV_ACCERR.*\\(deep\\)", "--crash=stack-overflow", "--expect-death",
+    assert_run(PASSES, "SEGV_(ACC|MAP)ERR.*\\(deep\\)", "--crash=stack-overflow", "--expect-death",
                ON_MARKER, "--", ACTOR, "thread=deep", "say=READY");
 }
 

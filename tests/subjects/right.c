@@ -36,7 +36,7 @@ static void step_by_thread_local(const delivery *signal) {
 
 static void die_by_thread_local(const delivery *signal) {
     static _Thread_local volatile int depth;
-    depth++;
+    depth = depth + 1;
     right_die(signal);
 }
 SUBJECT(uses_thread_locals, .step = step_by_thread_local, .die = die_by_thread_local)

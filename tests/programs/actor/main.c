@@ -48,7 +48,7 @@ static void stay_idle(const char *unused) {
 
 static void spin(const char *unused) {
     (void)unused;
-    for (volatile unsigned turns = 0;; turns++) {
+    for (volatile unsigned turns = 0;; turns = turns + 1) {
     }
 }
 

@@ -56,6 +56,7 @@ static void free_twice(void) {
     void *block = allocate(1);
     release(block);
     release(block);
+    sink = 0; /* A tail call would take this function out of the report. */
 }
 
 static void branch_on_garbage(void) {
