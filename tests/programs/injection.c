@@ -13,7 +13,7 @@ static void every_stub_keeps_its_promise(void **state) {
     process run = crashtest("--format=json", "--mode=sigfpe,sigsegv,sigbus,sigill,sigtrap,sigabrt",
                             "--mode=sigsys", "--skip=*/chain-*", "--timeout=60", ON_MARKER, "--",
                             STRIPPED_ACTOR, "say=READY", "idle");
-    assert_exit(&run, PASSES);
+    assert_exit(&run, SKIPPED); /* The actor handles no signal. */
     json_t *report = report_parse(run.out);
     for (const ct_crasher *crasher = ct_crashers; crasher < ct_crashers + ct_crasher_count;
          crasher++) {
