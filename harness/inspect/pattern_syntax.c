@@ -61,7 +61,8 @@ static void scan_escape(scanner *self) {
 
 /* [:class:], [.c.] or [=c=]. In the C locale the last two are just c, which TRE does not know. */
 static void scan_bracket_name(scanner *self) {
-    const char *end = strstr(self->at + 2, (char[]){self->at[1], ']', '\0'});
+    const char closing[] = {self->at[1], ']', '\0'};
+    const char *end = strstr(self->at + 2, closing);
     if (self->at[1] != ':' && end == self->at + 3 && !strchr("]^-[", self->at[2])) {
         ct_text_append(&self->syntax->respelled, self->at + 2, 1);
         self->at = end + 2;
