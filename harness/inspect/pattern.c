@@ -19,7 +19,7 @@
 
 /* glibc builds a state for each set of choices that it meets, and cannot be stopped. It gets only
  * the searches that are sure to be brief, which is most, and spares those the loading of TRE. */
-enum { SHORT_TEXT = 512, LONG_TEXT = 4 * 1024 * 1024, FEW_CHOICES = 14 };
+enum { SHORT_TEXT = 512, LONG_TEXT = 4 * 1024 * 1024, FEW_CHOICES = 14, MANY_CHOICES = 500 };
 
 enum { HEADROOM_MEBIBYTES = 2, DEFAULT_TIMEOUT_MS = 10000 };
 
@@ -146,32 +146,52 @@ static ct_match search_as(const char *pattern, unsigned spelling, bool by_line, 
     return match;
 }
 
+static ct_match search(const char *pattern, const ct_pattern_syntax *syntax, const char *bytes,
+                       size_t size) {
+    bool by_tre = size > LONG_TEXT || (size > SHORT_TEXT && syntax->choices > FEW_CHOICES);
+    unsigned whole = size > SHORT_TEXT ? CT_SPELL_CARET_AS_START : 0;
+    unsigned by_line = 0;
+    if (syntax->has_back_reference) {
+        ct_match match = search_pieces(pattern, false, true, bytes, size);
+        return match == CT_NO_MATCH ? search_pieces(pattern, false, false, bytes, size) : match;
+    }
+    if (by_tre) {
+        whole = CT_SPELL_FOR_TRE;
+        /* For glibc, an anchor holds beside a line feed that was matched. TRE has to be told. */
+        by_line =
+            whole | (syntax->has_inner_anchor ? CT_SPELL_DOT_AS_ANY_BYTE : CT_SPELL_WITHIN_LINE);
+    }
+    ct_match match = search_as(pattern, whole, false, bytes, size);
+    /* Without an anchor, a match within a line is one within the whole. */
+    if (match == CT_NO_MATCH && syntax->has_anchor && memchr(bytes, '\n', size))
+        match = search_as(pattern, by_line, true, bytes, size);
+    return match;
+}
+
 /* No handler of the host's may run here, even if glibc overflows the stack. */
-static _Noreturn void search_for(pid_t parent, int answer, const char *pattern, const char *bytes,
-                                 size_t size) {
+static _Noreturn void search_for(pid_t parent, int answer, const char *pattern,
+                                 const ct_pattern_syntax *syntax, const char *bytes, size_t size) {
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
     prctl(PR_SET_DUMPABLE, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    ct_match match =
-        getppid() == parent ? search_pieces(pattern, false, true, bytes, size) : CT_MATCH_FAILED;
-    match = match == CT_NO_MATCH ? search_pieces(pattern, false, false, bytes, size) : match;
+    ct_match match = getppid() == parent ? search(pattern, syntax, bytes, size) : CT_MATCH_FAILED;
     (void)!write(answer, &match, sizeof match);
     for (;;)
         syscall(SYS_exit_group, 0);
 }
 
-/* No engine bounds the work of a back-reference, so glibc does it in a process that can be killed.
- */
-static ct_match search_apart(const char *pattern, const char *bytes, size_t size) {
+/* Nothing bounds the work of a back-reference, or of compiling a vast pattern, but a kill. */
+static ct_match search_apart(const char *pattern, const ct_pattern_syntax *syntax,
+                             const char *bytes, size_t size) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return CT_MATCH_FAILED;
     pid_t parent = getpid();
     pid_t child = fork();
     if (child == 0)
-        search_for(parent, ends[1], pattern, bytes, size);
+        search_for(parent, ends[1], pattern, syntax, bytes, size);
     close(ends[1]);
     int64_t start = ct_now();
     int64_t deadline = limit.deadline;
@@ -191,28 +211,16 @@ static ct_match search_apart(const char *pattern, const char *bytes, size_t size
     return match;
 }
 
-static ct_match search(const char *pattern, const char *bytes, size_t size) {
-    ct_pattern_syntax syntax = ct_pattern_scan(pattern, 0);
-    ct_text_free(&syntax.respelled);
-    if (syntax.has_back_reference)
-        return search_apart(pattern, bytes, size);
-    bool by_tre = size > LONG_TEXT || (size > SHORT_TEXT && syntax.choices > FEW_CHOICES);
-    unsigned for_libc = size > SHORT_TEXT ? CT_SPELL_CARET_AS_START : 0;
-    ct_match match = search_as(pattern, by_tre ? CT_SPELL_FOR_TRE : for_libc, false, bytes, size);
-    /* Without an anchor, a match within a line is one within the whole. */
-    if (match != CT_NO_MATCH || !syntax.has_anchor || !memchr(bytes, '\n', size))
-        return match;
-    /* For glibc, an anchor holds beside a line feed that was matched. TRE has to be told. */
-    unsigned for_tre = CT_SPELL_FOR_TRE |
-                       (syntax.has_inner_anchor ? CT_SPELL_DOT_AS_ANY_BYTE : CT_SPELL_WITHIN_LINE);
-    return search_as(pattern, by_tre ? for_tre : 0, true, bytes, size);
-}
-
 ct_match ct_pattern_search(const char *pattern, const char *bytes, size_t size) {
     limit.deadline =
         processor_time() + (limit.is_set ? limit.left : DEFAULT_TIMEOUT_MS * CT_MILLISECOND);
     locale_t hosts = enter_c_locale();
-    ct_match match = must_stop() ? CT_MATCH_FAILED : search(pattern, bytes, size);
+    ct_pattern_syntax syntax = ct_pattern_scan(pattern, 0);
+    ct_text_free(&syntax.respelled);
+    bool is_unbounded = syntax.has_back_reference || syntax.choices > MANY_CHOICES;
+    ct_match match = must_stop()
+                         ? CT_MATCH_FAILED
+                         : (is_unbounded ? search_apart : search)(pattern, &syntax, bytes, size);
     uselocale(hosts);
     limit.left = limit.deadline - processor_time();
     return match;
