@@ -196,7 +196,8 @@ static void observe(performance *run) {
         error = error ? error : ct_snapshot_add(&run->before, run->folder, file->glob);
     if (scenario->files.count > 0 && !error)
         error = ct_snapshot_begin_run(&run->before);
-    ct_pattern_limit(plan.timeout_ms, plan.cancel_fd);
+    /* Searches get half of the time while the program runs, and half for the verdict. */
+    ct_pattern_limit(plan.timeout_ms / 2, plan.cancel_fd);
     if (error)
         ct_observation_fail(&run->seen, "cannot list the files of --expect-file", error);
     else
@@ -205,7 +206,7 @@ static void observe(performance *run) {
     /* A survivor that never did as expected is better described by that than as a hang. */
     if (run->seen.end.how == CT_END_TIMEOUT && run->seen.facts.survived && !has_shown_enough(run))
         run->seen.end = (ct_end){CT_END_RETURNED, 0};
-    ct_pattern_limit(plan.timeout_ms, plan.cancel_fd);
+    ct_pattern_limit(plan.timeout_ms / 2, plan.cancel_fd);
 }
 
 static void add_changes(ct_text *detail, const ct_observation *seen) {

@@ -71,7 +71,8 @@ static void survive_file_size_limit(void) {
 }
 
 /* The kernel drops a signal that would kill PID 1, as in a container. So the command goes on in a
- * child, and PID 1 passes signals down, and the status up. It returns only in the child. */
+ * child, and PID 1 passes signals down, and the status up. It returns in the child, or if fork
+ * fails. */
 static void leave_pid_1(void) {
     static const int passed_on[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     sigset_t awaited;
@@ -80,7 +81,11 @@ static void leave_pid_1(void) {
         sigaddset(&awaited, passed_on[i]);
     sigprocmask(SIG_BLOCK, &awaited, NULL);
     pid_t child = fork();
-    for (int status; child > 0;) {
+    if (child <= 0) {
+        sigprocmask(SIG_UNBLOCK, &awaited, NULL);
+        return;
+    }
+    for (int status;;) {
         int signo = sigwaitinfo(&awaited, NULL);
         if (signo > 0 && signo != SIGCHLD)
             kill(child, signo);
@@ -88,7 +93,6 @@ static void leave_pid_1(void) {
             if (ended == child)
                 _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
     }
-    sigprocmask(SIG_UNBLOCK, &awaited, NULL);
 }
 
 int main(int argc, char **argv) {

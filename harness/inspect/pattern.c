@@ -21,7 +21,7 @@
  * the searches that are sure to be brief, which is most, and spares those the loading of TRE. */
 enum { SHORT_TEXT = 512, LONG_TEXT = 4 * 1024 * 1024, FEW_CHOICES = 14, MANY_CHOICES = 500 };
 
-enum { HEADROOM_MEBIBYTES = 2, DEFAULT_TIMEOUT_MS = 10000 };
+enum { HEADROOM_MEBIBYTES = 2, DEFAULT_TIMEOUT_MS = 10000, LEAST_TIMEOUT_MS = 500 };
 
 static _Thread_local struct {
     bool is_set;
@@ -32,7 +32,7 @@ static _Thread_local struct {
 
 void ct_pattern_limit(int timeout_ms, const int *cancel_fd) {
     limit.is_set = true;
-    limit.left = timeout_ms > 1000 ? timeout_ms * CT_MILLISECOND : CT_SECOND;
+    limit.left = (timeout_ms > LEAST_TIMEOUT_MS ? timeout_ms : LEAST_TIMEOUT_MS) * CT_MILLISECOND;
     limit.cancel_fd = cancel_fd;
 }
 

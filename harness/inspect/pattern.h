@@ -17,7 +17,7 @@ typedef enum { CT_MATCH_FAILED = -1 /* out of memory or time */, CT_NO_MATCH, CT
  * The pattern must be valid. Without a back-reference, the time is linear in `size`. */
 ct_match ct_pattern_search(const char *pattern, const char *bytes, size_t size);
 
-/* Gives the calling thread's later searches this much processor time in all, but at least a second.
+/* Gives the calling thread's later searches this much processor time in all, but at least 0.5 s.
  * They also give up once `cancel_fd`, which may be NULL, hangs up. */
 void ct_pattern_limit(int timeout_ms, const int *cancel_fd);
 
