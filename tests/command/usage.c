@@ -135,6 +135,10 @@ static void an_audit_that_checked_no_handler_is_a_skip(void **state) {
     assert_prints(crashtest(something, crasher), 0, "1 passed");
     assert_prints(crashtest(something, crasher, "--filter=sigusr2/dump"), 77,
                   "1 passed.*every selected check .* was skipped");
+    assert_prints(process_run((launch){
+                      .argv = WORDS(CRASHTEST, something, crasher, "--filter=sigill/chain-plain"),
+                      .environment = WORDS("CRASHTEST_OBSERVER=recorder")}),
+                  77, "1 passed.*every selected check .* was skipped");
     process run = crashtest(nothing, crasher, "--format=json");
     assert_exit(&run, 77);
     assert_matches(run.err, "handles no signal");
