@@ -38,11 +38,12 @@ missing_packages() {
 
 # unpack PACKAGE: its folder appears only once it is whole.
 unpack() (
-    local work=$unpacked/$1.$$
-    trap 'rm -rf "$work"' EXIT
+    local partial=$unpacked/$1.$$
+    trap 'rm -rf "$partial"' EXIT
     # This <unwind.h> would hide the compiler's.
-    mkdir -p "$work" && cd "$work" && apt-get download "$1" && dpkg-deb --extract ./*.deb files &&
-        rm -f files/usr/include/{,*/}unwind.h && { mv -T files "../$1" || [[ -d ../$1 ]]; }
+    mkdir -p "$partial" && cd "$partial" && apt-get download "$1" &&
+        dpkg-deb --extract ./*.deb files && rm -f files/usr/include/{,*/}unwind.h &&
+        { mv -T files "../$1" || [[ -d ../$1 ]]; }
 )
 
 # fetch_packages PACKAGE...: `apt` is the caller's command for apt-get as root.

@@ -58,7 +58,9 @@ if(OpenCL_FOUND)
   ct_add_command_test(${CT_ARCH}/pocl.c)
   target_compile_definitions(test_command_pocl PRIVATE POCL_SUBJECT="$<TARGET_FILE:pocl_subject>")
   add_dependencies(test_command_pocl pocl_subject)
-  set_tests_properties(command_pocl PROPERTIES LABELS slow)
+  # Without /sys, as in a chroot, PoCL would find no memory and abort.
+  set_tests_properties(command_pocl PROPERTIES LABELS slow
+    ENVIRONMENT "HWLOC_SYNTHETIC=numa:1(memory=4GB) core:2 pu:1")
 else()
   message(WARNING "OpenCL was not found, so PoCL is not tested. Install ocl-icd-opencl-dev.")
 endif()
