@@ -1,0 +1,52 @@
+/* A handler that dies of its own fault fails, and the reason says where. */
+#include "verdicts/rows.h"
+
+#define OWN_FAULT_IN(function) "its own fault.*" function "|" function ".*its own fault"
+
+// clang-format off
+static const row rows[] = {
+    {EVERY_WAY, "crashes", NULL, NULL, "fail", OWN_FAULT_IN("read_missing_name")},
+    {EVERY_WAY, "crashes_on_the_threads_stack", NULL, NULL, "fail", OWN_FAULT_IN("read_missing_name")},
+    {EVERY_WAY, "crashes_after_a_reset", NULL, NULL, "fail", OWN_FAULT_IN("read_missing_name")},
+    {EVERY_WAY, "crashes_by_another_signal", NULL, NULL, "fail", OWN_FAULT_IN("read_truncated_log")},
+    {EVERY_WAY, "crashes_in_a_callee", NULL, NULL, "fail", OWN_FAULT_IN("write_elsewhere")},
+    {EVERY_WAY, "crashes_in_libc", NULL, NULL, "fail", "its own fault"},
+    {EVERY_WAY, "crashes_on_the_same_address", NULL, NULL, "fail", OWN_FAULT_IN("dump_the_address")},
+    {BODIES, "crashes_on_the_same_instruction", NULL, NULL, "fail", OWN_FAULT_IN("write_null")},
+    {EVERY_WAY, "crashes_in_bare_code", NULL, NULL, "fail", OWN_FAULT_IN("bare_handler")},
+    {EVERY_WAY, "crashes_in_bare_code_on_the_threads_stack", NULL, NULL, "fail", OWN_FAULT_IN("bare_handler")},
+    {EVERY_WAY, "crashes_after_a_probe", NULL, NULL, "fail", OWN_FAULT_IN("write_elsewhere")},
+
+    /* The status is the one that a right handler would leave. */
+    {INJECTED | BODIES, "crashes", NULL, "--expect-killed-by=SIGSEGV", "fail", "its own fault"},
+
+    {LIBRARY | DEATH | RECORDED, "crashes", NULL, NULL, NO_PASS, ""},
+    {LIBRARY | DEATH | RECORDED, "crashes_on_the_threads_stack", NULL, NULL, NO_PASS, ""},
+    {LIBRARY | DEATH | RECORDED, "crashes_after_a_reset", NULL, NULL, NO_PASS, ""},
+    {LIBRARY | DEATH | RECORDED, "crashes_by_another_signal", NULL, NULL, NO_PASS, ""},
+    {LIBRARY | DEATH | RECORDED, "crashes_on_the_same_address", NULL, NULL, NO_PASS, ""},
+    {LIBRARY | DEATH | RECORDED, "crashes_in_bare_code", NULL, NULL, NO_PASS, ""},
+
+    /* These end the process on purpose. */
+    {EVERY_WAY, "aborts", NULL, NULL, "pass", ""},
+    {EVERY_WAY, "raises", NULL, NULL, "pass", ""},
+    {EVERY_WAY, "queues_the_siginfo", NULL, NULL, "pass", ""},
+    {EVERY_WAY, "queues_the_siginfo_unblocked", NULL, NULL, "pass", ""},
+    {EVERY_WAY, "returns_to_the_fault", NULL, NULL, "pass", ""},
+    {EVERY_WAY, "traps", NULL, NULL, "pass", ""},
+    {EVERY_WAY, "breaks", NULL, NULL, "pass", ""},
+    {LIBRARY | DEATH | RECORDED, "aborts", NULL, NULL, "pass", ""},
+    {LIBRARY | DEATH | RECORDED, "returns_to_the_fault", NULL, NULL, "pass", ""},
+
+    /* These outlive a nested fault. */
+    {EVERY_WAY, "probes_by_a_jump", NULL, NULL, "pass", ""},
+    {EVERY_WAY, "probes_by_a_fix_up", NULL, NULL, "pass", ""},
+    {EVERY_WAY, "mends_a_nested_fault", NULL, NULL, "pass", ""},
+    {EVERY_WAY, "exits_on_a_nested_fault", NULL, NULL, "pass", ""},
+    {EVERY_WAY, "aborts_on_a_nested_fault", NULL, NULL, "pass", ""},
+};
+// clang-format on
+
+int main(void) {
+    return RUN_ROWS(rows);
+}
