@@ -89,7 +89,7 @@ static void a_case_is_not_changed_by_the_one_before(void **state) {
         skip();
     process run = crashtest(("--handler=" EXAMPLES "/glog/libglog_subject.so:install"), "--jobs=1",
                             "--filter=sigsegv/safe-calls", "--filter=sigsegv/heap-locked");
-    assert_matches(run.out, "(PASS|SKIP) +sigsegv/heap-locked");
+    assert_matches(run.out, "PASS +sigsegv/heap-locked|heap-locked +a sanitizer replaces");
     process_free(&run);
 }
 

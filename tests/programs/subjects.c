@@ -12,13 +12,14 @@ static void a_right_program_passes_or_is_skipped(void **state) {
                             "--", SHELL("\"$@\"; exit 0"), HOST, RIGHT, "install");
     assert_exit(&run, PASSES);
     json_t *report = report_parse(run.out);
-    const char *const passing[] = {
-        "sigfpe/int-div",        "sigfpe/chain-siginfo",     "sigfpe/chain-plain",
-        "sigfpe/recovers-twice", "sigsegv/chain-default",    "sigsegv/chain-ignore",
-        "sigsegv/chain-mask",    "sigsegv/chain-resethand",  "sigsegv/sent",
-        "sigsegv/keeps-siginfo", "sigsegv/overflow-handled", "sigsegv/safe-calls"};
-    for (size_t i = 0; i < sizeof passing / sizeof *passing; i++)
-        assert_verdict(report_case(report, passing[i]), "pass", ".");
+    static const accepted_skip skips[] = {
+        {"*/@(advance|registers|errno|reinstall|two-threads|heap-locked|altstack-size)",
+         "needs --handler"},
+        {"sigsegv/@(pkey|thread-stack-overflow)", "cannot be injected"},
+        {"sigsegv/recovers-twice", "survives none"},
+        {NULL, NULL},
+    };
+    assert_passed_or_accepted(report, skips);
     assert_verdict(report_case(report, "sigfpe/advance"), "skip", "needs --handler");
     json_decref(report);
     process_free(&run);

@@ -1,5 +1,6 @@
 #include "support/command.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -57,4 +58,18 @@ void assert_verdict(const json_t *item, const char *verdict, const char *pattern
                  string_at(item, "verdict"), told);
     assert_matches(told, pattern);
     free(told);
+}
+
+void assert_passed_or_accepted(const json_t *report, const accepted_skip *skips) {
+    const json_t *cases = json_object_get(report, "cases");
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const json_t *item = json_array_get(cases, i);
+        const accepted_skip *row = skips;
+        while (row->cases && fnmatch(row->cases, string_at(item, "name"), FNM_EXTMATCH) != 0)
+            row++;
+        if (row->cases && strcmp(string_at(item, "verdict"), "skip") == 0)
+            assert_verdict(item, "skip", row->reason);
+        else
+            assert_verdict(item, "pass", "^[^\n]");
+    }
 }

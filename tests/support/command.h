@@ -26,4 +26,13 @@ char *report_names(const json_t *report);
 /* `pattern` must match "REASON\nDETAIL". */
 void assert_verdict(const json_t *item, const char *verdict, const char *pattern);
 
+/* A case that may be skipped: a glob for its name, and a pattern for the reason. */
+typedef struct {
+    const char *cases;
+    const char *reason;
+} accepted_skip;
+
+/* Every case passed, or was skipped as a row accepts. The rows end in one that is all NULL. */
+void assert_passed_or_accepted(const json_t *report, const accepted_skip *skips);
+
 #endif

@@ -56,8 +56,9 @@ static void the_projects_own_routines_pass(void **state) {
 
 static void named_routines_run_only_the_copy_mode(void **state) {
     (void)state;
-    assert_prints(crashtest(LIBC, SWAP("swap"), "--skip=copy/large"), 0,
-                  "small +148320 copies.*4 cases: 3 passed, 1 skipped");
+    assert_prints(
+        crashtest(LIBC, SWAP("swap"), "--skip=copy/large"), 0,
+        "small +148320 copies.*SKIP +copy/truncated [^\n]*own routines.*3 passed, 1 skipped");
 }
 
 static void a_program_is_not_credited_with_our_copies(void **state) {
