@@ -1,4 +1,4 @@
-/* Usage: matrix COMPILER. Builds a user's code under each sanitizer, and not the library. */
+/* Usage: matrix COMPILER [TEST]. Builds a user's code under each sanitizer, but not the library. */
 #include "sanitizers/trials.h"
 #include "support/command.h"
 #include "support/scratch.h"
@@ -106,8 +106,18 @@ static void only_a_finding_that_is_sure_to_be_fatal_ends_the_child(void **state)
                          "ended at that fatal finding");
 }
 
+static void reading_symbols_spares_the_hosts_leak_check(void **state) {
+    (void)state;
+    compile("-fsanitize=address", "-o host \"$0\"/tests/sanitizers/thread_locals.c" WITH_LIBRARY);
+    process run = process_run((launch){.argv = WORDS("./host")});
+    assert_exit(&run, 0);
+    process_free(&run);
+}
+
 int main(int count, char **words) {
     compiler = count > 1 ? words[1] : "gcc";
+    if (count > 2)
+        cmocka_set_test_filter(words[2]);
     const struct CMUnitTest tests[] = {
         scratch_test(asan),
         scratch_test(ubsan),
@@ -120,6 +130,7 @@ int main(int count, char **words) {
         scratch_test(a_ubsan_that_cannot_be_redirected),
         scratch_test(a_ubsan_that_the_child_loads),
         scratch_test(only_a_finding_that_is_sure_to_be_fatal_ends_the_child),
+        scratch_test(reading_symbols_spares_the_hosts_leak_check),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
