@@ -3,7 +3,6 @@
 #include "inspect/kinds.h"
 
 #include <ctype.h>
-#include <signal.h>
 #include <stdio.h>
 
 enum { REPEATED_KIND_LIMIT = 16, FINDING_LIMIT = 128, ESCAPE = 0x1b };
@@ -22,14 +21,6 @@ static const struct {
     {CT_TOOL_MSAN, "MemorySanitizer"},
     {CT_TOOL_TSAN, "ThreadSanitizer"},
     {CT_TOOL_UBSAN, "UndefinedBehaviorSanitizer"},
-};
-
-static const struct {
-    const char *kind;
-    int signo;
-} fatal_signals[] = {
-    {"SEGV", SIGSEGV}, {"stack-overflow", SIGSEGV}, {"BUS", SIGBUS},   {"FPE", SIGFPE},
-    {"ILL", SIGILL},   {"TRAP", SIGTRAP},           {"ABRT", SIGABRT},
 };
 
 const char *ct_tool_name(ct_tool tool) {
@@ -67,9 +58,9 @@ static void name_kind_by_headline(ct_finding *finding) {
         COPY(finding->kind, CT_KIND_UNKNOWN, strlen(CT_KIND_UNKNOWN));
     for (char *at = finding->kind; (at = strchr(at, ' '));)
         *at = '-';
-    for (size_t i = 0; i < CT_COUNT(fatal_signals); i++)
-        if (strcmp(finding->kind, fatal_signals[i].kind) == 0)
-            finding->signo = fatal_signals[i].signo;
+    for (const ct_signal_kind *kind = ct_signal_kinds; kind->name; kind++)
+        if (strcmp(finding->kind, kind->name) == 0)
+            finding->signo = kind->signo;
 }
 
 static bool name_kind_by_phrase(ct_finding *finding) {
@@ -209,6 +200,13 @@ static void add_leak(ct_leaks *leaks, uint64_t stack, uint64_t bytes) {
     leaks->count += i == leaks->count;
     leaks->items[i].stack = stack;
     leaks->items[i].bytes += bytes;
+}
+
+const ct_finding *ct_findings_leak(const ct_findings *findings) {
+    CT_EACH (finding, findings)
+        if (strcmp(finding->kind, CT_KIND_LEAK) == 0)
+            return finding;
+    return NULL;
 }
 
 bool ct_leaks_are_among(const ct_leaks *part, const ct_leaks *whole) {

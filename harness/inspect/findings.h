@@ -59,6 +59,9 @@ enum { CT_END_OF_SETUP = 1 };
 bool ct_findings_read(ct_finding_reader *reader, const char *bytes, size_t size,
                       ct_findings *findings);
 
+/* The first report of leaks, or NULL. */
+const ct_finding *ct_findings_leak(const ct_findings *findings);
+
 /* Whether `whole` has all of these leaks, from the same stacks. False if `part` is empty. */
 bool ct_leaks_are_among(const ct_leaks *part, const ct_leaks *whole);
 

@@ -2,6 +2,8 @@
 
 #include "inspect/findings.h"
 
+#include <signal.h>
+
 const ct_kind ct_kinds[] = {
     {"heap-buffer-overflow", CT_TOOL_ASAN, NULL},
     {"stack-buffer-overflow", CT_TOOL_ASAN, NULL},
@@ -54,3 +56,8 @@ const ct_kind ct_kinds[] = {
     {"vptr", CT_TOOL_UBSAN, "does not point to an object of type"},
 };
 const size_t ct_kind_count = CT_COUNT(ct_kinds);
+
+const ct_signal_kind ct_signal_kinds[] = {
+    {"SEGV", SIGSEGV}, {"stack-overflow", SIGSEGV}, {"BUS", SIGBUS},   {"FPE", SIGFPE},
+    {"ILL", SIGILL},   {"TRAP", SIGTRAP},           {"ABRT", SIGABRT}, {NULL, 0},
+};

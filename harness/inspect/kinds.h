@@ -14,4 +14,12 @@ typedef struct {
 extern const ct_kind ct_kinds[];
 extern const size_t ct_kind_count;
 
+/* What a sanitizer's handler calls a fatal signal. The last has no name. */
+typedef struct {
+    const char *name;
+    int signo;
+} ct_signal_kind;
+
+extern const ct_signal_kind ct_signal_kinds[];
+
 #endif

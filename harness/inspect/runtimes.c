@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "inspect/findings.h"
 #include "inspect/instruction.h"
+#include "inspect/signals.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -16,7 +17,7 @@ MAYBE size_t __sanitizer_get_current_allocated_bytes(void);
 MAYBE void __asan_set_error_report_callback(void (*callback)(const char *));
 MAYBE void __lsan_register_root_region(const void *start, size_t size);
 MAYBE int __lsan_do_recoverable_leak_check(void);
-MAYBE void __msan_unpoison(const volatile void *memory, size_t size);
+MAYBE void __msan_init(void);
 MAYBE void __tsan_acquire(void *address);
 MAYBE void __tsan_on_report(void);
 MAYBE void __ubsan_on_report(void);
@@ -30,6 +31,34 @@ MAYBE void __gcov_reset(void);
 
 static ct_runtimes linked;
 static bool has_shared_ubsan;
+
+static struct sigaction sanitizer_actions[SIGSYS + 1];
+
+static void *module_of(void *address) {
+    Dl_info module;
+    return dladdr(address, &module) ? module.dli_fbase : NULL;
+}
+
+/* By the first run, a test framework may have replaced them. */
+__attribute__((constructor(101))) static void remember_sanitizer_actions(void) {
+    /* The others start before any constructor. */
+    if (__msan_init)
+        __msan_init();
+    for (size_t i = 0; __sanitizer_set_report_fd && i < CT_FAULT_SIGNAL_COUNT; i++) {
+        struct sigaction action = {0};
+        __sigaction(ct_fault_signals[i], NULL, &action);
+        if (module_of(action.sa_sigaction) == module_of(__sanitizer_set_report_fd))
+            sanitizer_actions[ct_fault_signals[i]] = action;
+    }
+}
+
+const struct sigaction *ct_sanitizer_action(int signo) {
+    return sanitizer_actions[signo].sa_sigaction ? &sanitizer_actions[signo] : NULL;
+}
+
+bool ct_has_leak_checker(void) {
+    return __lsan_do_recoverable_leak_check != NULL;
+}
 
 static void add_sanitizer(ct_sanitizer_runtime runtime) {
     for (size_t i = 0; i < linked.sanitizer_count; i++)
@@ -88,7 +117,7 @@ static void look_up(void) {
     linked.reset_coverage = __gcov_reset;
     linked.tools = (__asan_set_error_report_callback ? CT_TOOL_ASAN : 0U) |
                    (__lsan_do_recoverable_leak_check ? CT_TOOL_LSAN : 0U) |
-                   (__msan_unpoison ? CT_TOOL_MSAN : 0U) | (__tsan_acquire ? CT_TOOL_TSAN : 0U) |
+                   (__msan_init ? CT_TOOL_MSAN : 0U) | (__tsan_acquire ? CT_TOOL_TSAN : 0U) |
                    (__ubsan_get_current_report_data ? CT_TOOL_UBSAN : 0U) |
                    (__ubsan_handle_add_overflow_minimal ? CT_TOOL_UBSAN : 0U);
     add_sanitizer(

@@ -2,6 +2,7 @@
 #ifndef CT_INSPECT_RUNTIMES_H
 #define CT_INSPECT_RUNTIMES_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -32,6 +33,16 @@ typedef struct {
 
 /* The first call looks them up, and must not be made in a child. */
 const ct_runtimes *ct_linked_runtimes(void);
+
+/* Needs no look-up, and so no lock. */
+bool ct_has_leak_checker(void);
+
+/* The action that a sanitizer installed for a fault signal as the process started, or NULL. */
+const struct sigaction *ct_sanitizer_action(int signo);
+
+/* The C library's sigaction, past any sanitizer's. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+int __sigaction(int signo, const struct sigaction *action, struct sigaction *old);
 
 /* The modules that were loaded at some moment. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "judge/clause_table.h"
 
+#include "inspect/kinds.h"
 #include "inspect/pattern.h"
 #include "inspect/signals.h"
 #include "judge/describe.h"
@@ -235,6 +236,23 @@ static bool matches(const ct_clause *clause, const char *text) {
 bool ct_clause_expects_finding(const ct_clause *clause, const ct_finding *finding) {
     return clause->kind == CT_CLAUSE_SANITIZER && finding->tool &&
            (matches(clause, finding->kind) || matches(clause, finding->headline));
+}
+
+/* A pattern for the headline, whose addresses are not known yet, has to quote some of its words. */
+static bool expects_signal_report(const ct_clause *clause) {
+    const char *pattern = ct_clause_string(clause);
+    for (const ct_signal_kind *kind = ct_signal_kinds; kind->name; kind++)
+        if (strstr(pattern, kind->name) || matches(clause, kind->name))
+            return true;
+    return strstr(pattern, "unknown address");
+}
+
+bool ct_clauses_expect_signal_report(ct_clauses clauses) {
+    for (size_t i = 0; i < clauses.count; i++)
+        if (clauses.items[i].kind == CT_CLAUSE_SANITIZER &&
+            expects_signal_report(&clauses.items[i]))
+            return true;
+    return false;
 }
 
 static ct_truth judge_sanitizer(const ct_evidence *evidence, const ct_clause *clause,

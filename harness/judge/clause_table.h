@@ -76,4 +76,7 @@ static inline const char *ct_clause_string(const ct_clause *clause) {
 /* Whether a ct_sanitizer clause is about this finding. */
 bool ct_clause_expects_finding(const ct_clause *clause, const ct_finding *finding);
 
+/* Whether one may be about the report that a sanitizer's handler makes of a signal. */
+bool ct_clauses_expect_signal_report(ct_clauses clauses);
+
 #endif

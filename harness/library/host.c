@@ -1,27 +1,23 @@
 #include "library/host.h"
 
+#include "inspect/runtimes.h"
 #include "inspect/signals.h"
 #include "judge/describe.h"
 #include "observation/annotate.h"
 #include "observe/child/child.h"
+#include "observe/inherited_leaks.h"
 
 #include <signal.h>
+#include <stdio.h>
 
-static bool is_leak(const ct_finding *finding) {
-    return strcmp(finding->kind, CT_KIND_LEAK) == 0;
-}
-
-static const ct_finding *leak_in(const ct_observation *seen) {
-    CT_EACH (finding, &seen->findings)
-        if (is_leak(finding))
-            return finding;
-    return NULL;
-}
-
-/* A stale pointer in the frames to come would hide one of the host's leaks from the second look. */
-__attribute__((noinline, no_sanitize("address"))) static void wipe_unused_stack(void) {
+__attribute__((noinline, no_sanitize("address"))) static void wipe(void) {
     char unused[32 * 1024];
     explicit_bzero(unused, sizeof unused);
+}
+
+void ct_wipe_unused_stack(void) {
+    if (ct_has_leak_checker())
+        wipe();
 }
 
 /* What a child leaks that does nothing. */
@@ -35,13 +31,31 @@ __attribute__((noinline)) static void find_inherited_leaks(int timeout_ms, ct_ob
         ct_child_ready();
         ct_child_return();
     }
-    if (leak_in(&seen))
-        *leaks = leak_in(&seen)->leaks;
+    if (ct_findings_leak(&seen.findings))
+        *leaks = ct_findings_leak(&seen.findings)->leaks;
     ct_observation_free(&seen);
+}
+
+/* From the rule above its headline to the end of its summary, which is optional. */
+static void cut_leak_report(ct_text *text, int process) {
+    static const char rule[] = "\n================================";
+    char headline[64];
+    size_t size =
+        (size_t)snprintf(headline, sizeof headline, "==%d==ERROR: LeakSanitizer", process);
+    char *start = text->size ? memmem(text->data, text->size, headline, size) : NULL;
+    if (!start)
+        return;
+    char *end = strstr(start, " allocation(s).\n");
+    end = end ? strchr(end, '\n') + 1 : start + strlen(start);
+    while (start > text->data && strncmp(start, rule, strlen(rule)) != 0)
+        start--;
+    memmove(start, end, (size_t)(text->data + text->size - end));
+    ct_text_truncate(text, text->size - (size_t)(end - start));
 }
 
 static void drop_finding(ct_observation *seen, size_t index) {
     ct_finding *findings = seen->findings.items;
+    cut_leak_report(&seen->err.text, findings[index].process);
     memmove(findings + index, findings + index + 1,
             (--seen->findings.count - index) * sizeof *findings);
     size_t kept = 0;
@@ -55,14 +69,14 @@ static void drop_finding(ct_observation *seen, size_t index) {
 }
 
 void ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen) {
-    if (!leak_in(seen))
+    if (!ct_findings_leak(&seen->findings))
         return;
-    ct_leaks inherited = {0};
-    wipe_unused_stack();
-    find_inherited_leaks(plan->timeout_ms, seen, &inherited);
+    ct_wipe_unused_stack();
+    if (!ct_inherited_leaks_may_change())
+        find_inherited_leaks(plan->timeout_ms, seen, &seen->inherited_leaks);
     for (size_t i = seen->findings.count; i-- > 0;) {
         const ct_finding *finding = &seen->findings.items[i];
-        if (!is_leak(finding) || !ct_leaks_are_among(&finding->leaks, &inherited))
+        if (!ct_leaks_are_among(&finding->leaks, &seen->inherited_leaks))
             continue;
         /* LeakSanitizer has put its own status in place of the child's. */
         if (finding->process == seen->child && seen->exit_argument >= 0)

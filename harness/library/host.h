@@ -4,8 +4,10 @@
 
 #include "observe/observe.h"
 
-/* A child inherits what its host has leaked, and loses what only the host's other threads point
- * at. If a child with an empty body leaks as much, this drops the finding. */
+/* A stale pointer in the frames to come would hide one of the host's leaks from a copy of it. */
+void ct_wipe_unused_stack(void);
+
+/* Drops a report of leaks if a copy of the host that runs no body leaks as much. */
 void ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen);
 
 /* Says so, if the host has a handler of its own for the signal. */

@@ -135,7 +135,7 @@ size_t ct_result_stderr_size(const ct_result *result) {
 
 static const ct_finding *finding_of(const ct_result *result, size_t index) {
     CT_EACH (finding, &result->seen.findings)
-        if (!finding->signo && index-- == 0)
+        if ((!finding->signo || result->lists_signal_reports) && index-- == 0)
             return finding;
     return NULL;
 }

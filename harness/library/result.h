@@ -10,7 +10,8 @@
 struct ct_result {
     ct_judgement judgement;
     ct_observation seen;
-    uint32_t fault; /* the serial of the one that was judged */
+    uint32_t fault;            /* the serial of the one that was judged */
+    bool lists_signal_reports; /* among its findings */
     LIST_ENTRY(ct_result) neighbours;
 };
 

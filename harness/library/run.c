@@ -31,6 +31,7 @@ static ct_plan plan_for(ct_clauses *clauses) {
     return (ct_plan){
         .timeout_ms = timeout ? ct_clause_number(timeout) : DEFAULT_TIMEOUT_MS,
         .keep_handlers = ct_clauses_find(*clauses, CT_CLAUSE_KEEP_HANDLERS),
+        .keep_sanitizer_handlers = ct_clauses_expect_signal_report(*clauses),
         .leak_check = ct_clauses_find(*clauses, CT_CLAUSE_SANITIZER) ? CT_LEAKS_ALWAYS
                                                                      : CT_LEAKS_IF_HEAP_CHANGED,
         .stop_at_ready = ct_claims_may_settle_early(*clauses),
@@ -46,6 +47,7 @@ static ct_plan plan_for(ct_clauses *clauses) {
 static void conclude(ct_result *result, ct_clauses clauses, const ct_plan *plan) {
     ct_observation *seen = &result->seen;
     ct_judgement *judgement = &result->judgement;
+    result->lists_signal_reports = plan->keep_sanitizer_handlers;
     ct_discount_inherited_leaks(plan, seen);
     ct_claims_judge(clauses, seen, false, judgement);
     if (judgement->verdict == CT_FAIL && seen->findings.count == 0 &&
@@ -76,7 +78,8 @@ static bool fork_and_judge(ct_result *result, ct_clauses clauses) {
     return false;
 }
 
-static ct_result *begin(ct_clauses clauses, bool has_body) {
+__attribute__((noinline)) static ct_result *begin_on_wiped_stack(ct_clauses clauses,
+                                                                 bool has_body) {
     int hosts_errno = errno;
     int cancellation = 0;
     bool may_be_cancelled = !__libc_single_threaded;
@@ -97,6 +100,12 @@ static ct_result *begin(ct_clauses clauses, bool has_body) {
     ct_msan_leave_harness();
     errno = hosts_errno;
     return result;
+}
+
+static ct_result *begin(ct_clauses clauses, bool has_body) {
+    if (!__libc_single_threaded)
+        ct_wipe_unused_stack();
+    return begin_on_wiped_stack(clauses, has_body);
 }
 
 ct_result *ct_body_begin(const ct_clause *clauses, size_t count) {

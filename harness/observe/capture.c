@@ -58,6 +58,7 @@ static void close_all_but(const ct_capture *capture, int kept) {
 void ct_capture_close(ct_capture *capture) {
     close_all_but(capture, -1);
     free(capture->unconfirmed.items);
+    ct_text_free(&capture->report_line);
 }
 
 void ct_capture_adopt(const ct_capture *capture) {
@@ -100,15 +101,25 @@ void ct_capture_trust_stderr(ct_capture *capture, ct_observation *seen) {
     add_events(seen, known);
 }
 
-/* Reports count as stderr too, which is where a user expects them. */
+/* Reports count as stderr too, which is where a user expects them. LeakSanitizer's remark on the
+ * host's threads, which it misses in the child, comes of our fork and not of the body. */
+static void end_report_line(ct_text *line, ct_observation *seen) {
+    if (line->size && !strstr(line->data, " was not suspended. False leaks are possible."))
+        ct_output_append(&seen->err, line->data, line->size);
+    ct_text_truncate(line, 0);
+}
+
 static void take_reports(ct_capture *capture, const char *bytes, size_t size,
                          ct_observation *seen) {
     read_findings(&capture->report_reader, bytes, size, &seen->findings, seen);
-    const char *marker = memchr(bytes, CT_END_OF_SETUP, size);
-    size_t before = marker ? (size_t)(marker - bytes) : size;
-    ct_output_append(&seen->err, bytes, before);
-    if (marker)
-        ct_output_append(&seen->err, marker + 1, size - before - 1);
+    for (const char *at = bytes; at < bytes + size; at++) {
+        if (*at != CT_END_OF_SETUP)
+            ct_text_append(&capture->report_line, at, 1);
+        /* A runtime writes the remark in one piece, which only a full block can cut. */
+        bool is_last = at + 1 == bytes + size && size < BLOCK;
+        if (*at == '\n' || is_last || capture->report_line.size == BLOCK)
+            end_report_line(&capture->report_line, seen);
+    }
 }
 
 static void read_stream(ct_capture *capture, size_t stream, ct_observation *seen) {

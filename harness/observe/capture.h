@@ -22,6 +22,7 @@ typedef struct {
     ct_findings unconfirmed;
     ct_finding_reader unconfirmed_reader;
     ct_finding_reader report_reader;
+    ct_text report_line; /* the start of one, which has not been added to stderr yet */
 } ct_capture;
 
 /* Returns 0 or an errno value. Close the capture either way. */

@@ -55,6 +55,8 @@ void ct_session_collect(ct_session *session) {
     seen->exit_argument =
         sanitizer_died && mailbox->exited == CT_MARK_SET ? mailbox->exit_status : -1;
     seen->facts = mailbox->facts;
+    if (mailbox->keeper.leaks.count <= CT_COUNT(mailbox->keeper.leaks.items))
+        seen->inherited_leaks = mailbox->keeper.leaks;
     seen->note.target = mailbox->note.target;
     memcpy(seen->note.obstacle, mailbox->note.obstacle, sizeof seen->note.obstacle - 1);
     if (is_shortage(mailbox->note.error))

@@ -39,6 +39,8 @@ typedef struct {
     atomic_int ended;
     int status;
     int ran_others; /* the child executed a program, or waited for a process that may have */
+    unsigned leak_check_seconds; /* from the parent: it wants `leaks`, within this time */
+    ct_leaks leaks;
 } ct_keeper_news;
 
 typedef struct {

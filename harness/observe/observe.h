@@ -13,6 +13,7 @@ typedef struct {
     int timeout_ms;    /* it starts afresh at a stop at ready, and as an injected fault goes in */
     bool needs_tracer; /* without it no child is run, and only the obstacle is filled in */
     bool keep_handlers;
+    bool keep_sanitizer_handlers; /* if the others are dropped */
     ct_leak_check leak_check;
     bool stop_at_ready;        /* so that the driver gets a stopped thread with CT_EVENT_READY */
     bool stop_at_exit;         /* so that any exit, not only a handler's, gives CT_EVENT_EXITING */

@@ -74,7 +74,7 @@ void ct_child_start(ct_session *session, pid_t parent) {
     ct_isolate_streams();
     on_exit(on_child_exit, ct_self.mailbox);
     if (!plan->keep_handlers)
-        ct_isolate_signals(plan->extra_signal);
+        ct_isolate_signals(plan->extra_signal, plan->keep_sanitizer_handlers);
     /* The host will write what has been counted so far. */
     if (ct_self.runtimes->reset_coverage)
         ct_self.runtimes->reset_coverage();

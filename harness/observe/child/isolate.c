@@ -25,13 +25,18 @@ static void restore_default(int signo) {
     CT_KERNEL(rt_sigaction, signo, kernel_action, NULL, sizeof(uint64_t));
 }
 
-void ct_isolate_signals(int extra_signal) {
-    for (size_t i = 0; i < CT_FAULT_SIGNAL_COUNT; i++)
-        restore_default(ct_fault_signals[i]);
+void ct_isolate_signals(int extra_signal, bool for_sanitizers) {
+    for (size_t i = 0; i < CT_FAULT_SIGNAL_COUNT; i++) {
+        int signo = ct_fault_signals[i];
+        restore_default(signo);
+        if (for_sanitizers && ct_sanitizer_action(signo))
+            __sigaction(signo, ct_sanitizer_action(signo), NULL);
+    }
     if (extra_signal)
         restore_default(extra_signal);
     const stack_t none = {.ss_flags = SS_DISABLE};
-    CT_KERNEL(sigaltstack, &none);
+    if (!for_sanitizers)
+        CT_KERNEL(sigaltstack, &none);
     const uint64_t empty = 0;
     CT_KERNEL(rt_sigprocmask, SIG_SETMASK, &empty, NULL, sizeof empty);
 }

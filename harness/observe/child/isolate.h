@@ -2,6 +2,7 @@
 #ifndef CT_OBSERVE_CHILD_ISOLATE_H
 #define CT_OBSERVE_CHILD_ISOLATE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 /* glibc exports its list of open streams, but no longer declares it. Flushing them in the parent
@@ -9,8 +10,9 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 extern FILE *_IO_iter_begin(void);
 
-/* Default actions for the fault signals and `extra_signal`, no alternate stack, nothing blocked. */
-void ct_isolate_signals(int extra_signal);
+/* Default actions for the fault signals and `extra_signal`, no alternate stack, nothing blocked.
+ * With `for_sanitizers`, these get back the handlers that they began with, and keep the stack. */
+void ct_isolate_signals(int extra_signal, bool for_sanitizers);
 
 /* Drops output that the host has buffered, and has the child's own written at once. */
 void ct_isolate_streams(void);

@@ -93,6 +93,9 @@ static void on_sanitizer_death(void) {
         return;
     ct_self.mailbox->sanitizer_died = CT_MARK_SET;
     ct_counters_save_untraced();
+    /* The leaks may be the host's, and exit would have gone on to write the body's files. */
+    if (ct_self.runtimes->check_for_leaks && ct_self.mailbox->exited == CT_MARK_SET)
+        fcloseall();
 }
 
 /* For a host whose limit kept it low. A descriptor stays valid when the limit goes back below it.

@@ -25,8 +25,4 @@ bool ct_is_the_child(void);
 /* Does nothing without a tracer. */
 void ct_child_ring(ct_bell bell);
 
-/* The C library's sigaction, past any sanitizer's. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
-int __sigaction(int signo, const struct sigaction *action, struct sigaction *old);
-
 #endif

@@ -46,6 +46,26 @@ static void a_sanitizers_report_of_a_signal_is_that_death(void **state) {
     expect(CT_FAIL, "killed by SIGSEGV", store_to_null(), SANITIZERS_HANDLERS, ct_exits(1));
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
+CT_NO_SANITIZE static int descend(int depth) {
+    volatile char frame[256] = {1};
+    return frame[0] ? descend(depth + 1) + frame[0] : depth;
+}
+
+/* cmocka has replaced the sanitizer's handlers by now. */
+static void a_report_of_a_signal_can_be_expected(void **state) {
+    (void)state;
+    skip_unless(build.lsan || build.msan || build.tsan);
+    passes(store_to_null(), ct_sanitizer("SEGV"), ct_killed_by(SIGSEGV));
+    assert_string_equal(ct_result_finding_kind(latest, 0), "SEGV");
+    passes(store_to_null(), ct_sanitizer("on unknown address 0x0+ "));
+    passes(divide_by_zero(), ct_sanitizer("^F.E$"));
+    expect(CT_FAIL, "there was none", store_to_null(), ct_sanitizer("FPE|stack-overflow"));
+    skip_unless(build.asan);
+    passes(descend(0), ct_sanitizer("stack-overflow"));
+    expect(CT_FAIL, "there was none", descend(0), ct_sanitizer("SEGV"));
+}
+
 static void so_it_is_after_an_exec(void **state) {
     (void)state;
     passes(execute_self("commit-fault"), ct_killed_by(SIGSEGV));
@@ -132,6 +152,7 @@ int test_clean(void) {
         cmocka_unit_test(null_store_is_a_real_sigsegv),
         cmocka_unit_test(other_deaths_are_themselves),
         cmocka_unit_test(a_sanitizers_report_of_a_signal_is_that_death),
+        cmocka_unit_test(a_report_of_a_signal_can_be_expected),
         cmocka_unit_test(so_it_is_after_an_exec),
         cmocka_unit_test(faults_are_seen_anywhere),
         cmocka_unit_test(a_users_handler_runs),

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 #include <sys/wait.h>
 
 static void *volatile kept;
@@ -110,6 +111,46 @@ static void a_host_threads_memory_is_no_leak(void **state) {
     pthread_join(holder, NULL);
 }
 
+static atomic_bool is_done;
+
+static void *churn(void *unused) {
+    for (size_t turn = 0; !is_done; turn++) {
+        void *block = malloc(64 + turn * 37 % 1000);
+        __asm__ volatile("" : "+r"(block));
+        usleep(200);
+        free(block);
+    }
+    return unused;
+}
+
+static void nor_is_that_of_a_busy_one(void **state) {
+    (void)state;
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, churn, NULL), 0);
+    for (int i = 0; i < 12; i++)
+        passes(exit(3), ct_exits(3));
+    assert_leaks_show();
+    is_done = true;
+    pthread_join(thread, NULL);
+}
+
+static void write_through_a_buffer(void) {
+    (void)fputs("buffered", fdopen(dup(STDOUT_FILENO), "w"));
+}
+
+static void the_hosts_threads_leave_the_output_alone(void **state) {
+    (void)state;
+    static const char remark[] =
+        "==1==Running thread 2 was not suspended. False leaks are possible.";
+    pthread_t holder = start_holder();
+    passes((fputs(remark, stderr), write_through_a_buffer(), exit(3)), ct_exits(3));
+    assert_string_equal(ct_result_stderr(latest), remark);
+    assert_string_equal(ct_result_stdout(latest), "buffered");
+    passes(leak(24), ct_sanitizer("memory-leak"), ct_stderr("Direct leak"));
+    sem_post(&finish);
+    pthread_join(holder, NULL);
+}
+
 /* Its complement hides the pointer from LeakSanitizer. */
 static volatile uintptr_t hidden[8];
 
@@ -139,6 +180,8 @@ int test_leaks(void) {
         cmocka_unit_test(other_processes_are_checked_too),
         cmocka_unit_test(the_hosts_leaks_excuse_only_themselves),
         cmocka_unit_test(a_host_threads_memory_is_no_leak),
+        cmocka_unit_test(nor_is_that_of_a_busy_one),
+        cmocka_unit_test(the_hosts_threads_leave_the_output_alone),
     };
     return build.lsan ? cmocka_run_group_tests(tests, NULL, NULL) : 0;
 }
