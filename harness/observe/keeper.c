@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "inspect/lineage.h"
 #include "observe/futex.h"
+#include "observe/inherited_leaks.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -80,6 +81,8 @@ static _Noreturn void keep(ct_keeper_news *news, pid_t child, pid_t parent) {
     if (child_is_alive)
         kill(child, SIGKILL);
     kill_descendants();
+    ct_inherited_leaks_answer(news);
+    kill_descendants();
     for (;;)
         syscall(SYS_exit_group, 0);
 }
@@ -98,7 +101,7 @@ static void become_keeper(ct_keeper_news *news, pid_t *parent) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     pid_t keeper = getpid();
-    pid_t child = fork();
+    pid_t child = ct_heap_was_locked_at_fork() ? (errno = EDEADLK, -1) : fork();
     if (child != 0) {
         ct_futex_set(&news->child, child > 0 ? child : -errno);
         keep(news, child, *parent);
@@ -114,7 +117,7 @@ static bool keeper_is_gone(ct_session *session) {
     return !session->keeper;
 }
 
-pid_t ct_keeper_fork(ct_session *session, pid_t *parent) {
+static pid_t fork_once(ct_session *session, pid_t *parent) {
     ct_keeper_news *news = &session->mailbox->keeper;
     pid_t keeper = fork();
     if (keeper == 0)
@@ -130,6 +133,17 @@ pid_t ct_keeper_fork(ct_session *session, pid_t *parent) {
     return child > 0 ? child : -1;
 }
 
+pid_t ct_keeper_fork(ct_session *session, pid_t *parent) {
+    enum { TRIES = 1000 };
+    pid_t child = fork_once(session, parent);
+    for (int i = 1; child < 0 && errno == EDEADLK && i < TRIES; i++) {
+        ct_keeper_dismiss(session);
+        session->mailbox->keeper.child = 0;
+        child = fork_once(session, parent);
+    }
+    return child;
+}
+
 void ct_keeper_poll(ct_session *session) {
     const ct_keeper_news *news = &session->mailbox->keeper;
     if (news->ended == CT_MARK_SET)
@@ -141,6 +155,7 @@ void ct_keeper_poll(ct_session *session) {
 void ct_keeper_dismiss(ct_session *session) {
     if (keeper_is_gone(session))
         return;
+    ct_inherited_leaks_ask(session);
     kill(session->keeper, SIGTERM);
     kill(session->keeper, SIGCONT);
     TEMP_FAILURE_RETRY(waitpid(session->keeper, NULL, 0));

@@ -3,6 +3,7 @@
 #include "inspect/runtimes.h"
 #include "observe/child/sanitizers.h"
 #include "observe/child/start.h"
+#include "observe/inherited_leaks.h"
 #include "observe/keeper.h"
 #include "observe/listener.h"
 #include "observe/obstacle.h"
@@ -99,7 +100,7 @@ static void close_session(ct_session *session) {
 /* A traced child's status always reaches its tracer, but one that we let go of is the host's. */
 static bool needs_keeper(const ct_session *session) {
     struct sigaction action;
-    if (!session->is_traced)
+    if (!session->is_traced || ct_inherited_leaks_may_change())
         return true;
     return ct_linked_runtimes()->check_for_leaks && sigaction(SIGCHLD, NULL, &action) == 0 &&
            (action.sa_handler != SIG_DFL || (action.sa_flags & SA_NOCLDWAIT));
