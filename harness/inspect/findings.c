@@ -21,6 +21,9 @@ static const struct {
     {CT_TOOL_MSAN, "MemorySanitizer"},
     {CT_TOOL_TSAN, "ThreadSanitizer"},
     {CT_TOOL_UBSAN, "UndefinedBehaviorSanitizer"},
+    {CT_TOOL_HWASAN, "HWAddressSanitizer"},
+    {CT_TOOL_RTSAN, "RealtimeSanitizer"},
+    {CT_TOOL_TYSAN, "TypeSanitizer"},
 };
 
 const char *ct_tool_name(ct_tool tool) {
@@ -30,21 +33,29 @@ const char *ct_tool_name(ct_tool tool) {
     return "a sanitizer";
 }
 
+const char *ct_finding_tool_name(const ct_finding *finding) {
+    return finding->tool == CT_TOOL_OTHER ? finding->other_tool : ct_tool_name(finding->tool);
+}
+
 static const char *after(const char *text, const char *marker) {
     const char *found = strstr(text, marker);
     return found ? found + strlen(marker) : NULL;
 }
 
-/* Reads "AddressSanitizer: ", and returns what follows, or NULL. */
-static const char *after_tool(const char *text, ct_tool *tool) {
-    for (size_t i = 0; text && i < CT_COUNT(tools); i++) {
-        size_t length = strlen(tools[i].name);
-        if (strncmp(text, tools[i].name, length) == 0 && strncmp(text + length, ": ", 2) == 0) {
-            *tool = tools[i].tool;
-            return text + length + 2;
-        }
-    }
-    return NULL;
+/* Reads "AddressSanitizer: ", or any other such name, and returns what follows, or NULL. */
+static const char *after_tool(const char *text, ct_finding *finding) {
+    const char *rest = text ? after(text, "Sanitizer: ") : NULL;
+    size_t size = 0;
+    while (rest && isalnum((unsigned char)text[size]))
+        size++;
+    if (!rest || text + size + strlen(": ") != rest)
+        return NULL;
+    COPY(finding->other_tool, text, size);
+    finding->tool = CT_TOOL_OTHER;
+    for (size_t i = 0; i < CT_COUNT(tools); i++)
+        if (strcmp(finding->other_tool, tools[i].name) == 0)
+            finding->tool = tools[i].tool;
+    return rest;
 }
 
 /* TSan's kinds are phrases, such as "thread leak (pid=7)"; the others' are single words. */
@@ -104,7 +115,7 @@ static int process_in(const char *line) {
     return digits ? (int)strtol(digits, NULL, 10) : 0;
 }
 
-static bool parse_headline(const char *line, ct_finding *finding) {
+static bool parse_headline(const char *line, bool is_first, ct_finding *finding) {
     if (parse_breakdown(line, finding))
         return true;
     const char *headline = after(line, ": runtime error: ");
@@ -122,8 +133,11 @@ static bool parse_headline(const char *line, ct_finding *finding) {
         COPY(finding->kind, UNNAMED_UB, strlen(UNNAMED_UB));
         return true;
     }
-    headline = after_tool(after(line, "ERROR: "), &finding->tool);
-    headline = headline ? headline : after_tool(after(line, "WARNING: "), &finding->tool);
+    headline = after_tool(after(line, "ERROR: "), finding);
+    headline = headline ? headline : after_tool(after(line, "WARNING: "), finding);
+    /* A report may begin in a way that is not known here. */
+    if (!headline && is_first)
+        headline = after_tool(after(line, "SUMMARY: "), finding);
     if (!headline || strncmp(headline, "memory layout", strlen("memory layout")) == 0)
         return false;
     COPY(finding->headline, headline, strlen(headline));
@@ -237,7 +251,7 @@ static bool read_line(ct_finding_reader *reader, ct_findings *findings) {
     const char *line = reader->line;
     ct_finding found = {.in_setup = reader->in_setup};
     ct_finding *open = reader->open ? &findings->items[reader->open - 1] : NULL;
-    const char *summary = after_tool(after(line, "SUMMARY: "), &found.tool);
+    const char *summary = after_tool(after(line, "SUMMARY: "), &(ct_finding){0});
     const char *indented = line + strspn(line, " ");
     if (open && strcmp(open->kind, CT_KIND_LEAK) == 0)
         tally_leaks(reader, indented, open);
@@ -245,7 +259,7 @@ static bool read_line(ct_finding_reader *reader, ct_findings *findings) {
         read_summary(reader, summary, open);
     } else if (open && !reader->is_located && *indented == '#') {
         read_frame(reader, indented + 1, open);
-    } else if (!summary && parse_headline(line, &found)) {
+    } else if (parse_headline(line, findings->count == 0, &found)) {
         reader->open = 0;
         if (!is_worth_keeping(findings, &found))
             return true;

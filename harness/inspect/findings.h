@@ -13,6 +13,10 @@ typedef enum {
     CT_TOOL_MSAN = 4,
     CT_TOOL_TSAN = 8,
     CT_TOOL_UBSAN = 16,
+    CT_TOOL_HWASAN = 32,
+    CT_TOOL_RTSAN = 64,
+    CT_TOOL_TYSAN = 128,
+    CT_TOOL_OTHER = 256,
 } ct_tool;
 
 #define CT_KIND_LEAK "memory-leak"
@@ -28,7 +32,8 @@ typedef struct {
 } ct_leaks;
 
 typedef struct {
-    ct_tool tool; /* 0 if not known */
+    ct_tool tool;        /* 0 if not known */
+    char other_tool[48]; /* the name of a CT_TOOL_OTHER */
     char kind[64];
     char headline[192];
     char location[256];
@@ -70,5 +75,6 @@ uintptr_t ct_finding_pc(const ct_finding *finding);
 
 /* "AddressSanitizer", ... */
 const char *ct_tool_name(ct_tool tool);
+const char *ct_finding_tool_name(const ct_finding *finding);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <signal.h>
 
+enum { ALLOCATORS = CT_TOOL_ASAN | CT_TOOL_LSAN | CT_TOOL_MSAN | CT_TOOL_TSAN | CT_TOOL_HWASAN };
+
 const ct_kind ct_kinds[] = {
     {"heap-buffer-overflow", CT_TOOL_ASAN, NULL},
     {"stack-buffer-overflow", CT_TOOL_ASAN, NULL},
@@ -19,14 +21,19 @@ const ct_kind ct_kinds[] = {
     {"new-delete-type-mismatch", CT_TOOL_ASAN, NULL},
     {"double-free", CT_TOOL_ASAN, "attempting double-free"},
     {"bad-free", CT_TOOL_ASAN, "attempting free on address"},
-    {"allocation-size-too-big", CT_TOOL_ASAN | CT_TOOL_LSAN | CT_TOOL_MSAN | CT_TOOL_TSAN,
-     "requested allocation size"},
-    {"out-of-memory", CT_TOOL_ASAN | CT_TOOL_LSAN | CT_TOOL_MSAN | CT_TOOL_TSAN, "out of memory"},
+    {"allocation-size-too-big", ALLOCATORS, "requested allocation size"},
+    {"out-of-memory", ALLOCATORS, "out of memory"},
     {CT_KIND_LEAK, CT_TOOL_LSAN, "detected memory leaks"},
     {"use-of-uninitialized-value", CT_TOOL_MSAN, NULL},
     {"data-race", CT_TOOL_TSAN, "data race"},
     {"lock-order-inversion", CT_TOOL_TSAN, NULL},
     {"thread-leak", CT_TOOL_TSAN, NULL},
+    {"tag-mismatch", CT_TOOL_HWASAN, NULL},
+    {"invalid-free", CT_TOOL_HWASAN, NULL},
+    {"allocation-tail-overwritten", CT_TOOL_HWASAN, NULL},
+    {"unsafe-library-call", CT_TOOL_RTSAN, NULL},
+    {"blocking-call", CT_TOOL_RTSAN, NULL},
+    {"type-aliasing-violation", CT_TOOL_TYSAN, NULL},
     /* UBSan's are named as the -fsanitize= option that turns each on. */
     {"unsigned-integer-overflow", CT_TOOL_UBSAN, "unsigned integer overflow"},
     {"signed-integer-overflow", CT_TOOL_UBSAN, "signed integer overflow"},

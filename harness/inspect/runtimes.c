@@ -1,6 +1,7 @@
 #include "inspect/runtimes.h"
 
 #include "base/text.h"
+#include "inspect/address_map.h"
 #include "inspect/findings.h"
 #include "inspect/instruction.h"
 #include "inspect/signals.h"
@@ -8,6 +9,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
+#include <unistd.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 #define MAYBE __attribute__((weak))
@@ -18,6 +20,9 @@ MAYBE void __asan_set_error_report_callback(void (*callback)(const char *));
 MAYBE void __lsan_register_root_region(const void *start, size_t size);
 MAYBE int __lsan_do_recoverable_leak_check(void);
 MAYBE void __msan_init(void);
+MAYBE void __hwasan_init(void);
+MAYBE void __rtsan_init(void);
+MAYBE void __tysan_init(void);
 MAYBE void __tsan_acquire(void *address);
 MAYBE void __tsan_on_report(void);
 MAYBE void __ubsan_on_report(void);
@@ -108,6 +113,16 @@ static uintptr_t if_empty(void (*hook)(void)) {
     return code && ct_instruction_only_returns((const uint8_t *)code) ? code : 0;
 }
 
+/* Private memory has no name in the map. */
+static bool heap_is_shared(void) {
+    ct_text map = {0};
+    ct_mapping heap;
+    bool is_shared = ct_address_map_read(&map, getpid()) == 0 &&
+                     ct_address_map_find(&map, (uintptr_t)map.data, &heap) && heap.path[0] == '/';
+    ct_text_free(&map);
+    return is_shared;
+}
+
 static void look_up(void) {
     linked.set_asan_report_callback = __asan_set_error_report_callback;
     linked.add_leak_root = __lsan_register_root_region;
@@ -120,6 +135,11 @@ static void look_up(void) {
                    (__msan_init ? CT_TOOL_MSAN : 0U) | (__tsan_acquire ? CT_TOOL_TSAN : 0U) |
                    (__ubsan_get_current_report_data ? CT_TOOL_UBSAN : 0U) |
                    (__ubsan_handle_add_overflow_minimal ? CT_TOOL_UBSAN : 0U);
+    linked.tools |= (__hwasan_init ? CT_TOOL_HWASAN : 0U) | (__rtsan_init ? CT_TOOL_RTSAN : 0U) |
+                    (__tysan_init ? CT_TOOL_TYSAN : 0U);
+    if (!linked.tools && __sanitizer_set_report_fd)
+        linked.tools = CT_TOOL_OTHER;
+    linked.shares_heap_with_children = __hwasan_init && heap_is_shared();
     add_sanitizer(
         (ct_sanitizer_runtime){__sanitizer_set_report_fd, __sanitizer_set_death_callback});
     const char *ubsan_path = NULL;

@@ -28,7 +28,8 @@ typedef struct {
     uintptr_t empty_ubsan_hook;
     uintptr_t empty_tsan_hook;
     bool under_valgrind;
-    bool asan_always_halts; /* with a status other than 0, after its first report */
+    bool shares_heap_with_children; /* as HWASan does in its aliasing mode */
+    bool asan_always_halts;         /* with a status other than 0, after its first report */
 } ct_runtimes;
 
 /* The first call looks them up, and must not be made in a child. */

@@ -118,9 +118,9 @@ void ct_describe_end(ct_text *text, const ct_observation *seen, ct_end end) {
 }
 
 void ct_describe_finding(ct_text *text, const ct_finding *finding) {
-    ct_text_add(text, "%s reported ", ct_tool_name(finding->tool));
+    ct_text_add(text, "%s reported ", ct_finding_tool_name(finding));
     add_name(text, finding->kind);
-    if (finding->tool == CT_TOOL_UBSAN || !finding->tool) {
+    if ((finding->tool & (CT_TOOL_UBSAN | CT_TOOL_OTHER)) || !finding->tool) {
         ct_text_add(text, " (");
         add_name(text, finding->headline);
         ct_text_add(text, ")");

@@ -142,7 +142,7 @@ static const ct_finding *finding_of(const ct_result *result, size_t index) {
 
 const char *ct_result_finding_tool(const ct_result *result, size_t index) {
     const ct_finding *finding = finding_of(result, index);
-    return finding ? ct_tool_name(finding->tool) : NULL;
+    return finding ? hand_over_string(ct_finding_tool_name(finding)) : NULL;
 }
 
 const char *ct_result_finding_kind(const ct_result *result, size_t index) {

@@ -70,6 +70,11 @@ static bool fork_and_judge(ct_result *result, ct_clauses clauses) {
         (!ct_linked_runtimes()->tools &&
          ct_judge_missing_sanitizer(clauses, 0, &result->judgement)))
         return false;
+    if (ct_linked_runtimes()->shares_heap_with_children) {
+        ct_decide(&result->judgement, CT_SKIP,
+                  "in HWASan's aliasing mode, a forked child would share the host's heap");
+        return false;
+    }
     const ct_plan plan = plan_for(&clauses);
     ct_pattern_limit(plan.timeout_ms, NULL);
     if (ct_observe_fork(&plan, &result->seen))

@@ -1,4 +1,4 @@
-/* The findings reader, on reports that gcc 12's and clang 14's runtimes wrote. */
+/* The findings reader, on reports that gcc 12's, clang 14's and clang 23's runtimes wrote. */
 #include "base/msan.h"
 #include "inspect/findings.h"
 #include "support/scratch.h"
@@ -24,13 +24,14 @@ static void assert_reads(const char *text, size_t piece, const char *expected) {
     char seen[1024] = "";
     CT_EACH (finding, &findings)
         (void)snprintf(seen + strlen(seen), sizeof seen - strlen(seen), "%s %s %s\n",
-                       ct_tool_name(finding->tool), finding->kind, finding->location);
+                       ct_finding_tool_name(finding), finding->kind, finding->location);
     assert_string_equal(seen, expected);
     free(findings.items);
 }
 
 #define ASAN "AddressSanitizer "
 #define UBSAN "UndefinedBehaviorSanitizer "
+#define TYSAN "TypeSanitizer type-aliasing-violation commit /src/ty.c:2:43\n"
 #define BOTH_UBSAN                                                                                 \
     UBSAN "signed-integer-overflow bug.c:13:31\n" UBSAN "divide-by-zero bug.c:13:42\n"
 
@@ -51,6 +52,12 @@ static void real_reports_in_pieces_of_any_size(void **state) {
         {REPORTS "clang-msan.txt",
          "MemorySanitizer use-of-uninitialized-value commit /src/bug.c:14:9\n"},
         {REPORTS "clang-ubsan.txt", BOTH_UBSAN UBSAN "FPE commit /src/bug.c:13:42\n"},
+        {REPORTS "clang-type.txt", TYSAN TYSAN},
+        {REPORTS "clang-realtime.txt",
+         "RealtimeSanitizer unsafe-library-call commit /src/rt.c:3:51\n"},
+        {REPORTS "clang-hwasan.txt", "HWAddressSanitizer tag-mismatch commit /src/hw.c:2:66\n"},
+        {REPORTS "clang-numerical.txt",
+         "NumericalStabilitySanitizer inconsistent commit /src/ns.c:2:51\n"},
     };
     for (size_t i = 0; i < CT_COUNT(reports); i++) {
         char *text = read_file(reports[i].path);
@@ -106,6 +113,14 @@ static void notices_are_no_findings_but_breakdowns_are(void **state) {
                  "a sanitizer unknown \n");
 }
 
+static void a_report_of_an_unknown_kind_is_a_finding(void **state) {
+    (void)state;
+    assert_reads("==1==ERROR: AddressSanitizer: new-kind on address 0x1\n", 1, ASAN "new-kind \n");
+    assert_reads("==1==ERROR: NextSanitizer: new-kind\n", 1, "NextSanitizer new-kind \n");
+    assert_reads("Oops\nSUMMARY: NextSanitizer: new-kind a.c:1\n", 1, "NextSanitizer new-kind \n");
+    assert_reads("ERROR: no input for the HtmlSanitizer: giving up\n", 1, "");
+}
+
 static void repeats_do_not_crowd_out_a_new_kind(void **state) {
     (void)state;
     static char text[65536];
@@ -149,6 +164,7 @@ int main(void) {
         cmocka_unit_test(a_headline_is_found_wherever_a_flood_is_cut),
         cmocka_unit_test(a_programs_unfinished_line_hides_nothing),
         cmocka_unit_test(notices_are_no_findings_but_breakdowns_are),
+        cmocka_unit_test(a_report_of_an_unknown_kind_is_a_finding),
         cmocka_unit_test(repeats_do_not_crowd_out_a_new_kind),
         cmocka_unit_test(leaks_are_compared_stack_by_stack),
     };

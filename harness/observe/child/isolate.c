@@ -29,7 +29,9 @@ void ct_isolate_signals(int extra_signal, bool for_sanitizers) {
     for (size_t i = 0; i < CT_FAULT_SIGNAL_COUNT; i++) {
         int signo = ct_fault_signals[i];
         restore_default(signo);
-        if (for_sanitizers && ct_sanitizer_action(signo))
+        /* HWASan's checks report through a trap. */
+        bool is_needed = signo == SIGTRAP && (ct_self.runtimes->tools & CT_TOOL_HWASAN);
+        if ((for_sanitizers || is_needed) && ct_sanitizer_action(signo))
             __sigaction(signo, ct_sanitizer_action(signo), NULL);
     }
     if (extra_signal)
