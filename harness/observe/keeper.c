@@ -156,8 +156,9 @@ void ct_keeper_dismiss(ct_session *session) {
     if (keeper_is_gone(session))
         return;
     ct_inherited_leaks_ask(session);
-    kill(session->keeper, SIGTERM);
+    /* In this order, or it could cancel the stop with which the keeper's leak check begins. */
     kill(session->keeper, SIGCONT);
+    kill(session->keeper, SIGTERM);
     TEMP_FAILURE_RETRY(waitpid(session->keeper, NULL, 0));
     session->keeper = 0;
 }
