@@ -19,6 +19,9 @@ typedef enum {
     CT_TOOL_OTHER = 256,
 } ct_tool;
 
+/* Begins the name of a log file that cannot be opened, so a runtime quotes it before a report. */
+#define CT_NO_REPORT_FILE "(no file for a sanitizer's report after vfork or clone)"
+
 #define CT_KIND_LEAK "memory-leak"
 #define CT_KIND_UNKNOWN "unknown"
 

@@ -5,6 +5,7 @@
 #include "inspect/findings.h"
 #include "inspect/instruction.h"
 #include "inspect/signals.h"
+#include "inspect/ubsan_locations.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -14,6 +15,7 @@
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 #define MAYBE __attribute__((weak))
 MAYBE void __sanitizer_set_report_fd(void *descriptor);
+MAYBE void __sanitizer_set_report_path(const char *prefix);
 MAYBE void __sanitizer_set_death_callback(void (*callback)(void));
 MAYBE size_t __sanitizer_get_current_allocated_bytes(void);
 MAYBE void __asan_set_error_report_callback(void (*callback)(const char *));
@@ -95,7 +97,8 @@ static void add_shared_ubsan(const char *path) {
         return;
     start_ubsan(library);
     add_sanitizer((ct_sanitizer_runtime){dlsym(library, "__sanitizer_set_report_fd"),
-                                         dlsym(library, "__sanitizer_set_death_callback")});
+                                         dlsym(library, "__sanitizer_set_death_callback"),
+                                         dlsym(library, "__sanitizer_set_report_path")});
     linked.tools |= CT_TOOL_UBSAN;
     has_shared_ubsan = true;
 }
@@ -140,8 +143,8 @@ static void look_up(void) {
     if (!linked.tools && __sanitizer_set_report_fd)
         linked.tools = CT_TOOL_OTHER;
     linked.shares_heap_with_children = __hwasan_init && heap_is_shared();
-    add_sanitizer(
-        (ct_sanitizer_runtime){__sanitizer_set_report_fd, __sanitizer_set_death_callback});
+    add_sanitizer((ct_sanitizer_runtime){__sanitizer_set_report_fd, __sanitizer_set_death_callback,
+                                         __sanitizer_set_report_path});
     const char *ubsan_path = NULL;
     dl_iterate_phdr(look_at_module, &ubsan_path);
     if (ubsan_path)
@@ -165,6 +168,8 @@ static int count_module(struct dl_phdr_info *module, size_t size, void *argument
 ct_modules ct_loaded_modules(void) {
     ct_modules modules = {0};
     dl_iterate_phdr(count_module, &modules);
+    if (modules.has_ubsan || (ct_linked_runtimes()->tools & CT_TOOL_UBSAN))
+        modules.has_ubsan_marks = ct_ubsan_marked_locations(getpid(), false) > 0;
     return modules;
 }
 

@@ -11,6 +11,7 @@
 typedef struct {
     void (*set_report_fd)(void *descriptor);
     void (*set_death_callback)(void (*callback)(void));
+    void (*set_report_path)(const char *prefix);
 } ct_sanitizer_runtime;
 
 typedef struct {
@@ -49,6 +50,7 @@ int __sigaction(int signo, const struct sigaction *action, struct sigaction *old
 typedef struct {
     size_t count;
     bool has_ubsan;
+    bool has_ubsan_marks; /* of locations that it has reported */
 } ct_modules;
 
 ct_modules ct_loaded_modules(void);

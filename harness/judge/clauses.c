@@ -149,6 +149,7 @@ static void decide(const ct_evidence *evidence, ct_judgement *judgement) {
     if (!ct_judge_start(seen, judgement) && !judge_escape(seen, judgement) &&
         !judge_unexpected_finding(evidence, judgement) && !ct_judge_progress(seen, judgement))
         judge_claims(evidence, judgement);
+    ct_judge_missed_findings(seen, judgement);
 }
 
 static ct_evidence evidence_of(const ct_observation *seen, ct_clauses clauses) {

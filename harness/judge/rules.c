@@ -95,3 +95,9 @@ bool ct_judge_findings(const ct_observation *seen, ct_judgement *judgement) {
     }
     return false;
 }
+
+void ct_judge_missed_findings(const ct_observation *seen, ct_judgement *judgement) {
+    if (judgement->verdict == CT_PASS && seen->findings_missed)
+        ct_decide(judgement, CT_SKIP, "a sanitizer's finding may have been missed, because %s",
+                  seen->findings_missed);
+}

@@ -15,4 +15,7 @@ bool ct_judge_progress(const ct_observation *seen, ct_judgement *judgement);
 bool ct_judge_findings(const ct_observation *seen, ct_judgement *judgement);
 void ct_fail_by_finding(const ct_finding *finding, ct_judgement *judgement);
 
+/* Turns a pass into a skip, if a finding may have been missed. Call it last. */
+void ct_judge_missed_findings(const ct_observation *seen, ct_judgement *judgement);
+
 #endif

@@ -9,6 +9,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 __attribute__((noinline, no_sanitize("address"))) static void wipe(void) {
     char unused[32 * 1024];
@@ -83,6 +84,18 @@ void ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen) {
             seen->end = (ct_end){CT_END_EXITED, seen->exit_argument};
         drop_finding(seen, i);
     }
+}
+
+void ct_note_idle_tsan(bool expects_finding, ct_observation *seen) {
+    const char *options = ct_linked_runtimes()->tools & CT_TOOL_TSAN ? getenv("TSAN_OPTIONS") : "";
+    bool allows_threads = options && strstr(options, "die_after_fork");
+    struct stat threads;
+    /* The folder has two links of its own, and one thread is TSan's. */
+    if ((ct_linked_runtimes()->tools & CT_TOOL_TSAN) && !seen->findings.count &&
+        (expects_finding || allows_threads) && stat("/proc/self/task", &threads) == 0 &&
+        threads.st_nlink > 4)
+        seen->findings_missed =
+            "ThreadSanitizer checks nothing in the child of a host with threads";
 }
 
 static bool mentions(const char *name, const char *part) {

@@ -49,6 +49,7 @@ static void conclude(ct_result *result, ct_clauses clauses, const ct_plan *plan)
     ct_judgement *judgement = &result->judgement;
     result->lists_signal_reports = plan->keep_sanitizer_handlers;
     ct_discount_inherited_leaks(plan, seen);
+    ct_note_idle_tsan(ct_clauses_find(clauses, CT_CLAUSE_SANITIZER), seen);
     ct_claims_judge(clauses, seen, false, judgement);
     if (judgement->verdict == CT_FAIL && seen->findings.count == 0 &&
         seen->end.how != CT_END_ESCAPED)

@@ -128,7 +128,8 @@ typedef struct {
     ct_output out;
     ct_output err;
     ct_findings findings;
-    ct_leaks inherited_leaks; /* those of a host with threads, if the child reported any leak */
+    const char *findings_missed; /* why some may not have been seen, or NULL */
+    ct_leaks inherited_leaks;    /* those of a host with threads, if the child reported any leak */
     CT_ARRAY(ct_action_change) actions; /* during set-up, if the plan asks for them */
     bool is_program;
     bool ready_symbol_exists;

@@ -1,5 +1,5 @@
 /* The last of an observation: what the pipes and the mailbox hold once the child is gone. */
-#include "observe/session.h"
+#include "observe/blind_spots.h"
 
 #include <errno.h>
 
@@ -30,7 +30,10 @@ static void add_unread_finding(ct_observation *seen, const char *what) {
 
 static bool may_have_reported_on_stderr(const ct_session *session) {
     const ct_mailbox *mailbox = session->mailbox;
+    const ct_text *err = &session->seen->err.text;
     return mailbox->reports_on_stderr == CT_MARK_SET ||
+           (!session->is_traced && mailbox->keeper.orphan_ran_a_program == CT_MARK_SET) ||
+           (session->capture.unconfirmed.count && strstr(ct_text_string(err), CT_NO_REPORT_FILE)) ||
            (!session->is_traced && mailbox->keeper.ran_others == CT_MARK_SET &&
             mailbox->waited_for_none != CT_MARK_SET);
 }
@@ -63,9 +66,11 @@ void ct_session_collect(ct_session *session) {
         ct_observation_fail(seen, seen->note.obstacle, 0);
     memcpy(seen->remark, mailbox->remark, strnlen(mailbox->remark, sizeof seen->remark - 1));
 
+    seen->findings_missed = ct_blind_spot(session);
     see_through_signal_report(seen);
     if (mailbox->report_was_lost == CT_MARK_SET)
-        add_unread_finding(seen, "its report was lost, because its descriptor had been closed");
+        add_unread_finding(seen,
+                           "its report was lost, with a closed descriptor or after vfork or clone");
     else if (sanitizer_died && seen->findings.count == 0)
         add_unread_finding(seen, "it ended the child with no report that could be read");
 }

@@ -39,6 +39,7 @@ typedef struct {
     atomic_int ended;
     int status;
     int ran_others; /* the child executed a program, or waited for a process that may have */
+    int orphan_ran_a_program;
     unsigned leak_check_seconds; /* from the parent: it wants `leaks`, within this time */
     ct_leaks leaks;
 } ct_keeper_news;
@@ -51,7 +52,11 @@ typedef struct {
     atomic_int sanitizer_died;
     atomic_int report_was_lost;
     atomic_int reports_on_stderr; /* some sanitizer could not be redirected */
-    atomic_int exited;            /* through exit, and not _exit */
+    atomic_int reports_descriptor;
+    atomic_int pipe_was_closed;
+    atomic_int stderr_was_replaced;
+    atomic_int ubsan_marks; /* counted once the pipe was closed */
+    atomic_int exited;      /* through exit, and not _exit */
     int exit_status;
     int waited_for_none;       /* until the leak check, which has a process of its own */
     atomic_int displaced;      /* a handler of the recorder's has been replaced */

@@ -13,6 +13,9 @@
 #define STRAY " \"$0\"/tests/sanitizers/stray.c "
 #define SURVIVOR " \"$0\"/tests/sanitizers/survivor.c "
 
+#define HEARD "^unexpected finding: UndefinedBehaviorSanitizer"
+#define MISSED "may have been missed, because this UBSan is heard only on stderr"
+
 static const char *compiler;
 
 static void compile(const char *flags, const char *rest) {
@@ -59,14 +62,14 @@ static void msan(void **state) {
     try_build("-fsanitize=memory");
 }
 
-static void assert_stray_is_heard(const char *library) {
+static void assert_stray_gets(const char *library, const char *variable, const char *reason) {
     static const char *const observers[] = {"CRASHTEST_OBSERVER=tracer",
                                             "CRASHTEST_OBSERVER=recorder"};
     for (size_t i = 0; i < 2; i++) {
-        process run = process_run(
-            (launch){.argv = WORDS("./stray", library), .environment = WORDS(observers[i])});
+        process run = process_run((launch){.argv = WORDS("./stray", library),
+                                           .environment = WORDS(observers[i], variable)});
         assert_exit(&run, 0);
-        assert_matches(run.out, "^unexpected finding: UndefinedBehaviorSanitizer");
+        assert_matches(run.out, reason);
         process_free(&run);
     }
 }
@@ -76,7 +79,8 @@ static void a_ubsan_that_cannot_be_redirected(void **state) {
     compile(is_gcc() ? "-fsanitize=undefined -static-libubsan"
                      : "-fsanitize=undefined -fsanitize-minimal-runtime",
             "-o stray" STRAY WITH_LIBRARY);
-    assert_stray_is_heard(NULL);
+    assert_stray_gets(NULL, NULL, HEARD);
+    assert_stray_gets(NULL, "STRAY_CLOSES_STDERR=1", MISSED);
 }
 
 static void a_ubsan_that_the_child_loads(void **state) {
@@ -85,7 +89,9 @@ static void a_ubsan_that_the_child_loads(void **state) {
         skip();
     compile("-fsanitize=undefined -shared -fPIC", "-o late.so" STRAY);
     compile("", "-o stray" STRAY WITH_LIBRARY);
-    assert_stray_is_heard("./late.so");
+    assert_stray_gets("./late.so", NULL, HEARD);
+    assert_stray_gets(NULL, "STRAY_LOADS=./late.so", HEARD);
+    assert_stray_gets("./late.so", "STRAY_CLOSES_STDERR=1", MISSED);
 }
 
 static void assert_survivor_gets(const char *options, int verdict, const char *reason) {

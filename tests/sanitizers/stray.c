@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void overflow_and_abort(void);
 
@@ -24,6 +25,10 @@ static void load(void *library) {
 
 static void body(void *unused) {
     (void)unused;
+    if (getenv("STRAY_CLOSES_STDERR"))
+        close(STDERR_FILENO);
+    if (getenv("STRAY_LOADS"))
+        load(getenv("STRAY_LOADS"));
     bug();
 }
 

@@ -1,11 +1,13 @@
 #include "observe/child/sanitizers.h"
 
 #include "base/msan.h"
+#include "inspect/ubsan_locations.h"
 #include "observe/child/counters.h"
 #include "observe/child/self.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -15,7 +17,8 @@
 
 static struct {
     int descriptor;
-    ino_t pipe;
+    ino_t pipe, stderr_pipe;
+    long process;  /* the one that the runtimes will write to the pipe for */
     char path[48]; /* the parent's end, to open again after the body has closed ours */
     size_t allocated_at_ready;
 } reports;
@@ -23,6 +26,9 @@ static struct {
 /* Also after each fork, where a runtime would take the new process id as its cue to open a file. */
 static void point_runtimes_at_pipe(void) {
     const ct_runtimes *runtimes = ct_self.runtimes;
+    reports.process = syscall(SYS_getpid);
+    if (ct_is_the_child())
+        ct_self.mailbox->reports_descriptor = reports.descriptor;
     for (size_t i = 0; i < runtimes->sanitizer_count; i++)
         runtimes->sanitizers[i].set_report_fd((void *)(intptr_t)reports.descriptor);
 }
@@ -34,7 +40,10 @@ static ino_t inode_of(int descriptor) {
 }
 
 static bool has_pipe(void) {
-    return inode_of(reports.descriptor) == reports.pipe;
+    if (inode_of(reports.descriptor) == reports.pipe)
+        return true;
+    ct_self.mailbox->pipe_was_closed = CT_MARK_SET;
+    return false;
 }
 
 /* It fails after a change of user or root, or with no descriptor to spare. */
@@ -89,6 +98,8 @@ void ct_sanitizers_after_report(void) {
 
 static void on_sanitizer_death(void) {
     ct_sanitizers_after_report();
+    if (syscall(SYS_getpid) != reports.process)
+        note_lost_report();
     if (!ct_is_the_child())
         return;
     ct_self.mailbox->sanitizer_died = CT_MARK_SET;
@@ -148,14 +159,43 @@ static void look_for_unredirected_ubsan(void) {
     ct_msan_leave_harness();
 }
 
+/* The parent does the same for a child that faults or calls _exit. */
+static void look_for_blind_spots(void) {
+    look_for_unredirected_ubsan();
+    ct_mailbox *mailbox = ct_self.mailbox;
+    if (mailbox->reports_on_stderr && reports.stderr_pipe &&
+        inode_of(STDERR_FILENO) != reports.stderr_pipe)
+        mailbox->stderr_was_replaced = CT_MARK_SET;
+    ct_msan_enter_harness();
+    if (ct_self.runtimes->sanitizer_count && !has_pipe() &&
+        (ct_self.runtimes->tools & CT_TOOL_UBSAN))
+        mailbox->ubsan_marks = ct_ubsan_marked_locations(getpid(), false);
+    ct_msan_leave_harness();
+}
+
+/* After vfork or a bare clone, a runtime opens a file of its own to report in. With too long a name
+ * for that it dies instead, and its death callback tells us. */
+static void forbid_report_files(void) {
+    char name[NAME_MAX + 2];
+    (void)snprintf(name, sizeof name, "%-*s", NAME_MAX + 1, CT_NO_REPORT_FILE);
+    for (size_t i = 0; i < ct_self.runtimes->sanitizer_count; i++)
+        if (ct_self.runtimes->sanitizers[i].set_report_path)
+            ct_self.runtimes->sanitizers[i].set_report_path(name);
+}
+
 void ct_sanitizers_redirect(const ct_capture *capture, pid_t pipe_owner) {
     const ct_runtimes *runtimes = ct_self.runtimes;
+    if (ct_self.modules_at_fork.has_ubsan_marks)
+        ct_ubsan_marked_locations(getpid(), true);
+    if (runtimes->tools || ct_self.modules_at_fork.has_ubsan)
+        reports.stderr_pipe = inode_of(STDERR_FILENO);
     if (runtimes->sanitizer_count == 0)
         return;
     int write_end = capture->write_ends[CT_CAPTURE_REPORTS];
     reports.descriptor = move_out_of_reach(write_end);
     reports.pipe = inode_of(reports.descriptor);
     (void)snprintf(reports.path, sizeof reports.path, "/proc/%d/fd/%d", pipe_owner, write_end);
+    forbid_report_files();
     point_runtimes_at_pipe();
     pthread_atfork(NULL, NULL, point_runtimes_at_pipe);
     for (size_t i = 0; i < runtimes->sanitizer_count; i++)
@@ -181,7 +221,7 @@ void ct_sanitizers_ready(void) {
 }
 
 void ct_sanitizers_after_return(void) {
-    look_for_unredirected_ubsan();
+    look_for_blind_spots();
     if (!ct_self.runtimes->check_for_leaks || ct_self.leak_check == CT_LEAKS_ONLY_AT_EXIT)
         return;
     /* The check takes many times as long as the rest of a run. LSan alone counts no bytes. */
@@ -194,7 +234,7 @@ void ct_sanitizers_after_return(void) {
 }
 
 void ct_sanitizers_before_exit(void) {
-    look_for_unredirected_ubsan();
+    look_for_blind_spots();
     if (ct_self.runtimes->sanitizer_count == 0)
         return;
     restore_pipe();

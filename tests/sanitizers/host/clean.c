@@ -85,9 +85,13 @@ static void fault_on_a_thread(void) {
 static void faults_are_seen_anywhere(void **state) {
     (void)state;
     passes(fault_on_a_thread(), ct_address(NULL), ct_killed_by(SIGSEGV));
-    passes((closefrom(0), store_to_null()), ct_address(NULL), ct_killed_by(SIGSEGV));
-    passes(closefrom(0), ct_returns());
-    passes((closefrom(0), exit(3)), ct_exits(3));
+    bool is_blind = build.tsan && build.is_recorded;
+    ct_verdict verdict = is_blind ? CT_SKIP : CT_PASS;
+    const char *reason = is_blind ? "closed the descriptor" : "";
+    expect(verdict, reason, (closefrom(0), store_to_null()), ct_address(NULL),
+           ct_killed_by(SIGSEGV));
+    expect(verdict, reason, closefrom(0), ct_returns());
+    expect(verdict, reason, (closefrom(0), exit(3)), ct_exits(3));
 }
 
 static void say_and_exit(int signo) {

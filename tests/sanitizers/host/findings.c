@@ -3,7 +3,9 @@
 #include "host.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 static bug bugs[BUG_LIMIT];
@@ -112,8 +114,12 @@ static bool is_by(const bug *each, const char *tool) {
 static void a_finding_needs_no_descriptor(void **state) {
     (void)state;
     EACH_BUG(each) {
-        if (!each->is_fatal && build.is_recorded)
+        if (!each->is_fatal && build.is_recorded) {
+            expect(CT_SKIP, "closed the descriptor", (closefrom(0), each->commit(), abort()),
+                   ct_dies());
+            expect(CT_SKIP, "closed the descriptor", (closefrom(0), each->commit()), ct_returns());
             continue;
+        }
         expect(CT_FAIL, "^unexpected finding", (closefrom(0), each->commit(), abort()), ct_dies());
         if (is_by(each, "Address") || (is_by(each, "Undefined") && !build.is_recorded))
             assert_found(each);
@@ -157,6 +163,15 @@ static void undefined_behaviour_after_vfork_counts(void **state) {
     }
 }
 
+static void so_does_any_report_after_a_bare_clone(void **state) {
+    (void)state;
+    skip_unless(build.asan || build.ubsan);
+    expect(CT_FAIL, "^unexpected finding",
+           syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) ? (void)wait(NULL)
+                                                   : (bugs[0].commit(), _exit(0)),
+           ct_returns());
+}
+
 static void in_another_process(void (*action)(void)) {
     pid_t other = fork();
     if (other == 0) {
@@ -183,6 +198,52 @@ static void a_finding_after_an_exec_counts(void **state) {
     fails_by(&bugs[0], execute_bug(), ct_dies());
     fails_by(&bugs[0], in_another_process(execute_bug), ct_returns());
     passes(execute_bug(), ct_sanitizer(bugs[0].kind));
+}
+
+static void start_and_never_reap(void) {
+    pid_t other = fork();
+    if (other == 0)
+        execute_bug();
+    waitid(P_PID, (id_t)other, &(siginfo_t){0}, WEXITED | WNOWAIT);
+}
+
+static void a_program_hides_no_finding(void **state) {
+    (void)state;
+    skip_unless(bug_count > 0);
+    fails_by(&bugs[0], start_and_never_reap(), ct_returns());
+    skip_unless(!build.is_recorded);
+    expect(CT_SKIP, "stderr redirected", (silence_stderr(), execute_bug()), ct_stdout("^$"));
+    passes((silence_stderr(), execlp("true", "true", NULL)), ct_exits(0));
+}
+
+static void commit_here_and_in_a_child(void) {
+    bugs[0].commit();
+    const ct_clause returns = ct_returns();
+    _exit((int)ct_result_verdict(ct_run(commit_first, NULL, &returns, 1)));
+}
+
+static void a_location_that_the_host_reported_is_reported_again(void **state) {
+    (void)state;
+    skip_unless(build.ubsan_recovers && build.is_recorded);
+    passes(commit_here_and_in_a_child(), ct_sanitizer(bugs[0].kind), ct_exits(CT_FAIL));
+}
+
+static void *idle(void *barrier) {
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+static void an_idle_tsan_cannot_show_a_finding(void **state) {
+    (void)state;
+    skip_unless(build.tsan);
+    pthread_barrier_t barrier;
+    pthread_t thread;
+    pthread_barrier_init(&barrier, NULL, 2);
+    assert_int_equal(pthread_create(&thread, NULL, idle, &barrier), 0);
+    expect(CT_SKIP, "checks nothing", (void)0, ct_sanitizer("data-race"));
+    passes(store_to_null(), ct_signal(SIGSEGV));
+    pthread_barrier_wait(&barrier);
+    pthread_join(thread, NULL);
 }
 
 static void ubsan_in_the_way_names_the_attribute(void **state) {
@@ -217,6 +278,10 @@ int test_findings(void) {
         cmocka_unit_test(undefined_behaviour_after_vfork_counts),
         cmocka_unit_test(a_grandchilds_finding_counts),
         cmocka_unit_test(a_finding_after_an_exec_counts),
+        cmocka_unit_test(so_does_any_report_after_a_bare_clone),
+        cmocka_unit_test(a_program_hides_no_finding),
+        cmocka_unit_test(a_location_that_the_host_reported_is_reported_again),
+        cmocka_unit_test(an_idle_tsan_cannot_show_a_finding),
         cmocka_unit_test(ubsan_in_the_way_names_the_attribute),
         cmocka_unit_test(a_second_finding_is_not_hidden_by_the_first),
     };
