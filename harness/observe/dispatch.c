@@ -2,6 +2,7 @@
 
 #include "inspect/memory.h"
 #include "inspect/signals.h"
+#include "observe/blind_spots.h"
 #include "observe/detach.h"
 #include "observe/handling.h"
 #include "observe/report_hooks.h"
@@ -162,6 +163,7 @@ static void on_exec(ct_session *session, pid_t process) {
         change->signo = change->process == process ? 0 : change->signo;
     ct_capture_drain(&session->capture, session->seen);
     session->capture.reads_findings_on_stderr = true;
+    ct_blind_spots_on_exec(session, process);
     ct_thread *thread = ct_stopped_thread(session, process);
     if (thread) {
         thread->is_new_image = true;

@@ -57,8 +57,8 @@ static pid_t reap(ct_keeper_news *news, pid_t child, int *status) {
     siginfo_t ended = {0};
     if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0 || !ended.si_pid)
         return 0;
-    if (ended.si_pid == child && ct_may_have_run_a_program(child))
-        news->ran_others = CT_MARK_SET;
+    if (ct_may_have_run_a_program(ended.si_pid))
+        *(ended.si_pid == child ? &news->ran_others : &news->orphan_ran_a_program) = CT_MARK_SET;
     return waitpid(ended.si_pid, status, __WALL);
 }
 
@@ -78,6 +78,10 @@ static _Noreturn void keep(ct_keeper_news *news, pid_t child, pid_t parent) {
             }
         }
     }
+    /* One that is still running is about to be killed unseen. */
+    if (waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 &&
+        !child_is_alive)
+        news->orphan_ran_a_program = CT_MARK_SET;
     if (child_is_alive)
         kill(child, SIGKILL);
     kill_descendants();

@@ -5,6 +5,7 @@
 #include "inspect/address_map.h"
 #include "inspect/memory.h"
 #include "inspect/signals.h"
+#include "observe/blind_spots.h"
 
 #include <errno.h>
 #include <sys/wait.h>
@@ -155,6 +156,8 @@ void ct_session_record(ct_stop *stop, ct_event *event) {
         return;
     ct_session_catch_up(session, NULL);
     catch_up_on_findings(session);
+    if (event->kind == CT_EVENT_FAULT || event->kind == CT_EVENT_EXITING)
+        ct_blind_spots_look(session, stop->process);
     if (ct_observation_add(session->seen, event))
         show_to_driver(stop, event);
     else
