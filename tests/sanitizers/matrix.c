@@ -80,7 +80,8 @@ static void a_ubsan_that_cannot_be_redirected(void **state) {
                      : "-fsanitize=undefined -fsanitize-minimal-runtime",
             "-o stray" STRAY WITH_LIBRARY);
     assert_stray_gets(NULL, NULL, HEARD);
-    assert_stray_gets(NULL, "STRAY_CLOSES_STDERR=1", MISSED);
+    /* The tracer's breakpoint still redirects gcc's. */
+    assert_stray_gets(NULL, "STRAY_CLOSES_STDERR=1", is_gcc() ? HEARD "|" MISSED : MISSED);
 }
 
 static void a_ubsan_that_the_child_loads(void **state) {
