@@ -31,7 +31,8 @@ static void rebind_tls_function(const struct link_map *module, void *function) {
     const ElfW(Rela) *calls = (const void *)dynamic_value(module, DT_JMPREL);
     const ElfW(Sym) *symbols = (const void *)dynamic_value(module, DT_SYMTAB);
     const char *names = (const char *)dynamic_value(module, DT_STRTAB);
-    for (size_t i = 0; i < dynamic_value(module, DT_PLTRELSZ) / sizeof *calls; i++) {
+    size_t size = calls && symbols && names ? dynamic_value(module, DT_PLTRELSZ) : 0;
+    for (size_t i = 0; size && i < size / sizeof *calls; i++) {
         uintptr_t slot = module->l_addr + calls[i].r_offset;
         void *page = (void *)(slot & -(uintptr_t)getpagesize());
         if (strcmp(names + symbols[ELF64_R_SYM(calls[i].r_info)].st_name, TLS_FUNCTION) == 0 &&

@@ -109,12 +109,12 @@ const char *ct_blind_spot(const ct_session *session) {
     unsigned unhooked =
         CT_TOOL_TYSAN | CT_TOOL_OTHER |
         (session->has_report_hooks && runtimes->empty_tsan_hook ? 0U : CT_TOOL_TSAN);
-    if (mailbox->pipe_was_closed == CT_MARK_SET &&
-        (unread_marks > 0 || (runtimes->tools & unhooked)))
-        return "the body closed the descriptor for reports";
     const char *options =
         mailbox->reports_on_stderr == CT_MARK_SET ? getenv("UBSAN_OPTIONS") : NULL;
     if (mailbox->stderr_was_replaced == CT_MARK_SET || (options && strstr(options, "log_path")))
         return "this UBSan is heard only on stderr, which the body or a log_path redirected";
+    if (mailbox->pipe_was_closed == CT_MARK_SET &&
+        (unread_marks > 0 || (runtimes->tools & unhooked)))
+        return "the body closed the descriptor for reports";
     return session->seen->findings_missed;
 }

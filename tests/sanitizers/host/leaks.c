@@ -116,7 +116,7 @@ static atomic_bool is_done;
 static void *churn(void *unused) {
     for (size_t turn = 0; !is_done; turn++) {
         void *block = malloc(64 + turn * 37 % 1000);
-        __asm__ volatile("" : "+r"(block));
+        __asm__ volatile("" : : "r"(block));
         usleep(200);
         free(block);
     }
