@@ -20,7 +20,7 @@ set(only_for_the_command
   judge/chaining.c judge/outcome.c judge/promise.c observe/pool.c)
 
 # The pipeline, from a fork to a verdict.
-ct_sources_in(sources base inspect judge observation observe observe/child)
+ct_sources_in(sources base inspect inspect/sanitizers judge observation observe observe/child)
 list(REMOVE_ITEM sources ${only_for_the_command})
 add_library(ct_pipeline OBJECT ${sources} library/claims.c)
 ct_source_target(ct_pipeline)
@@ -55,12 +55,12 @@ set_target_properties(crashtest PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 
 # Every child would otherwise repeat the lazy binding of the calls that its parent never makes.
 target_link_options(crashtest PRIVATE LINKER:-z,now)
 
-add_library(ct_bugs OBJECT checks/bugs.c)
+add_library(ct_bugs OBJECT checks/canary_bugs.c)
 ct_source_target(ct_bugs)
 
 # What only the command needs.
 ct_sources_in(sources checks checks/copy cli cli/execute cli/io cli/options cli/suite report)
-list(REMOVE_ITEM sources checks/bugs.c cli/main.c cli/manual.c)
+list(REMOVE_ITEM sources checks/canary_bugs.c cli/main.c cli/manual.c)
 add_library(ct_command OBJECT ${sources} ${only_for_the_command})
 ct_source_target(ct_command)
 ct_exempt_from_msan(ct_command)

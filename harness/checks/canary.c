@@ -1,8 +1,8 @@
 /* --mode=sanitizer: each sanitizer of this build really fires, and is really heard. */
 #include "base/msan.h"
-#include "checks/bugs.h"
+#include "checks/canary_bugs.h"
 #include "checks/checks.h"
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "judge/explain.h"
 #include "library/claims.h"
 #include "observe/child/child.h"

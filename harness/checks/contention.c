@@ -3,7 +3,7 @@
 #include "checks/checks.h"
 #include "checks/give_up.h"
 #include "checks/thread_locals.h"
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "judge/describe.h"
 #include "judge/promise.h"
 #include "observe/child/child.h"

@@ -3,7 +3,7 @@
 #include "checks/checks.h"
 #include "checks/counters_child.h"
 #include "checks/trial.h"
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "judge/describe.h"
 #include "judge/rules.h"
 #include "observe/child/child.h"

@@ -3,7 +3,7 @@
 #include "base/msan.h"
 #include "checks/give_up.h"
 #include "checks/subject.h"
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "observe/child/child.h"
 #include "observe/task.h"
 

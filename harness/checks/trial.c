@@ -3,7 +3,7 @@
 #include "base/msan.h"
 #include "checks/subject.h"
 #include "checks/thread_locals.h"
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "inspect/signals.h"
 #include "judge/explain.h"
 #include "judge/rules.h"

@@ -1,7 +1,7 @@
 #include "judge/clause_table.h"
 
-#include "inspect/kinds.h"
 #include "inspect/pattern.h"
+#include "inspect/sanitizers/kinds.h"
 #include "inspect/signals.h"
 #include "judge/describe.h"
 

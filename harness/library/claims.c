@@ -1,6 +1,6 @@
 #include "library/claims.h"
 
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "observation/annotate.h"
 
 static bool would_fail_by(ct_clauses clauses, const ct_observation *seen, ct_end end) {

@@ -1,6 +1,6 @@
 #include "library/host.h"
 
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "inspect/signals.h"
 #include "judge/describe.h"
 #include "observation/annotate.h"

@@ -2,7 +2,7 @@
 #include "base/lock.h"
 #include "base/msan.h"
 #include "inspect/pattern.h"
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "judge/explain.h"
 #include "judge/validate.h"
 #include "library/body.h"

@@ -5,9 +5,9 @@
 
 #include "base/array.h"
 #include "crashers/catalogue.h"
-#include "inspect/findings.h"
 #include "inspect/instruction.h"
 #include "inspect/marking.h"
+#include "inspect/sanitizers/findings.h"
 #include "inspect/symbols.h"
 #include "observation/output.h"
 

@@ -1,7 +1,7 @@
 #include "observe/blind_spots.h"
 
 #include "inspect/address_map.h"
-#include "inspect/ubsan_locations.h"
+#include "inspect/sanitizers/ubsan_locations.h"
 
 #include <ctype.h>
 #include <stdio.h>

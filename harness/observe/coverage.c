@@ -1,7 +1,7 @@
 #include "observe/coverage.h"
 
 #include "base/clock.h"
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "observe/child/child.h"
 #include "observe/session.h"
 #include "observe/tracee.h"

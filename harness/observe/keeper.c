@@ -1,7 +1,7 @@
 #include "observe/keeper.h"
 
 #include "base/clock.h"
-#include "inspect/lineage.h"
+#include "inspect/sanitizers/lineage.h"
 #include "observe/futex.h"
 #include "observe/inherited_leaks.h"
 

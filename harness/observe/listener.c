@@ -1,7 +1,7 @@
 #include "observe/listener.h"
 
 #include "base/clock.h"
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "inspect/signals.h"
 #include "observe/child/recorder.h"
 #include "observe/futex.h"

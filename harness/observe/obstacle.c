@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "inspect/memory.h"
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "observe/tracee.h"
 
 #include <errno.h>

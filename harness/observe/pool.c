@@ -1,7 +1,7 @@
 #include "observe/pool.h"
 
 #include "base/array.h"
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 
 #include <errno.h>
 #include <fcntl.h>

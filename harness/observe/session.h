@@ -3,7 +3,7 @@
 #define CT_OBSERVE_SESSION_H
 
 #include "inspect/callers.h"
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "observe/capture.h"
 #include "observe/child/isolate.h"
 #include "observe/coverage.h"

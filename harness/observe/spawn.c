@@ -1,6 +1,6 @@
 /* One run from start to end: what it needs, the choice of observer, the fork, and cleaning up. */
 #include "base/pages.h"
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "observe/child/sanitizers.h"
 #include "observe/child/start.h"
 #include "observe/inherited_leaks.h"

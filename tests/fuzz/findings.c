@@ -1,5 +1,5 @@
 /* The reader of sanitizer text: it finds the same however a pipe cuts the text into pieces. */
-#include "inspect/findings.h"
+#include "inspect/sanitizers/findings.h"
 
 #include "target.h"
 

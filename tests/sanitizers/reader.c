@@ -1,6 +1,6 @@
 /* The findings reader, on reports that gcc 12's, clang 14's and clang 23's runtimes wrote. */
 #include "base/msan.h"
-#include "inspect/findings.h"
+#include "inspect/sanitizers/findings.h"
 #include "support/scratch.h"
 #include "testing.h"
 

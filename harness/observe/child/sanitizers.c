@@ -1,7 +1,7 @@
 #include "observe/child/sanitizers.h"
 
 #include "base/msan.h"
-#include "inspect/ubsan_locations.h"
+#include "inspect/sanitizers/ubsan_locations.h"
 #include "observe/child/counters.h"
 #include "observe/child/self.h"
 

@@ -2,7 +2,7 @@
 #ifndef CT_OBSERVE_CHILD_SELF_H
 #define CT_OBSERVE_CHILD_SELF_H
 
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "observe/mailbox.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
-#include "inspect/kinds.h"
+#include "inspect/sanitizers/kinds.h"
 
-#include "inspect/findings.h"
+#include "inspect/sanitizers/findings.h"
 
 #include <signal.h>
 

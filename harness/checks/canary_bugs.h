@@ -1,7 +1,7 @@
 /* One deliberate bug for each canary. Unlike the rest of the harness, these get every sanitizer of
  * the build. */
-#ifndef CT_CHECKS_BUGS_H
-#define CT_CHECKS_BUGS_H
+#ifndef CT_CHECKS_CANARY_BUGS_H
+#define CT_CHECKS_CANARY_BUGS_H
 
 void ct_bug_heap_overflow(void);
 void ct_bug_use_after_free(void);

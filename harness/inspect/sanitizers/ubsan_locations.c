@@ -1,4 +1,4 @@
-#include "inspect/ubsan_locations.h"
+#include "inspect/sanitizers/ubsan_locations.h"
 
 #include "inspect/memory.h"
 

@@ -1,6 +1,6 @@
 /* What the kernel remembers of a process that nobody traced. */
-#ifndef CT_INSPECT_LINEAGE_H
-#define CT_INSPECT_LINEAGE_H
+#ifndef CT_INSPECT_SANITIZERS_LINEAGE_H
+#define CT_INSPECT_SANITIZERS_LINEAGE_H
 
 #include <stdbool.h>
 #include <sys/types.h>

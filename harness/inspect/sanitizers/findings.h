@@ -1,6 +1,6 @@
 /* Reading what the sanitizers print. It takes the text as it comes, in fixed memory. */
-#ifndef CT_INSPECT_FINDINGS_H
-#define CT_INSPECT_FINDINGS_H
+#ifndef CT_INSPECT_SANITIZERS_FINDINGS_H
+#define CT_INSPECT_SANITIZERS_FINDINGS_H
 
 #include "base/array.h"
 

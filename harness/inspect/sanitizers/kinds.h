@@ -1,6 +1,6 @@
 /* The kinds of finding that are known by name, and which sanitizers report each. */
-#ifndef CT_INSPECT_KINDS_H
-#define CT_INSPECT_KINDS_H
+#ifndef CT_INSPECT_SANITIZERS_KINDS_H
+#define CT_INSPECT_SANITIZERS_KINDS_H
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 /* UBSan reports each source location once, and then marks it in the module's data. */
-#ifndef CT_INSPECT_UBSAN_LOCATIONS_H
-#define CT_INSPECT_UBSAN_LOCATIONS_H
+#ifndef CT_INSPECT_SANITIZERS_UBSAN_LOCATIONS_H
+#define CT_INSPECT_SANITIZERS_UBSAN_LOCATIONS_H
 
 #include <stdbool.h>
 #include <sys/types.h>

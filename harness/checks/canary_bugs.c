@@ -1,4 +1,4 @@
-#include "checks/bugs.h"
+#include "checks/canary_bugs.h"
 
 #include <limits.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 /* What is linked into this process, and so into a forked child: sanitizers, coverage, valgrind. */
-#ifndef CT_INSPECT_RUNTIMES_H
-#define CT_INSPECT_RUNTIMES_H
+#ifndef CT_INSPECT_SANITIZERS_RUNTIMES_H
+#define CT_INSPECT_SANITIZERS_RUNTIMES_H
 
 #include <signal.h>
 #include <stdbool.h>

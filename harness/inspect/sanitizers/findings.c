@@ -1,6 +1,6 @@
-#include "inspect/findings.h"
+#include "inspect/sanitizers/findings.h"
 
-#include "inspect/kinds.h"
+#include "inspect/sanitizers/kinds.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "inspect/lineage.h"
+#include "inspect/sanitizers/lineage.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 
 #include "base/text.h"
 #include "inspect/address_map.h"
-#include "inspect/findings.h"
 #include "inspect/instruction.h"
+#include "inspect/sanitizers/findings.h"
+#include "inspect/sanitizers/ubsan_locations.h"
 #include "inspect/signals.h"
-#include "inspect/ubsan_locations.h"
 
 #include <dlfcn.h>
 #include <link.h>
