@@ -135,14 +135,14 @@ size_t ct_result_stderr_size(const ct_result *result) {
 
 static const ct_finding *finding_of(const ct_result *result, size_t index) {
     CT_EACH (finding, &result->seen.findings)
-        if (!finding->signo && index-- == 0)
+        if ((!finding->signo || result->lists_signal_reports) && index-- == 0)
             return finding;
     return NULL;
 }
 
 const char *ct_result_finding_tool(const ct_result *result, size_t index) {
     const ct_finding *finding = finding_of(result, index);
-    return finding ? ct_tool_name(finding->tool) : NULL;
+    return finding ? hand_over_string(ct_finding_tool_name(finding)) : NULL;
 }
 
 const char *ct_result_finding_kind(const ct_result *result, size_t index) {

@@ -2,7 +2,7 @@
 #include "base/lock.h"
 #include "base/msan.h"
 #include "inspect/pattern.h"
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "judge/explain.h"
 #include "judge/validate.h"
 #include "library/body.h"
@@ -31,6 +31,7 @@ static ct_plan plan_for(ct_clauses *clauses) {
     return (ct_plan){
         .timeout_ms = timeout ? ct_clause_number(timeout) : DEFAULT_TIMEOUT_MS,
         .keep_handlers = ct_clauses_find(*clauses, CT_CLAUSE_KEEP_HANDLERS),
+        .keep_sanitizer_handlers = ct_clauses_expect_signal_report(*clauses),
         .leak_check = ct_clauses_find(*clauses, CT_CLAUSE_SANITIZER) ? CT_LEAKS_ALWAYS
                                                                      : CT_LEAKS_IF_HEAP_CHANGED,
         .stop_at_ready = ct_claims_may_settle_early(*clauses),
@@ -46,7 +47,9 @@ static ct_plan plan_for(ct_clauses *clauses) {
 static void conclude(ct_result *result, ct_clauses clauses, const ct_plan *plan) {
     ct_observation *seen = &result->seen;
     ct_judgement *judgement = &result->judgement;
+    result->lists_signal_reports = plan->keep_sanitizer_handlers;
     ct_discount_inherited_leaks(plan, seen);
+    ct_note_idle_tsan(ct_clauses_find(clauses, CT_CLAUSE_SANITIZER), seen);
     ct_claims_judge(clauses, seen, false, judgement);
     if (judgement->verdict == CT_FAIL && seen->findings.count == 0 &&
         seen->end.how != CT_END_ESCAPED)
@@ -68,6 +71,11 @@ static bool fork_and_judge(ct_result *result, ct_clauses clauses) {
         (!ct_linked_runtimes()->tools &&
          ct_judge_missing_sanitizer(clauses, 0, &result->judgement)))
         return false;
+    if (ct_linked_runtimes()->shares_heap_with_children) {
+        ct_decide(&result->judgement, CT_SKIP,
+                  "in HWASan's aliasing mode, a forked child would share the host's heap");
+        return false;
+    }
     const ct_plan plan = plan_for(&clauses);
     ct_pattern_limit(plan.timeout_ms, NULL);
     if (ct_observe_fork(&plan, &result->seen))
@@ -76,7 +84,8 @@ static bool fork_and_judge(ct_result *result, ct_clauses clauses) {
     return false;
 }
 
-static ct_result *begin(ct_clauses clauses, bool has_body) {
+__attribute__((noinline)) static ct_result *begin_on_wiped_stack(ct_clauses clauses,
+                                                                 bool has_body) {
     int hosts_errno = errno;
     int cancellation = 0;
     bool may_be_cancelled = !__libc_single_threaded;
@@ -97,6 +106,12 @@ static ct_result *begin(ct_clauses clauses, bool has_body) {
     ct_msan_leave_harness();
     errno = hosts_errno;
     return result;
+}
+
+static ct_result *begin(ct_clauses clauses, bool has_body) {
+    if (!__libc_single_threaded)
+        ct_wipe_unused_stack();
+    return begin_on_wiped_stack(clauses, has_body);
 }
 
 ct_result *ct_body_begin(const ct_clause *clauses, size_t count) {

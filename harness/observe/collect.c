@@ -1,5 +1,5 @@
 /* The last of an observation: what the pipes and the mailbox hold once the child is gone. */
-#include "observe/session.h"
+#include "observe/blind_spots.h"
 
 #include <errno.h>
 
@@ -30,7 +30,10 @@ static void add_unread_finding(ct_observation *seen, const char *what) {
 
 static bool may_have_reported_on_stderr(const ct_session *session) {
     const ct_mailbox *mailbox = session->mailbox;
+    const ct_text *err = &session->seen->err.text;
     return mailbox->reports_on_stderr == CT_MARK_SET ||
+           (!session->is_traced && mailbox->keeper.orphan_ran_a_program == CT_MARK_SET) ||
+           (session->capture.unconfirmed.count && strstr(ct_text_string(err), CT_NO_REPORT_FILE)) ||
            (!session->is_traced && mailbox->keeper.ran_others == CT_MARK_SET &&
             mailbox->waited_for_none != CT_MARK_SET);
 }
@@ -55,15 +58,19 @@ void ct_session_collect(ct_session *session) {
     seen->exit_argument =
         sanitizer_died && mailbox->exited == CT_MARK_SET ? mailbox->exit_status : -1;
     seen->facts = mailbox->facts;
+    if (mailbox->keeper.leaks.count <= CT_COUNT(mailbox->keeper.leaks.items))
+        seen->inherited_leaks = mailbox->keeper.leaks;
     seen->note.target = mailbox->note.target;
     memcpy(seen->note.obstacle, mailbox->note.obstacle, sizeof seen->note.obstacle - 1);
     if (is_shortage(mailbox->note.error))
         ct_observation_fail(seen, seen->note.obstacle, 0);
     memcpy(seen->remark, mailbox->remark, strnlen(mailbox->remark, sizeof seen->remark - 1));
 
+    seen->findings_missed = ct_blind_spot(session);
     see_through_signal_report(seen);
     if (mailbox->report_was_lost == CT_MARK_SET)
-        add_unread_finding(seen, "its report was lost, because its descriptor had been closed");
+        add_unread_finding(seen,
+                           "its report was lost, with a closed descriptor or after vfork or clone");
     else if (sanitizer_died && seen->findings.count == 0)
         add_unread_finding(seen, "it ended the child with no report that could be read");
 }

@@ -1,4 +1,4 @@
-/* Usage: matrix COMPILER. Builds a user's code under each sanitizer, and not the library. */
+/* Usage: matrix COMPILER [TEST]. Builds a user's code under each sanitizer, but not the library. */
 #include "sanitizers/trials.h"
 #include "support/command.h"
 #include "support/scratch.h"
@@ -12,6 +12,9 @@
 #define WITH_LIBRARY " \"$1\" -Wl,-rpath,\"$2\""
 #define STRAY " \"$0\"/tests/sanitizers/stray.c "
 #define SURVIVOR " \"$0\"/tests/sanitizers/survivor.c "
+
+#define HEARD "^unexpected finding: UndefinedBehaviorSanitizer"
+#define MISSED "may have been missed, because this UBSan is heard only on stderr"
 
 static const char *compiler;
 
@@ -30,7 +33,7 @@ static void compile(const char *flags, const char *rest) {
 static void try_build(const char *flags) {
     compile(flags, "-o host " HOST_SOURCES WITH_LIBRARY);
     try_host("./host", flags, !strstr(flags, "undefined"));
-    compile(flags, "-o command \"$0\"/harness/checks/bugs.c \"$3\"");
+    compile(flags, "-o command \"$0\"/harness/checks/canary_bugs.c \"$3\"");
     try_canaries("./command", flags);
 }
 
@@ -59,14 +62,14 @@ static void msan(void **state) {
     try_build("-fsanitize=memory");
 }
 
-static void assert_stray_is_heard(const char *library) {
+static void assert_stray_gets(const char *library, const char *variable, const char *reason) {
     static const char *const observers[] = {"CRASHTEST_OBSERVER=tracer",
                                             "CRASHTEST_OBSERVER=recorder"};
     for (size_t i = 0; i < 2; i++) {
-        process run = process_run(
-            (launch){.argv = WORDS("./stray", library), .environment = WORDS(observers[i])});
+        process run = process_run((launch){.argv = WORDS("./stray", library),
+                                           .environment = WORDS(observers[i], variable)});
         assert_exit(&run, 0);
-        assert_matches(run.out, "^unexpected finding: UndefinedBehaviorSanitizer");
+        assert_matches(run.out, reason);
         process_free(&run);
     }
 }
@@ -76,7 +79,9 @@ static void a_ubsan_that_cannot_be_redirected(void **state) {
     compile(is_gcc() ? "-fsanitize=undefined -static-libubsan"
                      : "-fsanitize=undefined -fsanitize-minimal-runtime",
             "-o stray" STRAY WITH_LIBRARY);
-    assert_stray_is_heard(NULL);
+    assert_stray_gets(NULL, NULL, HEARD);
+    /* The tracer's breakpoint still redirects gcc's. */
+    assert_stray_gets(NULL, "STRAY_CLOSES_STDERR=1", is_gcc() ? HEARD "|" MISSED : MISSED);
 }
 
 static void a_ubsan_that_the_child_loads(void **state) {
@@ -85,7 +90,9 @@ static void a_ubsan_that_the_child_loads(void **state) {
         skip();
     compile("-fsanitize=undefined -shared -fPIC", "-o late.so" STRAY);
     compile("", "-o stray" STRAY WITH_LIBRARY);
-    assert_stray_is_heard("./late.so");
+    assert_stray_gets("./late.so", NULL, HEARD);
+    assert_stray_gets(NULL, "STRAY_LOADS=./late.so", HEARD);
+    assert_stray_gets("./late.so", "STRAY_CLOSES_STDERR=1", MISSED);
 }
 
 static void assert_survivor_gets(const char *options, int verdict, const char *reason) {
@@ -106,8 +113,18 @@ static void only_a_finding_that_is_sure_to_be_fatal_ends_the_child(void **state)
                          "ended at that fatal finding");
 }
 
+static void reading_symbols_spares_the_hosts_leak_check(void **state) {
+    (void)state;
+    compile("-fsanitize=address", "-o host \"$0\"/tests/sanitizers/thread_locals.c" WITH_LIBRARY);
+    process run = process_run((launch){.argv = WORDS("./host")});
+    assert_exit(&run, 0);
+    process_free(&run);
+}
+
 int main(int count, char **words) {
     compiler = count > 1 ? words[1] : "gcc";
+    if (count > 2)
+        cmocka_set_test_filter(words[2]);
     const struct CMUnitTest tests[] = {
         scratch_test(asan),
         scratch_test(ubsan),
@@ -120,6 +137,7 @@ int main(int count, char **words) {
         scratch_test(a_ubsan_that_cannot_be_redirected),
         scratch_test(a_ubsan_that_the_child_loads),
         scratch_test(only_a_finding_that_is_sure_to_be_fatal_ends_the_child),
+        scratch_test(reading_symbols_spares_the_hosts_leak_check),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 #ifndef CT_OBSERVE_CHILD_SELF_H
 #define CT_OBSERVE_CHILD_SELF_H
 
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "observe/mailbox.h"
 
 typedef struct {
@@ -24,9 +24,5 @@ bool ct_is_the_child(void);
 
 /* Does nothing without a tracer. */
 void ct_child_ring(ct_bell bell);
-
-/* The C library's sigaction, past any sanitizer's. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
-int __sigaction(int signo, const struct sigaction *action, struct sigaction *old);
 
 #endif

@@ -1,6 +1,10 @@
-#include "inspect/kinds.h"
+#include "inspect/sanitizers/kinds.h"
 
-#include "inspect/findings.h"
+#include "inspect/sanitizers/findings.h"
+
+#include <signal.h>
+
+enum { ALLOCATORS = CT_TOOL_ASAN | CT_TOOL_LSAN | CT_TOOL_MSAN | CT_TOOL_TSAN | CT_TOOL_HWASAN };
 
 const ct_kind ct_kinds[] = {
     {"heap-buffer-overflow", CT_TOOL_ASAN, NULL},
@@ -17,14 +21,19 @@ const ct_kind ct_kinds[] = {
     {"new-delete-type-mismatch", CT_TOOL_ASAN, NULL},
     {"double-free", CT_TOOL_ASAN, "attempting double-free"},
     {"bad-free", CT_TOOL_ASAN, "attempting free on address"},
-    {"allocation-size-too-big", CT_TOOL_ASAN | CT_TOOL_LSAN | CT_TOOL_MSAN | CT_TOOL_TSAN,
-     "requested allocation size"},
-    {"out-of-memory", CT_TOOL_ASAN | CT_TOOL_LSAN | CT_TOOL_MSAN | CT_TOOL_TSAN, "out of memory"},
+    {"allocation-size-too-big", ALLOCATORS, "requested allocation size"},
+    {"out-of-memory", ALLOCATORS, "out of memory"},
     {CT_KIND_LEAK, CT_TOOL_LSAN, "detected memory leaks"},
     {"use-of-uninitialized-value", CT_TOOL_MSAN, NULL},
     {"data-race", CT_TOOL_TSAN, "data race"},
     {"lock-order-inversion", CT_TOOL_TSAN, NULL},
     {"thread-leak", CT_TOOL_TSAN, NULL},
+    {"tag-mismatch", CT_TOOL_HWASAN, NULL},
+    {"invalid-free", CT_TOOL_HWASAN, NULL},
+    {"allocation-tail-overwritten", CT_TOOL_HWASAN, NULL},
+    {"unsafe-library-call", CT_TOOL_RTSAN, NULL},
+    {"blocking-call", CT_TOOL_RTSAN, NULL},
+    {"type-aliasing-violation", CT_TOOL_TYSAN, NULL},
     /* UBSan's are named as the -fsanitize= option that turns each on. */
     {"unsigned-integer-overflow", CT_TOOL_UBSAN, "unsigned integer overflow"},
     {"signed-integer-overflow", CT_TOOL_UBSAN, "signed integer overflow"},
@@ -54,3 +63,8 @@ const ct_kind ct_kinds[] = {
     {"vptr", CT_TOOL_UBSAN, "does not point to an object of type"},
 };
 const size_t ct_kind_count = CT_COUNT(ct_kinds);
+
+const ct_signal_kind ct_signal_kinds[] = {
+    {"SEGV", SIGSEGV}, {"stack-overflow", SIGSEGV}, {"BUS", SIGBUS},   {"FPE", SIGFPE},
+    {"ILL", SIGILL},   {"TRAP", SIGTRAP},           {"ABRT", SIGABRT}, {NULL, 0},
+};

@@ -1,6 +1,6 @@
 /* Reading what the sanitizers print. It takes the text as it comes, in fixed memory. */
-#ifndef CT_INSPECT_FINDINGS_H
-#define CT_INSPECT_FINDINGS_H
+#ifndef CT_INSPECT_SANITIZERS_FINDINGS_H
+#define CT_INSPECT_SANITIZERS_FINDINGS_H
 
 #include "base/array.h"
 
@@ -13,7 +13,14 @@ typedef enum {
     CT_TOOL_MSAN = 4,
     CT_TOOL_TSAN = 8,
     CT_TOOL_UBSAN = 16,
+    CT_TOOL_HWASAN = 32,
+    CT_TOOL_RTSAN = 64,
+    CT_TOOL_TYSAN = 128,
+    CT_TOOL_OTHER = 256,
 } ct_tool;
+
+/* Begins the name of a log file that cannot be opened, so a runtime quotes it before a report. */
+#define CT_NO_REPORT_FILE "(no file for a sanitizer's report after vfork or clone)"
 
 #define CT_KIND_LEAK "memory-leak"
 #define CT_KIND_UNKNOWN "unknown"
@@ -28,7 +35,8 @@ typedef struct {
 } ct_leaks;
 
 typedef struct {
-    ct_tool tool; /* 0 if not known */
+    ct_tool tool;        /* 0 if not known */
+    char other_tool[48]; /* the name of a CT_TOOL_OTHER */
     char kind[64];
     char headline[192];
     char location[256];
@@ -59,6 +67,9 @@ enum { CT_END_OF_SETUP = 1 };
 bool ct_findings_read(ct_finding_reader *reader, const char *bytes, size_t size,
                       ct_findings *findings);
 
+/* The first report of leaks, or NULL. */
+const ct_finding *ct_findings_leak(const ct_findings *findings);
+
 /* Whether `whole` has all of these leaks, from the same stacks. False if `part` is empty. */
 bool ct_leaks_are_among(const ct_leaks *part, const ct_leaks *whole);
 
@@ -67,5 +78,6 @@ uintptr_t ct_finding_pc(const ct_finding *finding);
 
 /* "AddressSanitizer", ... */
 const char *ct_tool_name(ct_tool tool);
+const char *ct_finding_tool_name(const ct_finding *finding);
 
 #endif

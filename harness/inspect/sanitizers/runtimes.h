@@ -1,7 +1,8 @@
 /* What is linked into this process, and so into a forked child: sanitizers, coverage, valgrind. */
-#ifndef CT_INSPECT_RUNTIMES_H
-#define CT_INSPECT_RUNTIMES_H
+#ifndef CT_INSPECT_SANITIZERS_RUNTIMES_H
+#define CT_INSPECT_SANITIZERS_RUNTIMES_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -10,6 +11,7 @@
 typedef struct {
     void (*set_report_fd)(void *descriptor);
     void (*set_death_callback)(void (*callback)(void));
+    void (*set_report_path)(const char *prefix);
 } ct_sanitizer_runtime;
 
 typedef struct {
@@ -27,16 +29,28 @@ typedef struct {
     uintptr_t empty_ubsan_hook;
     uintptr_t empty_tsan_hook;
     bool under_valgrind;
-    bool asan_always_halts; /* with a status other than 0, after its first report */
+    bool shares_heap_with_children; /* as HWASan does in its aliasing mode */
+    bool asan_always_halts;         /* with a status other than 0, after its first report */
 } ct_runtimes;
 
 /* The first call looks them up, and must not be made in a child. */
 const ct_runtimes *ct_linked_runtimes(void);
 
+/* Needs no look-up, and so no lock. */
+bool ct_has_leak_checker(void);
+
+/* The action that a sanitizer installed for a fault signal as the process started, or NULL. */
+const struct sigaction *ct_sanitizer_action(int signo);
+
+/* The C library's sigaction, past any sanitizer's. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+int __sigaction(int signo, const struct sigaction *action, struct sigaction *old);
+
 /* The modules that were loaded at some moment. */
 typedef struct {
     size_t count;
     bool has_ubsan;
+    bool has_ubsan_marks; /* of locations that it has reported */
 } ct_modules;
 
 ct_modules ct_loaded_modules(void);

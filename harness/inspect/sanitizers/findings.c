@@ -1,9 +1,8 @@
-#include "inspect/findings.h"
+#include "inspect/sanitizers/findings.h"
 
-#include "inspect/kinds.h"
+#include "inspect/sanitizers/kinds.h"
 
 #include <ctype.h>
-#include <signal.h>
 #include <stdio.h>
 
 enum { REPEATED_KIND_LIMIT = 16, FINDING_LIMIT = 128, ESCAPE = 0x1b };
@@ -22,14 +21,9 @@ static const struct {
     {CT_TOOL_MSAN, "MemorySanitizer"},
     {CT_TOOL_TSAN, "ThreadSanitizer"},
     {CT_TOOL_UBSAN, "UndefinedBehaviorSanitizer"},
-};
-
-static const struct {
-    const char *kind;
-    int signo;
-} fatal_signals[] = {
-    {"SEGV", SIGSEGV}, {"stack-overflow", SIGSEGV}, {"BUS", SIGBUS},   {"FPE", SIGFPE},
-    {"ILL", SIGILL},   {"TRAP", SIGTRAP},           {"ABRT", SIGABRT},
+    {CT_TOOL_HWASAN, "HWAddressSanitizer"},
+    {CT_TOOL_RTSAN, "RealtimeSanitizer"},
+    {CT_TOOL_TYSAN, "TypeSanitizer"},
 };
 
 const char *ct_tool_name(ct_tool tool) {
@@ -39,21 +33,29 @@ const char *ct_tool_name(ct_tool tool) {
     return "a sanitizer";
 }
 
+const char *ct_finding_tool_name(const ct_finding *finding) {
+    return finding->tool == CT_TOOL_OTHER ? finding->other_tool : ct_tool_name(finding->tool);
+}
+
 static const char *after(const char *text, const char *marker) {
     const char *found = strstr(text, marker);
     return found ? found + strlen(marker) : NULL;
 }
 
-/* Reads "AddressSanitizer: ", and returns what follows, or NULL. */
-static const char *after_tool(const char *text, ct_tool *tool) {
-    for (size_t i = 0; text && i < CT_COUNT(tools); i++) {
-        size_t length = strlen(tools[i].name);
-        if (strncmp(text, tools[i].name, length) == 0 && strncmp(text + length, ": ", 2) == 0) {
-            *tool = tools[i].tool;
-            return text + length + 2;
-        }
-    }
-    return NULL;
+/* Reads "AddressSanitizer: ", or any other such name, and returns what follows, or NULL. */
+static const char *after_tool(const char *text, ct_finding *finding) {
+    const char *rest = text ? after(text, "Sanitizer: ") : NULL;
+    size_t size = 0;
+    while (rest && isalnum((unsigned char)text[size]))
+        size++;
+    if (!rest || text + size + strlen(": ") != rest)
+        return NULL;
+    COPY(finding->other_tool, text, size);
+    finding->tool = CT_TOOL_OTHER;
+    for (size_t i = 0; i < CT_COUNT(tools); i++)
+        if (strcmp(finding->other_tool, tools[i].name) == 0)
+            finding->tool = tools[i].tool;
+    return rest;
 }
 
 /* TSan's kinds are phrases, such as "thread leak (pid=7)"; the others' are single words. */
@@ -67,9 +69,9 @@ static void name_kind_by_headline(ct_finding *finding) {
         COPY(finding->kind, CT_KIND_UNKNOWN, strlen(CT_KIND_UNKNOWN));
     for (char *at = finding->kind; (at = strchr(at, ' '));)
         *at = '-';
-    for (size_t i = 0; i < CT_COUNT(fatal_signals); i++)
-        if (strcmp(finding->kind, fatal_signals[i].kind) == 0)
-            finding->signo = fatal_signals[i].signo;
+    for (const ct_signal_kind *kind = ct_signal_kinds; kind->name; kind++)
+        if (strcmp(finding->kind, kind->name) == 0)
+            finding->signo = kind->signo;
 }
 
 static bool name_kind_by_phrase(ct_finding *finding) {
@@ -113,7 +115,7 @@ static int process_in(const char *line) {
     return digits ? (int)strtol(digits, NULL, 10) : 0;
 }
 
-static bool parse_headline(const char *line, ct_finding *finding) {
+static bool parse_headline(const char *line, bool is_first, ct_finding *finding) {
     if (parse_breakdown(line, finding))
         return true;
     const char *headline = after(line, ": runtime error: ");
@@ -131,8 +133,11 @@ static bool parse_headline(const char *line, ct_finding *finding) {
         COPY(finding->kind, UNNAMED_UB, strlen(UNNAMED_UB));
         return true;
     }
-    headline = after_tool(after(line, "ERROR: "), &finding->tool);
-    headline = headline ? headline : after_tool(after(line, "WARNING: "), &finding->tool);
+    headline = after_tool(after(line, "ERROR: "), finding);
+    headline = headline ? headline : after_tool(after(line, "WARNING: "), finding);
+    /* A report may begin in a way that is not known here. */
+    if (!headline && is_first)
+        headline = after_tool(after(line, "SUMMARY: "), finding);
     if (!headline || strncmp(headline, "memory layout", strlen("memory layout")) == 0)
         return false;
     COPY(finding->headline, headline, strlen(headline));
@@ -211,6 +216,13 @@ static void add_leak(ct_leaks *leaks, uint64_t stack, uint64_t bytes) {
     leaks->items[i].bytes += bytes;
 }
 
+const ct_finding *ct_findings_leak(const ct_findings *findings) {
+    CT_EACH (finding, findings)
+        if (strcmp(finding->kind, CT_KIND_LEAK) == 0)
+            return finding;
+    return NULL;
+}
+
 bool ct_leaks_are_among(const ct_leaks *part, const ct_leaks *whole) {
     bool lists_all = whole->count < CT_COUNT(whole->items);
     for (size_t i = 0; i < part->count; i++) {
@@ -239,7 +251,7 @@ static bool read_line(ct_finding_reader *reader, ct_findings *findings) {
     const char *line = reader->line;
     ct_finding found = {.in_setup = reader->in_setup};
     ct_finding *open = reader->open ? &findings->items[reader->open - 1] : NULL;
-    const char *summary = after_tool(after(line, "SUMMARY: "), &found.tool);
+    const char *summary = after_tool(after(line, "SUMMARY: "), &(ct_finding){0});
     const char *indented = line + strspn(line, " ");
     if (open && strcmp(open->kind, CT_KIND_LEAK) == 0)
         tally_leaks(reader, indented, open);
@@ -247,7 +259,7 @@ static bool read_line(ct_finding_reader *reader, ct_findings *findings) {
         read_summary(reader, summary, open);
     } else if (open && !reader->is_located && *indented == '#') {
         read_frame(reader, indented + 1, open);
-    } else if (!summary && parse_headline(line, &found)) {
+    } else if (parse_headline(line, findings->count == 0, &found)) {
         reader->open = 0;
         if (!is_worth_keeping(findings, &found))
             return true;

@@ -1,22 +1,30 @@
-#include "inspect/runtimes.h"
+#include "inspect/sanitizers/runtimes.h"
 
 #include "base/text.h"
-#include "inspect/findings.h"
+#include "inspect/address_map.h"
 #include "inspect/instruction.h"
+#include "inspect/sanitizers/findings.h"
+#include "inspect/sanitizers/ubsan_locations.h"
+#include "inspect/signals.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
+#include <unistd.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 #define MAYBE __attribute__((weak))
 MAYBE void __sanitizer_set_report_fd(void *descriptor);
+MAYBE void __sanitizer_set_report_path(const char *prefix);
 MAYBE void __sanitizer_set_death_callback(void (*callback)(void));
 MAYBE size_t __sanitizer_get_current_allocated_bytes(void);
 MAYBE void __asan_set_error_report_callback(void (*callback)(const char *));
 MAYBE void __lsan_register_root_region(const void *start, size_t size);
 MAYBE int __lsan_do_recoverable_leak_check(void);
-MAYBE void __msan_unpoison(const volatile void *memory, size_t size);
+MAYBE void __msan_init(void);
+MAYBE void __hwasan_init(void);
+MAYBE void __rtsan_init(void);
+MAYBE void __tysan_init(void);
 MAYBE void __tsan_acquire(void *address);
 MAYBE void __tsan_on_report(void);
 MAYBE void __ubsan_on_report(void);
@@ -30,6 +38,34 @@ MAYBE void __gcov_reset(void);
 
 static ct_runtimes linked;
 static bool has_shared_ubsan;
+
+static struct sigaction sanitizer_actions[SIGSYS + 1];
+
+static void *module_of(void *address) {
+    Dl_info module;
+    return dladdr(address, &module) ? module.dli_fbase : NULL;
+}
+
+/* By the first run, a test framework may have replaced them. */
+__attribute__((constructor(101))) static void remember_sanitizer_actions(void) {
+    /* The others start before any constructor. */
+    if (__msan_init)
+        __msan_init();
+    for (size_t i = 0; __sanitizer_set_report_fd && i < CT_FAULT_SIGNAL_COUNT; i++) {
+        struct sigaction action = {0};
+        __sigaction(ct_fault_signals[i], NULL, &action);
+        if (module_of(action.sa_sigaction) == module_of(__sanitizer_set_report_fd))
+            sanitizer_actions[ct_fault_signals[i]] = action;
+    }
+}
+
+const struct sigaction *ct_sanitizer_action(int signo) {
+    return sanitizer_actions[signo].sa_sigaction ? &sanitizer_actions[signo] : NULL;
+}
+
+bool ct_has_leak_checker(void) {
+    return __lsan_do_recoverable_leak_check != NULL;
+}
 
 static void add_sanitizer(ct_sanitizer_runtime runtime) {
     for (size_t i = 0; i < linked.sanitizer_count; i++)
@@ -61,7 +97,8 @@ static void add_shared_ubsan(const char *path) {
         return;
     start_ubsan(library);
     add_sanitizer((ct_sanitizer_runtime){dlsym(library, "__sanitizer_set_report_fd"),
-                                         dlsym(library, "__sanitizer_set_death_callback")});
+                                         dlsym(library, "__sanitizer_set_death_callback"),
+                                         dlsym(library, "__sanitizer_set_report_path")});
     linked.tools |= CT_TOOL_UBSAN;
     has_shared_ubsan = true;
 }
@@ -79,6 +116,16 @@ static uintptr_t if_empty(void (*hook)(void)) {
     return code && ct_instruction_only_returns((const uint8_t *)code) ? code : 0;
 }
 
+/* Private memory has no name in the map. */
+static bool heap_is_shared(void) {
+    ct_text map = {0};
+    ct_mapping heap;
+    bool is_shared = ct_address_map_read(&map, getpid()) == 0 &&
+                     ct_address_map_find(&map, (uintptr_t)map.data, &heap) && heap.path[0] == '/';
+    ct_text_free(&map);
+    return is_shared;
+}
+
 static void look_up(void) {
     linked.set_asan_report_callback = __asan_set_error_report_callback;
     linked.add_leak_root = __lsan_register_root_region;
@@ -88,11 +135,16 @@ static void look_up(void) {
     linked.reset_coverage = __gcov_reset;
     linked.tools = (__asan_set_error_report_callback ? CT_TOOL_ASAN : 0U) |
                    (__lsan_do_recoverable_leak_check ? CT_TOOL_LSAN : 0U) |
-                   (__msan_unpoison ? CT_TOOL_MSAN : 0U) | (__tsan_acquire ? CT_TOOL_TSAN : 0U) |
+                   (__msan_init ? CT_TOOL_MSAN : 0U) | (__tsan_acquire ? CT_TOOL_TSAN : 0U) |
                    (__ubsan_get_current_report_data ? CT_TOOL_UBSAN : 0U) |
                    (__ubsan_handle_add_overflow_minimal ? CT_TOOL_UBSAN : 0U);
-    add_sanitizer(
-        (ct_sanitizer_runtime){__sanitizer_set_report_fd, __sanitizer_set_death_callback});
+    linked.tools |= (__hwasan_init ? CT_TOOL_HWASAN : 0U) | (__rtsan_init ? CT_TOOL_RTSAN : 0U) |
+                    (__tysan_init ? CT_TOOL_TYSAN : 0U);
+    if (!linked.tools && __sanitizer_set_report_fd)
+        linked.tools = CT_TOOL_OTHER;
+    linked.shares_heap_with_children = __hwasan_init && heap_is_shared();
+    add_sanitizer((ct_sanitizer_runtime){__sanitizer_set_report_fd, __sanitizer_set_death_callback,
+                                         __sanitizer_set_report_path});
     const char *ubsan_path = NULL;
     dl_iterate_phdr(look_at_module, &ubsan_path);
     if (ubsan_path)
@@ -116,6 +168,8 @@ static int count_module(struct dl_phdr_info *module, size_t size, void *argument
 ct_modules ct_loaded_modules(void) {
     ct_modules modules = {0};
     dl_iterate_phdr(count_module, &modules);
+    if (modules.has_ubsan || (ct_linked_runtimes()->tools & CT_TOOL_UBSAN))
+        modules.has_ubsan_marks = ct_ubsan_marked_locations(getpid(), false) > 0;
     return modules;
 }
 
