@@ -13,7 +13,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 function(ct_source_target target)
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/harness)
+    PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/harness
+      ${PROJECT_SOURCE_DIR}/harness/arch/${CT_ARCH})
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE CT_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wconversion>"

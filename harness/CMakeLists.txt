@@ -15,14 +15,18 @@ function(ct_sources_in variable)
 endfunction()
 
 set(only_for_the_command
-  inspect/assembly_lexer.c inspect/assembly_markers.c inspect/assembly_regions.c
-  inspect/elf_regions.c inspect/free_memory.c inspect/gpus.c inspect/marked_file.c inspect/regions.c
-  judge/chaining.c judge/outcome.c judge/promise.c observe/pool.c)
+  inspect/free_memory.c inspect/gpus.c observe/launch/pool.c
+  judge/chaining.c judge/copies.c judge/handling.c judge/outcome.c judge/safe_calls.c judge/sigusr2.c
+  observe/subscribers/deadlock.c observe/subscribers/lockstep.c observe/subscribers/planted_handler.c)
+set(also_for_the_library markers/markers.c markers/marking.c run/clause_watch.c run/forked_body.c
+  run/trial.c)
 
-# The pipeline, from a fork to a verdict.
-ct_sources_in(sources base inspect inspect/sanitizers judge observation observe observe/child)
+# The engine, from a fork to a verdict.
+ct_sources_in(sources arch base inspect inspect/sanitizers inspect/symbols judge observation observe
+  observe/child observe/faults observe/launch observe/recorder observe/sanitizers
+  observe/subscribers observe/tracer)
 list(REMOVE_ITEM sources ${only_for_the_command})
-add_library(ct_pipeline OBJECT ${sources} library/claims.c)
+add_library(ct_pipeline OBJECT ${sources} ${also_for_the_library})
 ct_source_target(ct_pipeline)
 ct_exempt_from_msan(ct_pipeline)
 ct_use_lazily(ct_pipeline ZYDIS Zydis/Zydis.h Zydis libzydis-dev
@@ -35,7 +39,7 @@ ct_use_lazily(ct_pipeline UNWIND_GENERIC libunwind-ptrace.h libunwind-${CT_ARCH}
 ct_use_lazily(ct_pipeline UNWIND_PTRACE libunwind-ptrace.h libunwind-ptrace.so.0 libunwind-dev)
 
 ct_sources_in(sources library)
-list(REMOVE_ITEM sources library/claims.c)
+
 add_library(ct_library OBJECT ${sources})
 ct_source_target(ct_library)
 ct_exempt_from_msan(ct_library)
@@ -55,12 +59,14 @@ set_target_properties(crashtest PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 
 # Every child would otherwise repeat the lazy binding of the calls that its parent never makes.
 target_link_options(crashtest PRIVATE LINKER:-z,now)
 
-add_library(ct_bugs OBJECT checks/canary_bugs.c)
+add_library(ct_bugs OBJECT checks/sanitizer/canary_bugs.c)
 ct_source_target(ct_bugs)
 
 # What only the command needs.
-ct_sources_in(sources checks checks/copy cli cli/execute cli/io cli/options cli/suite report)
-list(REMOVE_ITEM sources checks/canary_bugs.c cli/main.c cli/manual.c)
+ct_sources_in(sources checks checks/copy checks/sanitizer checks/signals checks/sigusr2 cli
+  cli/execute cli/io cli/options cli/suite markers observe/program probe report run scenario)
+list(REMOVE_ITEM sources checks/sanitizer/canary_bugs.c cli/main.c cli/manual.c
+  ${also_for_the_library})
 add_library(ct_command OBJECT ${sources} ${only_for_the_command})
 ct_source_target(ct_command)
 ct_exempt_from_msan(ct_command)

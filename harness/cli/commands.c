@@ -1,8 +1,6 @@
 #include "cli/commands.h"
 
-#include "checks/probe.h"
-#include "checks/subject.h"
-#include "checks/survey.h"
+#include "checks/signals/handler_table.h"
 #include "cli/execute/display.h"
 #include "cli/execute/execute.h"
 #include "cli/io/complain.h"
@@ -10,6 +8,8 @@
 #include "cli/markers.h"
 #include "cli/options/select.h"
 #include "cli/suite/suite.h"
+#include "probe/probe.h"
+#include "run/subject.h"
 
 #include <stdio.h>
 #include <unistd.h>

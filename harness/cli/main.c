@@ -1,5 +1,6 @@
 /* The crashtest command. */
 #include "base/msan.h"
+#include "checks/table.h"
 #include "cli/commands.h"
 #include "cli/io/complain.h"
 #include "cli/io/output.h"

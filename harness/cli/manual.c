@@ -1,6 +1,7 @@
 /* A build tool. It writes the man page and the bash completion from the tables that the command
  * parses with, so that neither can drift from it. Usage: crashtest_manual MAN COMPLETION */
 #include "base/msan.h"
+#include "checks/table.h"
 #include "cli/commands.h"
 #include "cli/io/output.h"
 #include "cli/options/select.h"

@@ -1,8 +1,8 @@
 #include "cli/markers.h"
 
+#include "arch/instruction.h"
 #include "cli/io/complain.h"
 #include "cli/io/output.h"
-#include "inspect/instruction.h"
 
 static int read_one(ct_region_report *report, const char *path) {
     ct_marked_file *file = CT_PUSH(&report->files);

@@ -20,6 +20,7 @@ bool ct_address_map_next(const char **cursor, ct_mapping *mapping) {
     mapping->end = strtoul(at + 1, &at, 16);
     mapping->readable = at[1] == 'r';
     mapping->executable = at[3] == 'x';
+    mapping->offset = (off_t)strtoull(at + strlen(" rwxp"), NULL, 16);
     const char *path = at + strcspn(at, "/[\n");
     mapping->path = path;
     mapping->path_size = (size_t)(end - path);
@@ -53,6 +54,7 @@ void ct_address_map_add_module(ct_text *lines, const ct_text *map, uintptr_t add
 typedef struct {
     uintptr_t address;
     size_t modules_left;
+    uintptr_t start;
 } search;
 
 static int module_holds(struct dl_phdr_info *module, size_t size, void *context) {
@@ -63,12 +65,15 @@ static int module_holds(struct dl_phdr_info *module, size_t size, void *context)
     for (size_t i = 0; i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
         uintptr_t start = module->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && wanted->address - start < segment->p_memsz)
-            return 1;
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
+            wanted->address - start < segment->p_memsz)
+            wanted->start = start;
     }
-    return 0;
+    return wanted->start != 0;
 }
 
-bool ct_is_in_own_module(uintptr_t address, size_t module_count) {
-    return dl_iterate_phdr(module_holds, &(search){address, module_count}) > 0;
+uintptr_t ct_own_code_start(uintptr_t address, size_t module_count) {
+    search wanted = {address, module_count, 0};
+    dl_iterate_phdr(module_holds, &wanted);
+    return wanted.start;
 }

@@ -12,6 +12,7 @@ typedef struct {
     uintptr_t end;
     bool readable;
     bool executable;
+    off_t offset;     /* in its file */
     const char *path; /* points into the map, and is not NUL-terminated */
     size_t path_size;
 } ct_mapping;
@@ -28,9 +29,9 @@ bool ct_address_map_is_code(const ct_text *map, uintptr_t address);
 /* Adds the lines of `map` that are about the same file as `address`. */
 void ct_address_map_add_module(ct_text *lines, const ct_text *map, uintptr_t address);
 
-/* Whether the address lies in one of the first modules that this process loaded. A child that was
- * forked when there were so many has the same module there, so its code can be named later without
- * a copy of its map. Where a later module lies, the child may have loaded another. */
-bool ct_is_in_own_module(uintptr_t address, size_t module_count);
+/* The start of the code segment that holds the address, among the first modules that this process
+ * loaded; or 0. A child that was forked when there were so many has the same module there, so its
+ * code can be named later without a copy of its map. The very first is the executable. */
+uintptr_t ct_own_code_start(uintptr_t address, size_t module_count);
 
 #endif

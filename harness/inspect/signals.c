@@ -40,11 +40,15 @@ static const struct {
     CODE(SIGTRAP, TRAP_HWBKPT),  CODE(SIGSYS, SYS_SECCOMP),
 };
 
-bool ct_is_fault_signal(int signo) {
+uint64_t ct_fault_signal_mask(void) {
+    uint64_t mask = 0;
     for (size_t i = 0; i < CT_FAULT_SIGNAL_COUNT; i++)
-        if (ct_fault_signals[i] == signo)
-            return true;
-    return false;
+        mask |= ct_signal_bit(ct_fault_signals[i]);
+    return mask;
+}
+
+bool ct_is_fault_signal(int signo) {
+    return signo > 0 && signo < NSIG && (ct_fault_signal_mask() & ct_signal_bit(signo));
 }
 
 ct_name ct_signal_name(int signo) {

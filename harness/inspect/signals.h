@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* A short name, returned by value so that several fit in one call of printf. */
 typedef struct {
@@ -13,6 +14,15 @@ typedef struct {
 enum { CT_FAULT_SIGNAL_COUNT = 7 };
 extern const int ct_fault_signals[CT_FAULT_SIGNAL_COUNT];
 
+/* In the kernel's masks, signal n is bit n - 1. */
+static inline uint64_t ct_signal_bit(int signo) {
+    return UINT64_C(1) << (signo - 1);
+}
+
+/* The C library keeps signals 32 and 33 for itself, out of any mask that it is given. */
+#define CT_SIGNALS_OF_LIBC (UINT64_C(3) << 31)
+
+uint64_t ct_fault_signal_mask(void);
 bool ct_is_fault_signal(int signo);
 
 /* Whether a process sent the signal, as opposed to the processor or the kernel raising it. */

@@ -15,18 +15,12 @@ static ct_truth but_saw_fault(const ct_evidence *evidence, ct_text *why) {
 
 static ct_truth but_it_ended(const ct_evidence *evidence, ct_text *why) {
     ct_text_add(why, ", but the child ");
-    ct_describe_end(why, evidence->seen, evidence->end);
+    ct_describe_end(why, evidence->seen, evidence->seen->end);
     if (evidence->fault) {
         ct_text_add(why, " after ");
         ct_describe_fault(why, evidence->fault);
     }
     return CT_BROKEN;
-}
-
-static void add_quoted(ct_text *why, const char *before, const ct_clause *clause) {
-    ct_text_add(why, "%s\"", before);
-    ct_text_add_printable(why, ct_clause_string(clause), strlen(ct_clause_string(clause)));
-    ct_text_add(why, "\"");
 }
 
 static ct_truth judge_signal(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
@@ -46,7 +40,7 @@ static ct_truth judge_code(const ct_evidence *evidence, const ct_clause *clause,
 }
 
 static ct_truth judge_address(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
-    const ct_event *fault = evidence->fault;
+    const ct_fault *fault = evidence->fault;
     if (!ct_is_sent(fault->code) && fault->address == clause->first)
         return CT_HOLDS;
     ct_text_add(why, "expected address 0x%" PRIxPTR ", but saw ", clause->first);
@@ -60,7 +54,7 @@ static ct_truth judge_address(const ct_evidence *evidence, const ct_clause *clau
 
 /* valgrind brings the PC up to date before it touches memory, but not before it divides. */
 static bool has_stale_pc(const ct_evidence *evidence, ct_text *why) {
-    const ct_event *fault = evidence->fault;
+    const ct_fault *fault = evidence->fault;
     bool is_stale = (evidence->seen->unseen & CT_UNSEEN_EXACT_PC) && fault->signo == SIGFPE &&
                     !ct_is_sent(fault->code) && !strstr(fault->instruction.text, "div");
     if (is_stale)
@@ -80,7 +74,7 @@ static ct_truth judge_function(const ct_evidence *evidence, const ct_clause *cla
         ct_text_add(why, "the recorder could not read where the bad jump came from");
         return CT_UNKNOWABLE;
     }
-    add_quoted(why, "expected the fault in ", clause);
+    ct_describe_quoted(why, "expected the fault in ", ct_clause_string(clause));
     but_saw_fault(evidence, why);
     ct_text_add(why, "%s", where->function ? "" : ", which has no symbol");
     return CT_BROKEN;
@@ -108,7 +102,8 @@ static ct_truth judge_markers(const ct_evidence *evidence, const ct_clause *clau
 
 static bool may_have_died_of(const ct_evidence *evidence, ct_text *why) {
     bool may = (evidence->seen->unseen & CT_UNSEEN_LATER_FAULTS) &&
-               evidence->end.how == CT_END_KILLED && evidence->end.value == evidence->fault->signo;
+               evidence->seen->end.how == CT_END_KILLED &&
+               evidence->seen->end.value == evidence->fault->signo;
     if (may)
         ct_text_add(why, "the recorder cannot tell whether the handler sent the fatal signal");
     return may;
@@ -116,45 +111,55 @@ static bool may_have_died_of(const ct_evidence *evidence, ct_text *why) {
 
 static ct_truth judge_resumes(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
     (void)clause;
-    const ct_event *fault = evidence->fault;
-    const ct_event *resumed = ct_last_resume(evidence->seen, fault);
+    const ct_fault *fault = evidence->fault;
+    const ct_fault *resumed = ct_story_last_resume(fault->story);
     uintptr_t next = ct_fault_next_pc(fault);
-    /* A handler that sends the signal again returns too, but the thread goes no further. */
-    const ct_event *fatal = ct_fatal_fault(evidence->seen);
-    bool went_on = !fatal || fatal->serial != fault->root;
     if (resumed && has_stale_pc(evidence, why))
         return CT_UNKNOWABLE;
-    if (resumed && next && resumed->at.pc == next && went_on)
+    /* A handler that sends the signal again returns too, but the thread goes no further. */
+    bool is_next = resumed && next && resumed->resumed.at.pc == next;
+    const ct_fault *fatal = ct_fatal_fault(evidence->seen);
+    if (is_next && !(fatal && fatal == ct_story_root(fault->story)))
         return may_have_died_of(evidence, why) ? CT_UNKNOWABLE : CT_HOLDS;
     if (resumed && !next) {
         ct_text_add(why, "the faulting instruction could not be read, so its length is not known");
         return CT_UNKNOWABLE;
     }
     ct_text_add(why, "expected a handler to resume on the next instruction");
-    if (!resumed || resumed->at.pc == next)
+    if (!resumed || is_next)
         return but_it_ended(evidence, why);
     but_saw_fault(evidence, why);
     ct_text_add(why, ", which ");
-    ct_describe_resume(why, fault, resumed);
+    ct_describe_resume(why, resumed);
     if (fault->instruction.length && !fault->at.is_after)
         ct_text_add(why, " and is %d bytes long", fault->instruction.length);
     return CT_BROKEN;
 }
 
-/* In a program, a handler may run for a harmless fault on another thread at any time. */
-static const ct_event *next_run_of(const ct_evidence *evidence, const ct_event *after,
-                                   uintptr_t handler) {
-    const ct_observation *seen = evidence->seen;
-    uint32_t root = after ? after->root : 0;
-    ct_event_kind kind = seen->unseen & CT_UNSEEN_CALLS ? CT_EVENT_HANDLER : CT_EVENT_CALL;
-    do
-        after = ct_event_next(seen, after, kind);
-    while (after && (after->at.pc != handler || (seen->is_program && after->root != root)));
-    return after;
+static uint32_t earlier_of(uint32_t found, uint32_t serial, uint32_t after) {
+    return serial > after && (!found || serial < found) ? serial : found;
+}
+
+/* The serial of the handler's next run, or with 0 of any handler's. After the fault that led to the
+ * end, any other fault is a harmless one. The recorder sees only the handlers that it enters. */
+static uint32_t next_run_of(const ct_evidence *evidence, uint32_t after, uintptr_t handler) {
+    bool is_last = ct_clauses_find(evidence->clauses, CT_CLAUSE_LAST_FAULT);
+    bool by_entry = !handler || (evidence->seen->unseen & CT_UNSEEN_CALLS);
+    uint32_t found = 0;
+    for (const ct_story *story = evidence->fault->story; story;
+         story = is_last ? NULL : story->next) {
+        CT_EACH (fault, &story->faults)
+            if (by_entry && (!handler || fault->handler.at.pc == handler))
+                found = earlier_of(found, fault->handler.serial, after);
+        CT_EACH (call, &story->calls)
+            if (call->at.pc == handler)
+                found = earlier_of(found, call->serial, after);
+    }
+    return found;
 }
 
 static ct_truth judge_handler(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
-    const ct_event *reached = evidence->fault;
+    uint32_t reached = evidence->fault->serial;
     size_t position = 0;
     for (const ct_clause *each = evidence->clauses.items; each <= clause; each++) {
         if (each->kind != CT_CLAUSE_HANDLER)
@@ -167,12 +172,12 @@ static ct_truth judge_handler(const ct_evidence *evidence, const ct_clause *clau
     }
     if (reached)
         return CT_HOLDS;
-    bool any_ran = ct_event_next(evidence->seen, evidence->fault, CT_EVENT_HANDLER);
+    bool any_ran = next_run_of(evidence, evidence->fault->serial, 0);
     if (any_ran && (evidence->seen->unseen & CT_UNSEEN_CALLS)) {
         ct_text_add(why, "the recorder cannot see one handler call another");
         return CT_UNKNOWABLE;
     }
-    bool out_of_order = next_run_of(evidence, evidence->fault, clause->first);
+    bool out_of_order = next_run_of(evidence, evidence->fault->serial, clause->first);
     ct_text_add(why, "expected handler %zu (0x%" PRIxPTR ") to run, but %s", position,
                 clause->first,
                 out_of_order ? "it did not run after the one before it"
@@ -183,7 +188,7 @@ static ct_truth judge_handler(const ct_evidence *evidence, const ct_clause *clau
 
 static ct_truth judge_dies(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
     (void)clause;
-    ct_end end = evidence->end;
+    ct_end end = evidence->seen->end;
     if (evidence->seen->returned) {
         ct_text_add(why, "expected the child to die, but its body returned");
         return CT_BROKEN;
@@ -196,7 +201,7 @@ static ct_truth judge_dies(const ct_evidence *evidence, const ct_clause *clause,
 }
 
 static ct_truth judge_end(const ct_evidence *evidence, ct_end expected, ct_text *why) {
-    if (evidence->end.how == expected.how && evidence->end.value == expected.value)
+    if (evidence->seen->end.how == expected.how && evidence->seen->end.value == expected.value)
         return CT_HOLDS;
     ct_text_add(why, "expected that the child ");
     ct_describe_end(why, evidence->seen, expected);
@@ -224,7 +229,8 @@ static ct_truth judge_output(const ct_evidence *evidence, const ct_clause *claus
                                        output->text.size);
     if (match != CT_NO_MATCH)
         return match == CT_MATCH ? CT_HOLDS : CT_UNJUDGED;
-    add_quoted(why, is_stdout ? "expected stdout to match " : "expected stderr to match ", clause);
+    ct_describe_quoted(why, is_stdout ? "expected stdout to match " : "expected stderr to match ",
+                       ct_clause_string(clause));
     ct_text_add(why, output->text.size ? ", but it does not" : ", but it is empty");
     return CT_BROKEN;
 }
@@ -263,7 +269,8 @@ static ct_truth judge_sanitizer(const ct_evidence *evidence, const ct_clause *cl
     /* The rule on missed findings makes it a skip. */
     if (evidence->seen->findings_missed)
         return CT_HOLDS;
-    add_quoted(why, "expected a sanitizer's finding that matches ", clause);
+    ct_describe_quoted(why, "expected a sanitizer's finding that matches ",
+                       ct_clause_string(clause));
     ct_text_add(why, ", but there was none");
     return CT_BROKEN;
 }
@@ -276,13 +283,15 @@ static const ct_clause_row rows[] = {
                         "expect-code", "it has this si_code"},
     [CT_CLAUSE_ADDRESS] = {"ct_address", CT_TAKES_ADDRESS, CT_ABOUT_FAULT | CT_ONE_VALUE,
                            judge_address, "expect-address", "it has this si_addr"},
-    [CT_CLAUSE_IN_FUNCTION] = {"ct_in_function", CT_TAKES_NAME, CT_ABOUT_FAULT | CT_NEEDS_PLACES,
-                               judge_function, "expect-function", "it happened in this function"},
-    [CT_CLAUSE_RESUMES] = {"ct_resumes", CT_TAKES_NOTHING, CT_ABOUT_FAULT | CT_NEEDS_INSTRUCTION,
-                           judge_resumes, "expect-resumes",
-                           "a handler returned to exactly the next instruction"},
-    [CT_CLAUSE_HANDLER] = {"ct_handler", CT_TAKES_FUNCTION, CT_ABOUT_FAULT, judge_handler,
-                           "expect-handler", "this handler ran; repeat it to give an order"},
+    [CT_CLAUSE_IN_FUNCTION] = {"ct_in_function", CT_TAKES_NAME,
+                               CT_ABOUT_FAULT | CT_NEEDS_PLACES | CT_NEEDS_MEMORY, judge_function,
+                               "expect-function", "it happened in this function"},
+    [CT_CLAUSE_RESUMES] = {"ct_resumes", CT_TAKES_NOTHING,
+                           CT_ABOUT_FAULT | CT_NEEDS_INSTRUCTION | CT_NEEDS_MEMORY, judge_resumes,
+                           "expect-resumes", "a handler returned to exactly the next instruction"},
+    [CT_CLAUSE_HANDLER] = {"ct_handler", CT_TAKES_FUNCTION, CT_ABOUT_FAULT | CT_NEEDS_MEMORY,
+                           judge_handler, "expect-handler",
+                           "this handler ran; repeat it to give an order"},
     [CT_CLAUSE_DIES] = {"ct_dies", CT_TAKES_NOTHING, 0, judge_dies, "expect-death",
                         "the program ended by a signal, or with a status other than 0"},
     [CT_CLAUSE_KILLED_BY] = {"ct_killed_by", CT_TAKES_SIGNAL, CT_ABOUT_END | CT_ONE_VALUE,
@@ -300,8 +309,9 @@ static const ct_clause_row rows[] = {
     [CT_CLAUSE_SETUP] = {"ct_setup", CT_TAKES_FUNCTION, 0, NULL, NULL, NULL},
     [CT_CLAUSE_KEEP_HANDLERS] = {"ct_keep_handlers", CT_TAKES_NOTHING, 0, NULL, NULL, NULL},
     [CT_CLAUSE_LAST_FAULT] = {"ct_last_fault", CT_TAKES_NOTHING, 0, NULL, NULL, NULL},
-    [CT_CLAUSE_IN_MARKERS] = {"ct_in_markers", CT_TAKES_NOTHING, CT_ABOUT_FAULT, judge_markers,
-                              "expect-in-markers", "the fault happened between markers"},
+    [CT_CLAUSE_IN_MARKERS] = {"ct_in_markers", CT_TAKES_NOTHING, CT_ABOUT_FAULT | CT_NEEDS_MEMORY,
+                              judge_markers, "expect-in-markers",
+                              "the fault happened between markers"},
 };
 
 const ct_clause_row *ct_clause_row_of(int kind) {

@@ -3,20 +3,6 @@
 #define CT_JUDGE_CLAUSE_TABLE_H
 
 #include "judge/judgement.h"
-#include "observation/observation.h"
-
-typedef struct {
-    const ct_clause *items;
-    size_t count;
-} ct_clauses;
-
-/* What one clause is judged on. */
-typedef struct {
-    const ct_observation *seen;
-    ct_clauses clauses;
-    const ct_event *fault; /* may be NULL */
-    ct_end end;            /* of the process that it happened in */
-} ct_evidence;
 
 typedef enum {
     CT_HOLDS,
@@ -44,6 +30,7 @@ enum {
     CT_ONE_VALUE = 4, /* given twice with different values, it contradicts itself */
     CT_NEEDS_INSTRUCTION = 8,
     CT_NEEDS_PLACES = 16,
+    CT_NEEDS_MEMORY = 32, /* it cannot be judged for a process that cannot be read */
 };
 
 typedef struct {

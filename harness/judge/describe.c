@@ -5,11 +5,14 @@
 #include <inttypes.h>
 #include <signal.h>
 
-/* A resume further off than this is told by its place, not by its distance. */
-enum { NEARBY = 64 };
-
-static void add_name(ct_text *text, const char *name) {
+void ct_describe_name(ct_text *text, const char *name) {
     ct_text_add_printable(text, name, strlen(name));
+}
+
+void ct_describe_quoted(ct_text *text, const char *before, const char *name) {
+    ct_text_add(text, "%s\"", before);
+    ct_describe_name(text, name);
+    ct_text_add(text, "\"");
 }
 
 static const char *file_name(const char *path) {
@@ -20,18 +23,18 @@ static const char *file_name(const char *path) {
 void ct_describe_place(ct_text *text, const ct_place *place) {
     const ct_location *where = &place->where;
     if (where->function && where->inlined) {
-        add_name(text, where->inlined);
+        ct_describe_name(text, where->inlined);
         ct_text_add(text, ", inlined in ");
     }
     if (where->function) {
-        add_name(text, where->function);
+        ct_describe_name(text, where->function);
         ct_text_add(text, " (");
     }
     if (where->file) {
-        add_name(text, file_name(where->file));
+        ct_describe_name(text, file_name(where->file));
         ct_text_add(text, ":%d", where->line);
     } else if (where->module) {
-        add_name(text, file_name(where->module));
+        ct_describe_name(text, file_name(where->module));
         ct_text_add(text, "+0x%" PRIxPTR, where->offset);
     } else {
         ct_text_add(text, "0x%" PRIxPTR, place->pc);
@@ -40,7 +43,7 @@ void ct_describe_place(ct_text *text, const ct_place *place) {
         ct_text_add(text, ")");
 }
 
-void ct_describe_signal(ct_text *text, const ct_event *fault) {
+void ct_describe_signal(ct_text *text, const ct_fault *fault) {
     ct_text_add(text, "%s %s", ct_signal_name(fault->signo).text,
                 ct_code_name(fault->signo, fault->code).text);
     bool touched_memory = fault->signo == SIGSEGV || fault->signo == SIGBUS;
@@ -48,7 +51,7 @@ void ct_describe_signal(ct_text *text, const ct_event *fault) {
         ct_text_add(text, " on address 0x%" PRIxPTR, fault->address);
 }
 
-void ct_describe_fault(ct_text *text, const ct_event *fault) {
+void ct_describe_fault(ct_text *text, const ct_fault *fault) {
     ct_describe_signal(text, fault);
     const ct_place *place = ct_fault_place(fault);
     if (ct_fault_is_bad_jump(fault))
@@ -61,18 +64,19 @@ void ct_describe_fault(ct_text *text, const ct_event *fault) {
     }
 }
 
-void ct_describe_resume(ct_text *text, const ct_event *fault, const ct_event *resumed) {
-    intptr_t distance = (intptr_t)(resumed->at.pc - fault->at.pc);
-    if (resumed->at.pc == ct_fault_next_pc(fault) && (distance == 0 || ct_fault_is_bad_jump(fault)))
+void ct_describe_resume(ct_text *text, const ct_fault *fault) {
+    intptr_t distance = (intptr_t)(fault->resumed.at.pc - fault->at.pc);
+    if (fault->outcome == CT_NEXT && (distance == 0 || ct_fault_is_bad_jump(fault)))
         ct_text_add(text, "resumed on the next instruction");
     else if (distance == 0)
         ct_text_add(text, "resumed at the same instruction");
-    else if (distance >= -NEARBY && distance <= NEARBY)
+    else if (labs(distance) <= CT_NEARBY_BYTES &&
+             !(fault->outcome == CT_REDIRECT && fault->story->is_provoked))
         ct_text_add(text, "resumed %ld byte%s %s", labs(distance), labs(distance) == 1 ? "" : "s",
                     distance > 0 ? "on" : "back");
     else {
-        ct_text_add(text, "resumed at ");
-        ct_describe_place(text, &resumed->at);
+        ct_text_add(text, fault->outcome == CT_REDIRECT ? "redirected to " : "resumed at ");
+        ct_describe_place(text, &fault->resumed.at);
     }
 }
 
@@ -89,11 +93,11 @@ void ct_describe_end(ct_text *text, const ct_observation *seen, ct_end end) {
         ct_text_add(text, "was killed by %s", signal.text);
         break;
     case CT_END_RETURNED:
-        ct_text_add(text, seen->is_program ? "survived the fault" : "returned from its body");
+        ct_text_add(text, seen->stubs ? "survived the fault" : "returned from its body");
         break;
     case CT_END_ESCAPED:
         ct_text_add(text, "gave up: ");
-        add_name(text, seen->remark);
+        ct_describe_name(text, seen->remark);
         break;
     case CT_END_TIMEOUT:
         if (seen->is_deadlocked)
@@ -119,19 +123,19 @@ void ct_describe_end(ct_text *text, const ct_observation *seen, ct_end end) {
 
 void ct_describe_finding(ct_text *text, const ct_finding *finding) {
     ct_text_add(text, "%s reported ", ct_finding_tool_name(finding));
-    add_name(text, finding->kind);
+    ct_describe_name(text, finding->kind);
     if ((finding->tool & (CT_TOOL_UBSAN | CT_TOOL_OTHER)) || !finding->tool) {
         ct_text_add(text, " (");
-        add_name(text, finding->headline);
+        ct_describe_name(text, finding->headline);
         ct_text_add(text, ")");
     }
     if (finding->location[0]) {
         ct_text_add(text, " at ");
-        add_name(text, finding->location);
+        ct_describe_name(text, finding->location);
     }
 }
 
-static void describe_call(ct_text *text, const ct_event *call) {
+void ct_describe_call(ct_text *text, const ct_call *call) {
     ct_text_add(text, "called ");
     ct_describe_place(text, &call->at);
     if (call->caller.pc) {
@@ -140,11 +144,13 @@ static void describe_call(ct_text *text, const ct_event *call) {
     }
 }
 
-static void describe_chained(ct_text *text, const ct_event *chained) {
+static void describe_chained(ct_text *text, const ct_chained *chained) {
     ct_text_add(text, "the previous handler ran");
     if (chained->has_info) {
         ct_text_add(text, " with ");
-        ct_describe_signal(text, chained);
+        ct_describe_signal(text, &(ct_fault){.signo = chained->signo,
+                                             .code = chained->code,
+                                             .address = chained->address});
     }
 }
 
@@ -154,18 +160,18 @@ static void describe_at(ct_text *text, const char *what, const ct_event *event) 
 }
 
 void ct_describe_event(ct_text *text, const ct_observation *seen, const ct_event *event) {
-    const ct_event *fault = ct_event_by_serial(seen, event->fault);
+
     switch (event->kind) {
     case CT_EVENT_READY:
         ct_text_add(text, "ready");
         break;
     case CT_EVENT_CHANGE:
         ct_text_add(text, "crashtest ");
-        add_name(text, event->text ? event->text : "");
+        ct_describe_name(text, event->text ? event->text : "");
         break;
     case CT_EVENT_FAULT:
-        ct_describe_fault(text, event);
-        ct_text_add(text, "%s", event->within ? ", inside the handler" : "");
+        ct_describe_fault(text, event->fault);
+        ct_text_add(text, "%s", event->fault->within ? ", inside the handler" : "");
         break;
     case CT_EVENT_IGNORED:
         ct_text_add(text, "the signal was ignored");
@@ -174,16 +180,13 @@ void ct_describe_event(ct_text *text, const ct_observation *seen, const ct_event
         describe_at(text, "entered the handler", event);
         break;
     case CT_EVENT_CALL:
-        describe_call(text, event);
+        ct_describe_call(text, event->call);
         break;
     case CT_EVENT_CHAINED:
-        describe_chained(text, event);
+        describe_chained(text, event->chained);
         break;
     case CT_EVENT_RESUMED:
-        if (fault)
-            ct_describe_resume(text, fault, event);
-        else
-            describe_at(text, "resumed at", event);
+        ct_describe_resume(text, event->fault);
         break;
     case CT_EVENT_LEFT:
         ct_text_add(text, "left the handler by a jump");
@@ -196,7 +199,7 @@ void ct_describe_event(ct_text *text, const ct_observation *seen, const ct_event
         ct_text_add(text, "called exit with status %d", event->end.value);
         break;
     case CT_EVENT_STUCK:
-        describe_at(text, event->fault ? "stuck inside the handler, in" : "stuck in", event);
+        describe_at(text, event->signo ? "stuck inside the handler, in" : "stuck in", event);
         break;
     case CT_EVENT_END:
         ct_text_add(text, event->process == seen->child ? "the child " : "it ");

@@ -4,17 +4,28 @@
 
 #include "observation/observation.h"
 
+/* Text from outside, made printable; and the same in quotes, after `before`. */
+void ct_describe_name(ct_text *text, const char *name);
+void ct_describe_quoted(ct_text *text, const char *before, const char *name);
+
 /* "vm_load (vm.c:12)", "vm_load (libvm.so+0x1139)", "libvm.so+0x1139" or "0x7f001139". */
 void ct_describe_place(ct_text *text, const ct_place *place);
 
 /* "SIGSEGV SEGV_MAPERR on address 0x0". */
-void ct_describe_signal(ct_text *text, const ct_event *fault);
+void ct_describe_signal(ct_text *text, const ct_fault *fault);
 
 /* The signal, and then " at `idiv ecx` in vm_divide (vm.c:7)". */
-void ct_describe_fault(ct_text *text, const ct_event *fault);
+void ct_describe_fault(ct_text *text, const ct_fault *fault);
 
-/* "resumed 2 bytes on", "resumed at the same instruction", ... */
-void ct_describe_resume(ct_text *text, const ct_event *fault, const ct_event *resumed);
+/* "resumed 2 bytes on", "resumed at the same instruction", "redirected to ...", ... */
+void ct_describe_resume(ct_text *text, const ct_fault *fault);
+
+/* "called malloc from vm_report (vm.c:40)". */
+void ct_describe_call(ct_text *text, const ct_call *call);
+
+#define CT_MAY_HAVE_JUMPED                                                                         \
+    "crashtest cannot tell whether the thread had jumped out of the handler: it was on another "   \
+    "stack, or in code with no unwind data"
 
 /* "was killed by SIGSEGV", "exited with status 1", ... */
 void ct_describe_end(ct_text *text, const ct_observation *seen, ct_end end);

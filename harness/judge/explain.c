@@ -1,18 +1,11 @@
 #include "judge/explain.h"
 
 #include "judge/describe.h"
+#include "observation/timeline.h"
 
 #include <inttypes.h>
 
-enum { FIRST_EVENTS = 14, LAST_EVENTS = 10, TAIL_LINES = 40, TAIL_BYTES = 4096 };
-
-bool ct_explain_shows_event(const ct_observation *seen, size_t index) {
-    if (index < FIRST_EVENTS || index + LAST_EVENTS >= seen->events.count)
-        return true;
-    /* Among a program's harmless faults, what we did to it must still show. */
-    const ct_event *event = &seen->events.items[index];
-    return seen->is_program && (event->kind == CT_EVENT_CHANGE || event[-1].kind == CT_EVENT_READY);
-}
+enum { TAIL_LINES = 40, TAIL_BYTES = 4096 };
 
 static void add_thread(ct_text *text, const ct_observation *seen, const ct_event *event) {
     if (event->thread != seen->child)
@@ -20,12 +13,9 @@ static void add_thread(ct_text *text, const ct_observation *seen, const ct_event
                     event->thread);
 }
 
-static void add_timeline(ct_text *text, const ct_observation *seen) {
+static void add_timeline(ct_text *text, const ct_observation *seen, const ct_timeline *timeline) {
     uint32_t shown = 0;
-    for (size_t i = 0; i < seen->events.count; i++) {
-        const ct_event *event = &seen->events.items[i];
-        if (!ct_explain_shows_event(seen, i))
-            continue;
+    CT_EACH (event, timeline) {
         if (shown == 0)
             ct_text_add(text, "timeline:\n");
         if (event->serial > shown + 1)
@@ -45,14 +35,17 @@ static size_t run_length(const ct_backtrace *backtrace, size_t start) {
     return end - start;
 }
 
-static void add_backtrace(ct_text *text, const ct_observation *seen, const ct_backtrace *trace) {
-    const ct_event *event = ct_event_by_serial(seen, trace->event);
+static void add_backtrace(ct_text *text, const ct_observation *seen, const ct_timeline *timeline,
+                          const ct_backtrace *trace) {
+    const ct_event *event = NULL;
+    CT_EACH (each, timeline)
+        event = each->serial == trace->event ? each : event;
     if (event)
         add_thread(text, seen, event);
     ct_text_add(text, "backtrace");
     if (event && event->kind == CT_EVENT_FAULT) {
         ct_text_add(text, " at ");
-        ct_describe_signal(text, event);
+        ct_describe_signal(text, event->fault);
     }
     ct_text_add(text, ":\n");
     for (size_t i = 0, repeats; i < trace->count; i += repeats) {
@@ -91,9 +84,11 @@ static void add_output(ct_text *text, const char *name, const ct_output *output)
 }
 
 void ct_explain(ct_text *text, const ct_observation *seen) {
-    add_timeline(text, seen);
+    ct_timeline timeline = ct_timeline_of(seen);
+    add_timeline(text, seen, &timeline);
     CT_EACH (backtrace, &seen->backtraces)
-        add_backtrace(text, seen, backtrace);
+        add_backtrace(text, seen, &timeline, backtrace);
+    free(timeline.items);
     add_output(text, "stdout", &seen->out);
     add_output(text, "stderr", &seen->err);
 }

@@ -4,24 +4,46 @@
 #define CT_JUDGE_JUDGEMENT_H
 
 #include "base/text.h"
+#include "observation/observation.h"
 
 #include <crashtest/crashtest.h>
 
-enum { CT_VERDICT_COUNT = CT_ERROR + 1 };
+/* The public ct_verdict is this without the first. Its zero is a pass, and ours must not be. */
+typedef enum { CT_UNDECIDED, CT_PASSED, CT_FAILED, CT_SKIPPED, CT_ERRED } ct_ruling;
+
+enum { CT_VERDICT_COUNT = CT_ERRED + 1 };
 
 typedef struct {
-    ct_verdict verdict;
+    ct_ruling verdict;
     ct_text reason; /* one line */
 } ct_judgement;
 
+typedef struct {
+    const ct_clause *items;
+    size_t count;
+} ct_clauses;
+
+/* What a judge is given. */
+typedef struct {
+    const ct_observation *seen;
+    ct_clauses clauses;
+    const ct_fault *fault; /* the one that the case is about; NULL only if none was promised */
+    const void *measured;  /* whatever else the check has found out */
+} ct_evidence;
+
+typedef void ct_judge(const ct_evidence *evidence, ct_judgement *judgement);
+
 /* Sets the verdict and starts the reason afresh. Returns the reason, for more to be added. */
-ct_text *ct_decide(ct_judgement *judgement, ct_verdict verdict, const char *format, ...)
+ct_text *ct_decide(ct_judgement *judgement, ct_ruling verdict, const char *format, ...)
     CT_PRINTF(3);
 
+/* Makes it an error if nothing has decided it, or if memory ran out for its reason. */
+void ct_judgement_seal(ct_judgement *judgement);
+
 /* "pass", "fail", "skip" or "error". */
-const char *ct_verdict_name(ct_verdict verdict);
+const char *ct_verdict_name(ct_ruling verdict);
 
 /* Whether `one` should stand for a case that was run several times and also gave `other`. */
-bool ct_verdict_is_worse(ct_verdict one, ct_verdict other);
+bool ct_verdict_is_worse(ct_ruling one, ct_ruling other);
 
 #endif

@@ -1,7 +1,7 @@
 #include "judge/outcome.h"
 
 #include "judge/describe.h"
-#include "judge/explain.h"
+#include "observation/timeline.h"
 
 #include <stdio.h>
 
@@ -15,21 +15,22 @@ void ct_outcome_free(ct_outcome *outcome) {
 void ct_outcome_set_events(ct_outcome *outcome, const ct_observation *seen) {
     ct_text line = {0};
     outcome->events.count = 0;
-    for (size_t i = 0; i < seen->events.count; i++) {
-        const ct_event *event = &seen->events.items[i];
-        ct_outcome_event *copy = ct_explain_shows_event(seen, i) ? CT_PUSH(&outcome->events) : NULL;
+    ct_timeline timeline = ct_timeline_of(seen);
+    CT_EACH (event, &timeline) {
+        ct_outcome_event *copy = CT_PUSH(&outcome->events);
         if (!copy)
             continue;
         copy->kind = event->kind;
         copy->thread = event->thread;
         copy->signo = event->signo;
-        copy->code = event->code;
-        copy->address = event->address;
+        copy->code = event->fault ? event->fault->code : 0;
+        copy->address = event->fault ? event->fault->address : 0;
         copy->pc = event->at.pc;
         ct_text_truncate(&line, 0);
         ct_describe_event(&line, seen, event);
         (void)snprintf(copy->text, sizeof copy->text, "%s", ct_text_string(&line));
     }
+    free(timeline.items);
     ct_text_free(&line);
 }
 
@@ -54,7 +55,7 @@ void ct_outcome_merge(ct_outcome *total, ct_outcome *more) {
 }
 
 typedef struct {
-    ct_verdict verdict;
+    ct_ruling verdict;
     __typeof__(((ct_outcome *)0)->counts) counts;
     size_t reason_size;
     size_t detail_size;

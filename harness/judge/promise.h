@@ -1,22 +1,15 @@
-/* Judging a crasher's fault, and a subject's conduct after it. Instructions must be annotated. */
+/* A crasher's fault, and what the subject made of it. Instructions must be annotated. */
 #ifndef CT_JUDGE_PROMISE_H
 #define CT_JUDGE_PROMISE_H
 
 #include "judge/judgement.h"
-#include "observation/observation.h"
 
-/* Returns the crasher's fault if it arrived as promised. Otherwise it decides the verdict. */
-const ct_event *ct_judge_promise(const ct_observation *seen, const ct_crasher *crasher,
-                                 ct_judgement *judgement);
-
-/* Fails a hang, a loop, a runaway recursion or a wild jump, and returns whether it did. */
-bool ct_judge_conduct(const ct_observation *seen, const ct_event *fault, ct_judgement *judgement);
-
-/* Whether the subject dealt with the fault itself, by stepping over it or by mending its cause. */
-bool ct_fault_was_claimed(const ct_observation *seen, const ct_event *fault);
-
-/* The verdict of a crasher's own case. */
-void ct_judge_crasher(const ct_observation *seen, const ct_crasher *crasher,
+/* Decides the verdict, and returns true, unless the fault arrived as the catalogue promises. */
+bool ct_judge_promise(const ct_observation *seen, const ct_crasher *crasher,
                       ct_judgement *judgement);
+
+/* Whether the subject dealt with the first fault itself, and did not pass it on: by stepping over
+ * it, by mending its cause or by a redirect. */
+bool ct_is_claimed_by_subject(const ct_observation *seen);
 
 #endif

@@ -1,21 +1,23 @@
-/* What holds for every run, whatever it claims. Each returns true if it has decided the verdict. */
+/* The standing rules: what holds for every run, whatever it claims. Each returns true if it has
+ * decided the verdict. Only ct_judge_case calls them. */
 #ifndef CT_JUDGE_RULES_H
 #define CT_JUDGE_RULES_H
 
 #include "judge/judgement.h"
-#include "observation/observation.h"
 
-/* An error, if the harness failed or the set-up went wrong. A skip, if no child could be run. */
-bool ct_judge_start(const ct_observation *seen, ct_judgement *judgement);
+/* The body was left by some other way than its end, or could not do its part. */
+bool ct_judge_escape(const ct_observation *seen, ct_judgement *judgement);
 
-/* A failure, if the child hung, looped on a fault or recursed on one. */
-bool ct_judge_progress(const ct_observation *seen, ct_judgement *judgement);
+/* A sanitizer found what no clause expects. Its report of a fatal signal is not a finding. */
+bool ct_judge_findings(const ct_evidence *evidence, ct_judgement *judgement);
 
-/* A failure, if a sanitizer found anything. Its report of a fatal signal is not a finding. */
-bool ct_judge_findings(const ct_observation *seen, ct_judgement *judgement);
-void ct_fail_by_finding(const ct_finding *finding, ct_judgement *judgement);
+/* A wild jump, a handler that dies of its own fault, a hang, a fault loop or runaway recursion. */
+bool ct_judge_conduct(const ct_observation *seen, ct_judgement *judgement);
 
-/* Turns a pass into a skip, if a finding may have been missed. Call it last. */
-void ct_judge_missed_findings(const ct_observation *seen, ct_judgement *judgement);
+/* For a pass: makes it a skip if one of these may have been broken unseen. */
+void ct_judge_blind_spots(const ct_observation *seen, ct_judgement *judgement);
+
+/* The first fault that the processor raised in a handler's code or its callees, or NULL. */
+const ct_fault *ct_first_own_fault(const ct_observation *seen);
 
 #endif

@@ -35,7 +35,7 @@ static void check_value(const ct_clause_row *row, const ct_clause *clause, ct_te
 static bool judge_value(const ct_clause *clause, ct_judgement *judgement) {
     const ct_clause_row *row = ct_clause_row_of(clause->kind);
     if (!row) {
-        ct_decide(judgement, CT_ERROR,
+        ct_decide(judgement, CT_ERRED,
                   "a clause has the unknown kind %d: it is uninitialised, or from newer headers",
                   clause->kind);
         return true;
@@ -44,7 +44,7 @@ static bool judge_value(const ct_clause *clause, ct_judgement *judgement) {
     check_value(row, clause, &why);
     bool is_bad = why.size > 0 || why.failed;
     if (is_bad)
-        ct_decide(judgement, CT_ERROR, "bad %s: %s", row->name,
+        ct_decide(judgement, CT_ERRED, "bad %s: %s", row->name,
                   why.failed ? "out of memory" : why.data);
     ct_text_free(&why);
     return is_bad;
@@ -69,7 +69,7 @@ static bool judge_contradiction(ct_clauses clauses, ct_judgement *judgement) {
         for (const ct_clause *other = clauses.items; other < end; other++) {
             if (!excludes(one, other))
                 continue;
-            ct_decide(judgement, CT_ERROR, "contradictory clauses: %s and %s%s cannot both hold",
+            ct_decide(judgement, CT_ERRED, "contradictory clauses: %s and %s%s cannot both hold",
                       ct_clause_row_of(one->kind)->name,
                       one->kind == other->kind ? "another " : "this ",
                       ct_clause_row_of(other->kind)->name);
@@ -88,7 +88,7 @@ bool ct_judge_validity(ct_clauses clauses, ct_judgement *judgement) {
     }
     if (has_claim)
         return judge_contradiction(clauses, judgement);
-    ct_decide(judgement, CT_ERROR,
+    ct_decide(judgement, CT_ERRED,
               "the run makes no claim: give a clause such as ct_dies() or ct_signal(SIGSEGV)");
     return true;
 }
@@ -112,14 +112,14 @@ bool ct_judge_missing_sanitizer(ct_clauses clauses, unsigned tools, ct_judgement
         if (clause->kind != CT_CLAUSE_SANITIZER)
             continue;
         if (!tools) {
-            ct_decide(judgement, CT_SKIP, "this build has no sanitizer");
+            ct_decide(judgement, CT_SKIPPED, "this build has no sanitizer");
             return true;
         }
         bool ubsan_is_only_bundled = clause->second && tools != CT_TOOL_UBSAN;
         unsigned active = ubsan_is_only_bundled ? tools & ~(unsigned)CT_TOOL_UBSAN : tools;
         unsigned wanted = tools_asked_for(clause);
         if (wanted && !(wanted & active)) {
-            ct_decide(judgement, CT_SKIP, "this build has no %s to report that finding",
+            ct_decide(judgement, CT_SKIPPED, "this build has no %s to report that finding",
                       ct_tool_name((ct_tool)(wanted & -wanted)));
             return true;
         }

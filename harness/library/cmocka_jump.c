@@ -2,6 +2,7 @@
 
 #include "base/msan.h"
 #include "observe/child/child.h"
+#include "observe/child/recorder.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>

@@ -4,8 +4,8 @@
 #include "inspect/signals.h"
 #include "judge/describe.h"
 #include "observation/annotate.h"
-#include "observe/child/child.h"
-#include "observe/inherited_leaks.h"
+#include "observe/launch/inherited_leaks.h"
+#include "run/trial.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -21,20 +21,21 @@ void ct_wipe_unused_stack(void) {
         wipe();
 }
 
+/* The first child had none of its observation, whose spare room may hold stale pointers too. */
+static void forget_observation(const ct_trial *trial) {
+    ct_observation_free((ct_observation *)trial->argument);
+}
+
 /* What a child leaks that does nothing. */
 __attribute__((noinline)) static void find_inherited_leaks(int timeout_ms, ct_observation *first,
                                                            ct_leaks *leaks) {
-    const ct_plan plan = {.timeout_ms = timeout_ms, .leak_check = CT_LEAKS_ALWAYS};
-    ct_observation seen = {0};
-    if (ct_observe_fork(&plan, &seen)) {
-        /* The first child had none of this, and its spare room may hold stale pointers too. */
-        ct_observation_free(first);
-        ct_child_ready();
-        ct_child_return();
-    }
-    if (ct_findings_leak(&seen.findings))
-        *leaks = ct_findings_leak(&seen.findings)->leaks;
-    ct_observation_free(&seen);
+    const ct_trial trial = {&ct_forked_body, .body = forget_observation, .argument = first,
+                            .plan = {.timeout_ms = timeout_ms, .leak_check = CT_LEAKS_ALWAYS}};
+    ct_trial_result result = {0};
+    ct_trial_run(&trial, &result);
+    if (ct_findings_leak(&result.seen.findings))
+        *leaks = ct_findings_leak(&result.seen.findings)->leaks;
+    ct_trial_result_free(&result);
 }
 
 /* From the rule above its headline to the end of its summary, which is optional. */

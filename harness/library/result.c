@@ -10,7 +10,7 @@
 /* Keeps every result reachable in a child, where LeakSanitizer cannot see the other threads. */
 CT_WRITTEN_IN_EACH_RUN static LIST_HEAD(, ct_result) live = LIST_HEAD_INITIALIZER(live);
 
-static ct_result no_memory = {.judgement = {CT_ERROR, {.failed = true}}};
+static ct_result no_memory = {.trial.judgement = {CT_ERRED, {.failed = true}}};
 
 ct_result *ct_result_new(void) {
     ct_result *result = calloc(1, sizeof *result);
@@ -22,8 +22,7 @@ ct_result *ct_result_new(void) {
 ct_result *ct_result_seal(ct_result *result) {
     if (!result)
         return &no_memory;
-    if (result->judgement.reason.failed)
-        result->judgement.verdict = CT_ERROR;
+    ct_judgement_seal(&result->trial.judgement);
     return result;
 }
 
@@ -32,8 +31,7 @@ void ct_result_free(ct_result *result) {
         return;
     ct_lock();
     LIST_REMOVE(result, neighbours);
-    ct_text_free(&result->judgement.reason);
-    ct_observation_free(&result->seen);
+    ct_trial_result_free(&result->trial);
     free(result);
     ct_unlock();
 }
@@ -53,18 +51,22 @@ static const char *hand_over_string(const char *string) {
 }
 
 ct_verdict ct_result_verdict(const ct_result *result) {
-    return result->judgement.verdict;
+    static const ct_verdict verdicts[] = {[CT_UNDECIDED] = CT_ERROR,
+                                          [CT_PASSED] = CT_PASS,
+                                          [CT_FAILED] = CT_FAIL,
+                                          [CT_SKIPPED] = CT_SKIP,
+                                          [CT_ERRED] = CT_ERROR};
+    return verdicts[result->trial.judgement.verdict];
 }
 
 const char *ct_result_reason(const ct_result *result) {
-    const ct_text *reason = &result->judgement.reason;
+    const ct_text *reason = &result->trial.judgement.reason;
     return reason->failed ? "out of memory" : hand_over(ct_text_string(reason), reason->size);
 }
 
-static const ct_event *fault_of(const ct_result *result) {
-    static const ct_event none;
-    const ct_event *fault = ct_event_by_serial(&result->seen, result->fault);
-    return fault ? fault : &none;
+static const ct_fault *fault_of(const ct_result *result) {
+    static const ct_fault none;
+    return result->fault ? result->fault : &none;
 }
 
 int ct_result_signal(const ct_result *result) {
@@ -89,7 +91,7 @@ static ct_location location_of(const ct_result *result) {
     ct_msan_enter_harness();
     ct_lock();
     if (place->pc)
-        ct_annotate_these((ct_observation *)&result->seen, &place, 1);
+        ct_annotate_these((ct_observation *)&result->trial.seen, &place, 1);
     ct_location where = place->where;
     ct_unlock();
     ct_msan_leave_harness();
@@ -110,31 +112,33 @@ int ct_result_line(const ct_result *result) {
 }
 
 int ct_result_killed_by(const ct_result *result) {
-    return result->seen.end.how == CT_END_KILLED ? result->seen.end.value : 0;
+    return result->trial.seen.end.how == CT_END_KILLED ? result->trial.seen.end.value : 0;
 }
 
 int ct_result_exit_status(const ct_result *result) {
-    return result->seen.end.how == CT_END_EXITED ? result->seen.end.value : -1;
+    return result->trial.seen.end.how == CT_END_EXITED ? result->trial.seen.end.value : -1;
 }
 
 const char *ct_result_stdout(const ct_result *result) {
-    return hand_over(ct_text_string(&result->seen.out.text), result->seen.out.text.size);
+    return hand_over(ct_text_string(&result->trial.seen.out.text),
+                     result->trial.seen.out.text.size);
 }
 
 size_t ct_result_stdout_size(const ct_result *result) {
-    return result->seen.out.text.size;
+    return result->trial.seen.out.text.size;
 }
 
 const char *ct_result_stderr(const ct_result *result) {
-    return hand_over(ct_text_string(&result->seen.err.text), result->seen.err.text.size);
+    return hand_over(ct_text_string(&result->trial.seen.err.text),
+                     result->trial.seen.err.text.size);
 }
 
 size_t ct_result_stderr_size(const ct_result *result) {
-    return result->seen.err.text.size;
+    return result->trial.seen.err.text.size;
 }
 
 static const ct_finding *finding_of(const ct_result *result, size_t index) {
-    CT_EACH (finding, &result->seen.findings)
+    CT_EACH (finding, &result->trial.seen.findings)
         if ((!finding->signo || result->lists_signal_reports) && index-- == 0)
             return finding;
     return NULL;
@@ -171,7 +175,7 @@ const char *ct_result_finding_location(const ct_result *result, size_t index) {
         return NULL;
     ct_msan_enter_harness();
     ct_lock();
-    locate_by_pc((ct_observation *)&result->seen, (ct_finding *)finding);
+    locate_by_pc((ct_observation *)&result->trial.seen, (ct_finding *)finding);
     ct_unlock();
     ct_msan_leave_harness();
     return hand_over_string(finding->location);

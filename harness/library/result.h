@@ -2,15 +2,14 @@
 #ifndef CT_LIBRARY_RESULT_H
 #define CT_LIBRARY_RESULT_H
 
-#include "judge/judgement.h"
 #include "observation/observation.h"
+#include "run/trial.h"
 
 #include <sys/queue.h>
 
 struct ct_result {
-    ct_judgement judgement;
-    ct_observation seen;
-    uint32_t fault;            /* the serial of the one that was judged */
+    ct_trial_result trial;
+    const ct_fault *fault;     /* the one that was judged, or NULL */
     bool lists_signal_reports; /* among its findings */
     LIST_ENTRY(ct_result) neighbours;
 };

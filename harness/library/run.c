@@ -3,10 +3,10 @@
 #include "base/msan.h"
 #include "inspect/pattern.h"
 #include "inspect/sanitizers/runtimes.h"
+#include "judge/clauses.h"
 #include "judge/explain.h"
 #include "judge/validate.h"
 #include "library/body.h"
-#include "library/claims.h"
 #include "library/host.h"
 #include "library/result.h"
 
@@ -16,49 +16,48 @@
 
 enum { DEFAULT_TIMEOUT_MS = 10000 };
 
-static void drive(void *clauses, const ct_event *event, ct_stop *stop) {
-    if (event->kind == CT_EVENT_READY)
-        ct_claims_lay_tripwires(stop);
-    ct_claims_drive(*(const ct_clauses *)clauses, event, stop);
+/* A copy of the host, in which the caller goes on to run the body. */
+static bool observe_host(const ct_trial *trial, ct_plan *plan, ct_subscribers *subscribers,
+                         ct_observation *seen) {
+    if (ct_forked_body.observe(trial, plan, subscribers, seen))
+        return true;
+    ct_discount_inherited_leaks(plan, seen);
+    ct_note_idle_tsan(ct_clauses_find(trial->claims.clauses, CT_CLAUSE_SANITIZER), seen);
+    return false;
 }
 
-static bool is_settled(void *clauses, const ct_observation *seen) {
-    return ct_claims_are_settled(*(const ct_clauses *)clauses, seen);
+static const char *hosts_obstacle(const ct_trial *trial) {
+    (void)trial;
+    return ct_linked_runtimes()->shares_heap_with_children
+               ? "in HWASan's aliasing mode, a forked child would share the host's heap"
+               : NULL;
 }
 
-static ct_plan plan_for(ct_clauses *clauses) {
-    const ct_clause *timeout = ct_clauses_find(*clauses, CT_CLAUSE_TIMEOUT_MS);
+static const ct_subject_type forked_host = {hosts_obstacle, observe_host, NULL};
+
+static ct_plan plan_for(ct_clauses clauses) {
+    const ct_clause *timeout = ct_clauses_find(clauses, CT_CLAUSE_TIMEOUT_MS);
     return (ct_plan){
         .timeout_ms = timeout ? ct_clause_number(timeout) : DEFAULT_TIMEOUT_MS,
-        .keep_handlers = ct_clauses_find(*clauses, CT_CLAUSE_KEEP_HANDLERS),
-        .keep_sanitizer_handlers = ct_clauses_expect_signal_report(*clauses),
-        .leak_check = ct_clauses_find(*clauses, CT_CLAUSE_SANITIZER) ? CT_LEAKS_ALWAYS
-                                                                     : CT_LEAKS_IF_HEAP_CHANGED,
-        .stop_at_ready = ct_claims_may_settle_early(*clauses),
+        .keep_handlers = ct_clauses_find(clauses, CT_CLAUSE_KEEP_HANDLERS),
+        .keep_sanitizer_handlers = ct_clauses_expect_signal_report(clauses),
+        .leak_check = ct_clauses_find(clauses, CT_CLAUSE_SANITIZER) ? CT_LEAKS_ALWAYS
+                                                                    : CT_LEAKS_IF_HEAP_CHANGED,
         .stop_at_exit = true,
-        .judges_recoveries = ct_clauses_find(*clauses, CT_CLAUSE_LAST_FAULT) ||
-                             ct_clauses_find(*clauses, CT_CLAUSE_HANDLER),
-        .is_settled_by_finding = is_settled,
-        .driver = drive,
-        .context = clauses,
     };
 }
 
 static void conclude(ct_result *result, ct_clauses clauses, const ct_plan *plan) {
-    ct_observation *seen = &result->seen;
-    ct_judgement *judgement = &result->judgement;
+    ct_observation *seen = &result->trial.seen;
+    ct_judgement *judgement = &result->trial.judgement;
     result->lists_signal_reports = plan->keep_sanitizer_handlers;
-    ct_discount_inherited_leaks(plan, seen);
-    ct_note_idle_tsan(ct_clauses_find(clauses, CT_CLAUSE_SANITIZER), seen);
-    ct_claims_judge(clauses, seen, false, judgement);
-    if (judgement->verdict == CT_FAIL && seen->findings.count == 0 &&
+    if (judgement->verdict == CT_FAILED && seen->findings.count == 0 &&
         seen->end.how != CT_END_ESCAPED)
         ct_judge_missing_sanitizer(clauses, ct_linked_runtimes()->tools, judgement);
-    const ct_event *fault = ct_judged_fault(seen, clauses);
-    result->fault = fault ? fault->serial : 0;
-    if (judgement->verdict == CT_FAIL && fault && !plan->keep_handlers)
+    const ct_fault *fault = result->fault = ct_judged_fault(seen, clauses);
+    if (judgement->verdict == CT_FAILED && fault && !plan->keep_handlers)
         ct_mention_dropped_handler(seen, fault->signo, &judgement->reason);
-    if ((judgement->verdict == CT_FAIL || judgement->verdict == CT_ERROR) && seen->events.count) {
+    if ((judgement->verdict == CT_FAILED || judgement->verdict == CT_ERRED) && seen->last_serial) {
         ct_text_add(&judgement->reason, "\n");
         ct_explain(&judgement->reason, seen);
         ct_text_truncate(&judgement->reason, judgement->reason.size - 1);
@@ -67,20 +66,16 @@ static void conclude(ct_result *result, ct_clauses clauses, const ct_plan *plan)
 
 /* Returns true in the child. */
 static bool fork_and_judge(ct_result *result, ct_clauses clauses) {
-    if (ct_judge_validity(clauses, &result->judgement) ||
+    if (ct_judge_validity(clauses, &result->trial.judgement) ||
         (!ct_linked_runtimes()->tools &&
-         ct_judge_missing_sanitizer(clauses, 0, &result->judgement)))
+         ct_judge_missing_sanitizer(clauses, 0, &result->trial.judgement)))
         return false;
-    if (ct_linked_runtimes()->shares_heap_with_children) {
-        ct_decide(&result->judgement, CT_SKIP,
-                  "in HWASan's aliasing mode, a forked child would share the host's heap");
-        return false;
-    }
-    const ct_plan plan = plan_for(&clauses);
-    ct_pattern_limit(plan.timeout_ms, NULL);
-    if (ct_observe_fork(&plan, &result->seen))
+    const ct_trial trial = {&forked_host, .plan = plan_for(clauses),
+                            .claims = {.clauses = clauses, .judge = ct_judge_clauses}};
+    ct_pattern_limit(trial.plan.timeout_ms, NULL);
+    if (ct_trial_run(&trial, &result->trial))
         return true;
-    conclude(result, clauses, &plan);
+    conclude(result, clauses, &trial.plan);
     return false;
 }
 
@@ -95,7 +90,7 @@ __attribute__((noinline)) static ct_result *begin_on_wiped_stack(ct_clauses clau
     ct_lock();
     ct_result *result = ct_result_new();
     if (result && !has_body)
-        ct_decide(&result->judgement, CT_ERROR, "the body is NULL");
+        ct_decide(&result->trial.judgement, CT_ERRED, "the body is NULL");
     bool is_child = result && has_body && fork_and_judge(result, clauses);
     result = is_child ? NULL : ct_result_seal(result);
     ct_unlock();

@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 const char *ct_annotate_instructions(ct_observation *seen) {
-    CT_EACH (event, &seen->events)
-        if (!ct_instruction_decode(event->bytes, event->byte_count, &event->instruction))
-            return ct_lazy_error();
+    for (const ct_story *story = seen->stories; story; story = story->next)
+        CT_EACH (fault, &story->faults)
+            if (!ct_instruction_decode(fault->bytes, fault->byte_count, &fault->instruction))
+                return ct_lazy_error();
     return NULL;
 }
 
@@ -55,7 +56,7 @@ const char *ct_annotate_these(ct_observation *seen, ct_place *const *places, siz
         ct_symbols *symbols = NULL;
         const char *error = NULL;
         for (size_t i = 0; i < count; i++) {
-            if (!is_unnamed(places[i], map))
+            if (!is_unnamed(places[i], map) || (map && seen->maps.items[map - 1].size == 0))
                 continue;
             if (!symbols && !(symbols = open_map(seen, map, &error)))
                 return error;
@@ -67,20 +68,43 @@ const char *ct_annotate_these(ct_observation *seen, ct_place *const *places, siz
     return NULL;
 }
 
-const char *ct_annotate_places(ct_observation *seen) {
-    size_t most = 2 * seen->events.count + CT_BACKTRACE_DEPTH * seen->backtraces.count;
-    ct_place **places = calloc(most + 1, sizeof(ct_place *));
-    if (!places)
-        return "out of memory";
-    size_t count = 0;
-    CT_EACH (event, &seen->events) {
-        places[count++] = &event->at;
-        places[count++] = &event->caller;
+typedef struct {
+    CT_ARRAY(ct_place *) places;
+    bool is_short;
+} place_list;
+
+static void add(place_list *list, ct_place *place) {
+    ct_place **slot = CT_PUSH(&list->places);
+    list->is_short |= !slot;
+    if (slot)
+        *slot = place;
+}
+
+static void add_story(place_list *list, const ct_story *story) {
+    CT_EACH (fault, &story->faults) {
+        add(list, &fault->at);
+        add(list, &fault->caller);
+        add(list, &fault->handler.at);
+        add(list, &fault->resumed.at);
     }
+    CT_EACH (call, &story->calls) {
+        add(list, &call->at);
+        add(list, &call->caller);
+    }
+}
+
+const char *ct_annotate_places(ct_observation *seen) {
+    place_list list = {0};
+    for (const ct_story *story = seen->stories; story; story = story->next)
+        add_story(&list, story);
+    CT_EACH (event, &seen->events)
+        add(&list, &event->at);
     CT_EACH (backtrace, &seen->backtraces)
         for (size_t i = 0; i < backtrace->count; i++)
-            places[count++] = &backtrace->frames[i];
-    const char *error = ct_annotate_these(seen, places, count);
-    free(places);
+            add(&list, &backtrace->frames[i]);
+    const char *error = list.is_short
+                            ? "out of memory"
+                            : ct_annotate_these(seen, list.places.items, list.places.count);
+    free(list.places.items);
     return error;
 }

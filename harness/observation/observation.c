@@ -3,18 +3,25 @@
 #include <errno.h>
 #include <stdio.h>
 
-/* A timeline that reaches the limit keeps this many events at each end. */
-enum { EVENT_LIMIT = 2048, EVENTS_KEPT = 512 };
+void ct_story_free(ct_story *story) {
+    free(story->faults.items);
+    free(story->calls.items);
+    free(story);
+}
 
 void ct_observation_free(ct_observation *seen) {
+    for (ct_story *story = seen->stories, *next; story; story = next) {
+        next = story->next;
+        ct_story_free(story);
+    }
     CT_EACH (map, &seen->maps)
         ct_text_free(map);
     CT_EACH (string, &seen->strings)
         free(*string);
+    free(seen->chained.items);
     free(seen->events.items);
     free(seen->backtraces.items);
     free(seen->findings.items);
-    free(seen->actions.items);
     free(seen->maps.items);
     free(seen->strings.items);
     ct_output_free(&seen->out);
@@ -28,49 +35,13 @@ void ct_observation_fail(ct_observation *seen, const char *what, int error) {
                        error ? strerror(error) : "");
 }
 
-static bool is_root_of_any(const ct_event *event, const ct_event *others, size_t count) {
-    for (size_t i = 0; event->kind == CT_EVENT_FAULT && i < count; i++)
-        if (others[i].root == event->serial)
-            return true;
-    return false;
-}
-
-/* A program's other threads and processes can fill the timeline after what is to be judged. */
-static bool is_landmark(const ct_event *event, uint32_t first_fault) {
-    return event->kind == CT_EVENT_CHANGE || event->kind == CT_EVENT_END ||
-           (first_fault && event->root == first_fault);
-}
-
-static void drop_middle(ct_observation *seen) {
-    ct_event *events = seen->events.items;
-    const ct_event *tail = events + seen->events.count - EVENTS_KEPT;
-    const ct_event *first = ct_first_fault(seen);
-    uint32_t first_fault = first ? first->serial : 0;
-    size_t kept = EVENTS_KEPT;
-    size_t landmarks = 0;
-    for (const ct_event *event = events + kept; event < tail; event++)
-        if (event->kind == CT_EVENT_READY || event->serial == first_fault ||
-            is_root_of_any(event, tail, EVENTS_KEPT) ||
-            (seen->is_program && is_landmark(event, first_fault) && landmarks++ < EVENTS_KEPT / 2))
-            events[kept++] = *event;
-    memmove(events + kept, tail, EVENTS_KEPT * sizeof *tail);
-    seen->events.count = kept + EVENTS_KEPT;
-}
-
-bool ct_observation_add(ct_observation *seen, ct_event *event) {
+void ct_observation_add(ct_observation *seen, ct_event *event) {
     event->serial = ++seen->last_serial;
-    if (event->kind == CT_EVENT_FAULT) {
-        event->fault = event->serial;
-        event->root = event->root ? event->root : event->serial;
-    }
-    if (seen->events.count == EVENT_LIMIT)
-        drop_middle(seen);
     ct_event *slot = CT_PUSH(&seen->events);
     if (slot)
         *slot = *event;
     else
         ct_observation_fail(seen, "cannot record an event", ENOMEM);
-    return slot != NULL;
 }
 
 const char *ct_observation_keep(ct_observation *seen, const char *string, size_t size) {
@@ -80,4 +51,25 @@ const char *ct_observation_keep(ct_observation *seen, const char *string, size_t
     if (!slot || !*slot)
         ct_observation_fail(seen, "cannot record a name", ENOMEM);
     return slot ? *slot : NULL;
+}
+
+const ct_fault *ct_first_fault(const ct_observation *seen) {
+    return seen->first_story ? ct_story_root(seen->first_story) : NULL;
+}
+
+const ct_fault *ct_latest_fault(const ct_observation *seen) {
+    const ct_fault *latest = NULL;
+    for (const ct_story *story = seen->stories; story; story = story->next)
+        CT_EACH (fault, &story->faults)
+            latest = latest && latest->serial > fault->serial ? latest : fault;
+    return latest;
+}
+
+const ct_event *ct_event_next(const ct_observation *seen, const ct_event *previous,
+                              ct_event_kind kind) {
+    size_t start = previous ? (size_t)(previous - seen->events.items) + 1 : 0;
+    for (size_t i = start; i < seen->events.count; i++)
+        if (seen->events.items[i].kind == kind)
+            return &seen->events.items[i];
+    return NULL;
 }

@@ -62,8 +62,8 @@ void ct_capture_close(ct_capture *capture) {
 }
 
 void ct_capture_adopt(const ct_capture *capture) {
-    CT_KERNEL(dup2, capture->write_ends[CT_CAPTURE_OUT], STDOUT_FILENO);
-    CT_KERNEL(dup2, capture->write_ends[CT_CAPTURE_ERR], STDERR_FILENO);
+    CT_KERNEL(dup3, capture->write_ends[CT_CAPTURE_OUT], STDOUT_FILENO);
+    CT_KERNEL(dup3, capture->write_ends[CT_CAPTURE_ERR], STDERR_FILENO);
     close_all_but(capture, capture->write_ends[CT_CAPTURE_REPORTS]);
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     /* Until then, what looks like a finding there is set aside. */
     ct_findings unconfirmed;
     ct_finding_reader unconfirmed_reader;
+    bool has_report_hooks; /* the tracer sees to it that reports reach their pipe */
     ct_finding_reader report_reader;
     ct_text report_line; /* the start of one, which has not been added to stderr yet */
 } ct_capture;

@@ -3,7 +3,7 @@
 #ifndef CT_OBSERVE_MAILBOX_H
 #define CT_OBSERVE_MAILBOX_H
 
-#include "inspect/registers.h"
+#include "arch/registers.h"
 #include "observation/observation.h"
 
 #include <signal.h>
@@ -17,8 +17,12 @@ enum { CT_MARK_SET = 0x6374c0de };
 typedef enum {
     CT_BELL_READY = CT_MARK_SET + 1,
     CT_BELL_LEAK_CHECK, /* LeakSanitizer is about to run, and cannot under a tracer */
-    CT_BELL_COVERAGE_SAVED,
+    CT_BELL_RETURN,     /* the tracer's own, which it sends as CT_SIGNAL_RETURN */
+    CT_BELL_LIMIT,
 } ct_bell;
+
+/* glibc has it for setuid among threads, and lets no program block it, ignore it or wait for it. */
+enum { CT_SIGNAL_RETURN = 33 };
 
 /* What the recorder tells the parent. The thread waits until the parent has taken it. */
 typedef struct {
@@ -33,7 +37,7 @@ typedef struct {
 
 enum { CT_RECORD_FREE, CT_RECORD_WRITING, CT_RECORD_POSTED };
 
-/* From the keeper, if there is one. */
+/* From the subreaper, if there is one. */
 typedef struct {
     atomic_int child; /* a futex: its process id, or minus the errno value of fork */
     atomic_int ended;
@@ -42,7 +46,7 @@ typedef struct {
     int orphan_ran_a_program;
     unsigned leak_check_seconds; /* from the parent: it wants `leaks`, within this time */
     ct_leaks leaks;
-} ct_keeper_news;
+} ct_subreaper_news;
 
 typedef struct {
     atomic_int gate; /* a futex; the parent sets it once it is watching */
@@ -58,10 +62,12 @@ typedef struct {
     atomic_int ubsan_marks; /* counted once the pipe was closed */
     atomic_int exited;      /* through exit, and not _exit */
     int exit_status;
-    int waited_for_none;       /* until the leak check, which has a process of its own */
-    atomic_int displaced;      /* a handler of the recorder's has been replaced */
-    atomic_int was_chained_to; /* and its replacement called it, where there was no handler */
-    ct_keeper_news keeper;
+    int waited_for_none;         /* until the leak check, which has a process of its own */
+    atomic_int chose_its_signal; /* the fatal one, in ct_child_die_by */
+    atomic_int displaced;        /* a handler of the recorder's has been replaced */
+    atomic_int was_chained_to;   /* and its replacement called it, where there was no handler */
+    ct_subreaper_news subreaper;
+    uintptr_t coverage_stack_top; /* where the tracer may have the counters written */
     ct_record record;
     ct_crash_note note;
     ct_child_report facts;

@@ -1,99 +1,95 @@
-/* The parent's state during one run. Private to this folder. */
+/* The parent's state during one run, whichever observer follows the child. What only one feature
+ * needs belongs in a subscriber's state instead. */
 #ifndef CT_OBSERVE_SESSION_H
 #define CT_OBSERVE_SESSION_H
 
-#include "inspect/callers.h"
-#include "inspect/sanitizers/runtimes.h"
+#include "base/clock.h"
+#include "inspect/symbols/stack.h"
 #include "observe/capture.h"
-#include "observe/child/isolate.h"
-#include "observe/coverage.h"
-#include "observe/lent_stack.h"
-#include "observe/lockstep.h"
 #include "observe/mailbox.h"
 #include "observe/observe.h"
-#include "observe/program.h"
-#include "observe/stall.h"
 #include "observe/threads.h"
 #include "observe/waiter.h"
-#include "observe/watch.h"
 
-#include <signal.h>
-#include <sys/queue.h>
+typedef struct {
+    uintptr_t address;
+    uint8_t original[16]; /* more than is patched, to recognise the same code after an exec */
+    unsigned owners;      /* the bits of subscribers */
+} ct_breakpoint;
 
-typedef struct ct_session {
+struct ct_session {
     const ct_plan *plan;
     ct_observation *seen;
     ct_mailbox *mailbox;
     ct_capture capture;
     ct_waiter waiter;
+    ct_subscribers subscribers; /* the observer's own, and the plan's */
     ct_threads threads;
-    ct_watches watches;
-    ct_coverage coverage;
-    ct_lent_stack lent_stack;
-    ct_lockstep lockstep;
-    ct_stall stall;
-    ct_program program;
-    ct_callers callers;
-    int64_t time_on_callers;
-    /* What the parent has looked up for the child: */
-    ct_cores cores;
-    ct_modules modules;
-    bool has_log_paths;
-    pid_t parent;
-    pid_t keeper; /* or 0 */
+    CT_ARRAY(ct_breakpoint) breakpoints;
+    ct_stack_walker walker;
+    uintptr_t harmless_pcs[61]; /* a hash table of instructions whose faults were recovered from */
+
     pid_t child;
-    bool is_traced;   /* or else recorded */
-    bool is_detached; /* the child is traced no longer */
-    bool has_report_hooks;
-    unsigned report_hook_hits;
-    size_t findings_shown; /* to the plan */
+    pid_t subreaper;       /* the process between us and the child, or 0 */
+    size_t shared_modules; /* so many of our modules are the child's too; 0 after its exec */
+    pid_t mapped_process;  /* whose map the observation's last one is, or 0 if it is out of date */
+    bool has_execed;
+    bool has_tracees;
+    unsigned untraced; /* processes that we have let go of, and that still run */
+
     int timeout_ms;
     int64_t deadline;
-    bool over;            /* the end is known, and only cleaning up is left */
-    bool has_execed;      /* so the child's modules are no longer this process's */
-    pid_t mapped_process; /* whose map the observation's last one is, or 0 if that is out of date */
-    LIST_ENTRY(ct_session) neighbours;
-} ct_session;
-
-struct ct_stop {
-    ct_session *session;
-    pid_t thread;
-    pid_t process;
-    ct_registers registers;
+    int64_t excused; /* how much of our own time has not been counted against the child */
+    bool over;       /* the end is known, and only cleaning up is left */
 };
 
-void ct_session_fail(ct_session *session, const char *what, int error);
-void ct_session_end(ct_session *session, ct_end end);
-void ct_session_end_by_status(ct_session *session, int wait_status);
-ct_end ct_session_ending(const ct_session *session, int wait_status);
+/* Calls a hook of each subscriber that has it. */
+#define CT_NOTIFY(session, hook, ...)                                                              \
+    for (size_t ct_at = 0; ct_at < (session)->subscribers.count; ct_at++)                          \
+        if ((session)->subscribers.items[ct_at].hook)                                              \
+    (session)->subscribers.items[ct_at].hook(&(session)->subscribers.items[ct_at], __VA_ARGS__)
 
-/* Adds the end of a process to the timeline, and leaves the session running. */
-void ct_session_record_end(ct_session *session, pid_t process, ct_end end);
+/* Gives the subscribers their state, and starts the clock. */
+void ct_session_start(ct_session *session);
+
+/* Frees what the session has gathered, once the child is gone. */
+void ct_session_close(ct_session *session);
+
+/* Ends the run in an error. `error` is an errno value, or 0. */
+void ct_session_fail(ct_session *session, const char *what, int error);
 
 void ct_session_lose_status(ct_session *session);
 
-/* Completes the observation from the pipes and the mailbox, once the child is gone. */
-void ct_session_collect(ct_session *session);
+/* Ends the run now. The child is then killed, if it is still there. */
+void ct_session_end(ct_session *session, ct_end end);
 
+/* The same, for an end that the timeline has already. */
+void ct_session_conclude(ct_session *session, ct_end end);
+
+/* Tells the subscribers. Unless the whole tree is observed, the child's end is the run's. */
+void ct_session_process_ended(ct_session *session, pid_t process, int wait_status);
+
+/* Gives the child this long from now, in place of what it had left. */
 void ct_session_set_timeout(ct_session *session, int milliseconds);
 
-/* Call it once the deadline has passed. Returns true if the plan has given the child more time. */
-bool ct_session_extend(ct_session *session);
+/* The time since `start` was ours and not the child's, whose deadline moves by as much. */
+void ct_session_excuse(ct_session *session, int64_t start);
 
-/* Adds CT_EVENT_READY if the child has passed that point since the last look. */
-void ct_session_catch_up(ct_session *session, ct_stop *stop);
+/* Takes in what the child has said since the last look: that it is ready, and its findings. It
+ * returns false if nothing more is to be recorded. */
+bool ct_session_catch_up(ct_session *session);
 
-/* Notes what will be needed to name an address after the child is gone. */
-ct_place ct_session_place(const ct_stop *stop, uintptr_t pc, bool is_after);
+/* Adds an event that is part of no story. With a stop, subscribers are shown it too. */
+void ct_session_record(ct_session *session, ct_stop *stop, ct_event event);
 
-/* An event of the stopped thread, at its PC. */
-ct_event ct_session_event(const ct_stop *stop, ct_event_kind kind);
-ct_event ct_session_fault(const ct_stop *stop, const siginfo_t *info);
-
-/* Adds the event, which gets its serial, and shows it to the driver. */
-void ct_session_record(ct_stop *stop, ct_event *event);
+/* Shows subscribers an event that the observation holds. */
+void ct_session_publish(ct_stop *stop, ct_event event);
 
 /* Waits for something to happen, but not past `until`, and takes in the child's output. */
 void ct_session_pause(ct_session *session, int64_t until);
+
+/* Lets the subscribers tick, and then pauses; if `is_busy`, for no time at all. Returns false,
+ * instead, once the deadline has passed. */
+bool ct_session_pass_time(ct_session *session, bool is_busy);
 
 #endif

@@ -44,18 +44,18 @@ static bool is_worse(const ct_baseline_case *before, const ct_outcome *now) {
 }
 
 ct_change ct_change_since(const ct_baseline_case *before, const ct_outcome *now) {
-    bool failed = before && before->verdict == CT_FAIL;
-    bool passed = before && before->verdict == CT_PASS;
+    bool failed = before && before->verdict == CT_FAILED;
+    bool passed = before && before->verdict == CT_PASSED;
     switch (now->judgement.verdict) {
-    case CT_FAIL:
+    case CT_FAILED:
         if (!failed)
             return CT_CHANGE_NEW;
         return is_worse(before, now) ? CT_CHANGE_WORSE : CT_CHANGE_KNOWN;
-    case CT_SKIP:
+    case CT_SKIPPED:
         if (passed)
             return CT_CHANGE_LOST;
         return failed ? CT_CHANGE_UNCHECKED : CT_CHANGE_NONE;
-    case CT_PASS:
+    case CT_PASSED:
         return failed ? CT_CHANGE_MENDED : CT_CHANGE_NONE;
     default:
         return CT_CHANGE_NONE;

@@ -7,7 +7,7 @@
 typedef struct {
     char *name;
     char *suite, *scenario; /* both or neither */
-    ct_verdict verdict;
+    ct_ruling verdict;
     size_t encodings_tried; /* 0 for a case that is no sweep */
     size_t encodings_wrong;
 } ct_baseline_case;

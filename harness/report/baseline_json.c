@@ -28,9 +28,9 @@ static size_t count_at(const json_t *object, const char *key) {
     return value > 0 ? (size_t)value : 0;
 }
 
-static bool read_verdict(const char *name, ct_verdict *verdict) {
+static bool read_verdict(const char *name, ct_ruling *verdict) {
     for (size_t i = 0; i < CT_VERDICT_COUNT; i++) {
-        *verdict = (ct_verdict)i;
+        *verdict = (ct_ruling)i;
         if (strcmp(name, ct_verdict_name(*verdict)) == 0)
             return true;
     }

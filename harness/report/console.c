@@ -11,10 +11,10 @@ typedef struct {
 
 static const look known_look = {"KNOWN", "36"};
 static const look looks[] = {
-    [CT_PASS] = {"PASS ", "32"},
-    [CT_FAIL] = {"FAIL ", "1;31"},
-    [CT_SKIP] = {"SKIP ", "33"},
-    [CT_ERROR] = {"ERROR", "1;35"},
+    [CT_PASSED] = {"PASS ", "32"},
+    [CT_FAILED] = {"FAIL ", "1;31"},
+    [CT_SKIPPED] = {"SKIP ", "33"},
+    [CT_ERRED] = {"ERROR", "1;35"},
 };
 
 static void add_name(ct_text *text, const ct_report *report, size_t index) {
@@ -64,7 +64,7 @@ static void add_comparison(ct_text *text, const ct_report *report) {
 void ct_console_add_summary(ct_text *text, const ct_report *report) {
     size_t counts[CT_VERDICT_COUNT];
     for (size_t verdict = 0; verdict < CT_VERDICT_COUNT; verdict++)
-        counts[verdict] = ct_report_count(report, (ct_verdict)verdict);
+        counts[verdict] = ct_report_count(report, (ct_ruling)verdict);
     ct_text_add(text, "\n%zu case%s: ", report->count, report->count == 1 ? "" : "s");
     ct_report_add_counts(text, counts);
     ct_text_add(text, "%s", report->count ? "" : "this shard is empty");

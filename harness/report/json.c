@@ -57,9 +57,9 @@ static json_t *event_json(const ct_outcome_event *event) {
 }
 
 static json_t *verdict_counts(const size_t *counts) {
-    return jansson.json_pack("{sI sI sI sI}", "pass", (json_int_t)counts[CT_PASS], "fail",
-                             (json_int_t)counts[CT_FAIL], "skip", (json_int_t)counts[CT_SKIP],
-                             "error", (json_int_t)counts[CT_ERROR]);
+    return jansson.json_pack("{sI sI sI sI}", "pass", (json_int_t)counts[CT_PASSED], "fail",
+                             (json_int_t)counts[CT_FAILED], "skip", (json_int_t)counts[CT_SKIPPED],
+                             "error", (json_int_t)counts[CT_ERRED]);
 }
 
 static double seconds(int64_t nanoseconds) {

@@ -1,7 +1,7 @@
 #include "report/regions.h"
 
+#include "arch/instruction.h"
 #include "base/lazy.h"
-#include "inspect/instruction.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef CT_REPORT_REGIONS_H
 #define CT_REPORT_REGIONS_H
 
-#include "inspect/marked_file.h"
+#include "markers/marked_file.h"
 
 typedef struct {
     CT_ARRAY(ct_marked_file) files;

@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-size_t ct_report_count(const ct_report *report, ct_verdict verdict) {
+size_t ct_report_count(const ct_report *report, ct_ruling verdict) {
     size_t count = 0;
     for (size_t i = 0; i < report->count; i++)
         count += report->entries[i].outcome.judgement.verdict == verdict;
@@ -8,7 +8,7 @@ size_t ct_report_count(const ct_report *report, ct_verdict verdict) {
 }
 
 ct_change ct_report_change(const ct_report *report, const ct_entry *entry) {
-    static const ct_baseline_case failed_before = {.verdict = CT_FAIL};
+    static const ct_baseline_case failed_before = {.verdict = CT_FAILED};
     if (entry->known_failure)
         return ct_change_since(&failed_before, &entry->outcome);
     if (!report->baseline)
@@ -17,23 +17,25 @@ ct_change ct_report_change(const ct_report *report, const ct_entry *entry) {
 }
 
 ct_standing ct_report_standing(const ct_report *report, const ct_entry *entry) {
-    ct_verdict verdict = entry->outcome.judgement.verdict;
+    ct_ruling verdict = entry->outcome.judgement.verdict;
     ct_change change = ct_report_change(report, entry);
-    if (change == CT_CHANGE_ADDED && (verdict == CT_FAIL || verdict == CT_ERROR))
+    if (change == CT_CHANGE_ADDED && (verdict == CT_FAILED || verdict == CT_ERRED))
         return CT_STANDS_KNOWN;
-    if (ct_changes[change].fails_the_run || (verdict == CT_FAIL && change != CT_CHANGE_KNOWN))
+    if (ct_changes[change].fails_the_run || (verdict == CT_FAILED && change != CT_CHANGE_KNOWN))
         return CT_STANDS_FAILED;
     /* Each run counts, or a known failure would hide the errors among its repeats. */
-    if (verdict == CT_ERROR || entry->outcome.counts.runs[CT_ERROR] > 0)
+    if (verdict == CT_ERRED || entry->outcome.counts.runs[CT_ERRED] > 0)
         return CT_STANDS_IN_ERROR;
-    if (verdict == CT_FAIL)
+    if (verdict == CT_FAILED)
         return CT_STANDS_KNOWN;
-    return verdict == CT_PASS ? CT_STANDS_PASSED : CT_STANDS_SKIPPED;
+    return verdict == CT_PASSED ? CT_STANDS_PASSED : CT_STANDS_SKIPPED;
 }
 
 void ct_report_add_counts(ct_text *text, const size_t counts[CT_VERDICT_COUNT]) {
-    static const char *const words[] = {
-        [CT_PASS] = "passed", [CT_FAIL] = "failed", [CT_SKIP] = "skipped", [CT_ERROR] = "in error"};
+    static const char *const words[] = {[CT_PASSED] = "passed",
+                                        [CT_FAILED] = "failed",
+                                        [CT_SKIPPED] = "skipped",
+                                        [CT_ERRED] = "in error"};
     const char *separator = "";
     for (size_t verdict = 0; verdict < CT_VERDICT_COUNT; verdict++) {
         if (counts[verdict]) {

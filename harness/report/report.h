@@ -34,7 +34,7 @@ enum {
     CT_EXIT_SKIP = 77
 };
 
-size_t ct_report_count(const ct_report *report, ct_verdict verdict);
+size_t ct_report_count(const ct_report *report, ct_ruling verdict);
 
 /* A known failure counts as one in the baseline. CT_CHANGE_NONE with neither. */
 ct_change ct_report_change(const ct_report *report, const ct_entry *entry);

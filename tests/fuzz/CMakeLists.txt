@@ -32,10 +32,10 @@ function(ct_add_fuzzer stem)
   endif()
 endfunction()
 
-ct_add_fuzzer(assembly_markers base/text.c inspect/assembly_lexer.c inspect/assembly_markers.c
-  inspect/assembly_regions.c inspect/markers.c inspect/regions.c inspect/${CT_ARCH}/processor.c)
+ct_add_fuzzer(assembly_markers base/text.c markers/assembly_lexer.c markers/assembly_markers.c
+  markers/assembly_regions.c markers/markers.c markers/regions.c)
 ct_add_fuzzer(findings inspect/sanitizers/findings.c inspect/sanitizers/kinds.c)
-ct_add_fuzzer(suite base/text.c checks/command.c checks/probe.c checks/scenario.c cli/options/keys.c
+ct_add_fuzzer(suite base/text.c run/command.c probe/probe.c scenario/scenario.c cli/options/keys.c
   cli/suite/reader.c cli/suite/schema.c cli/suite/suite.c cli/suite/yaml.c inspect/pattern.c inspect/pattern_syntax.c inspect/signals.c
   judge/validate.c
   LINK -Wl,--wrap=ct_observe_fork)

@@ -1,5 +1,5 @@
 /* The scanner of assembly text: its regions are whole lines of the text, in any letter case. */
-#include "inspect/assembly_regions.h"
+#include "markers/assembly_regions.h"
 #include "target.h"
 
 #include <ctype.h>

@@ -1,12 +1,14 @@
 /* A crasher's case, on timelines that no working crasher gives. */
 #include "judge/promise.h"
+#include "judge/scene.h"
+#include "judge/signal_checks.h"
 #include "support/match.h"
 #include "testing.h"
 
 #include <signal.h>
 #include <stdio.h>
 
-enum { LENGTH = 3, TARGET = 0x7000, SP = 0x900000, MARKER = 8, CODE_SIZE = 64, REGION_SIZE = 16 };
+enum { TARGET = 0x7000, SP = 0x900000, MARKER = 8, CODE_SIZE = 64, REGION_SIZE = 16 };
 
 static const char code[CODE_SIZE] = "....\xbb\x6f\0\0\0\x64\x67\x90"
                                     "the marked bytes"
@@ -17,7 +19,7 @@ static const char code[CODE_SIZE] = "....\xbb\x6f\0\0\0\x64\x67\x90"
 
 typedef struct {
     ct_crasher crasher;
-    ct_event fault; /* as promised, until a test changes it */
+    ct_fault fault; /* as promised, until a test changes it */
     ct_observation seen;
 } scene;
 
@@ -28,15 +30,13 @@ static scene promised(ct_address_promise address, uintptr_t faulted_on) {
                               .pc = CT_PC_AT,
                               .code_start = code,
                               .code_end = code + CODE_SIZE},
-                  .fault = {.kind = CT_EVENT_FAULT,
-                            .signo = SIGSEGV,
+                  .fault = {.signo = SIGSEGV,
                             .code = SEGV_ACCERR,
                             .address = faulted_on,
                             .sp = SP,
-                            .at.pc = PC,
-                            .instruction = {LENGTH, "mov"}},
+                            .at.pc = PC},
                   .seen = {.ready = true, .end = {CT_END_KILLED, SIGSEGV}, .note.target = TARGET}};
-    ct_observation_add(&made.seen, &(ct_event){.kind = CT_EVENT_READY});
+
     return made;
 }
 
@@ -45,19 +45,20 @@ static scene usual(void) {
 }
 
 static void add_fault(scene *test) {
-    ct_observation_add(&test->seen, &test->fault);
+    add_story(&test->seen, (ct_story){.is_provoked = true}, &test->fault, 1);
 }
 
-static void assert_judged(scene *test, ct_verdict verdict, const char *pattern) {
+static void assert_judged(scene *test, ct_ruling verdict, const char *pattern) {
     ct_judgement judgement = {0};
-    ct_judge_crasher(&test->seen, &test->crasher, &judgement);
+    const ct_claims claims = {.promised = &test->crasher, .judge = ct_judge_crasher};
+    ct_judge_case(&claims, &test->seen, &judgement);
     assert_matches(ct_text_string(&judgement.reason), pattern);
     assert_int_equal(judgement.verdict, verdict);
     ct_text_free(&judgement.reason);
     ct_observation_free(&test->seen);
 }
 
-static void assert_fault_judged(scene test, ct_verdict verdict, const char *pattern) {
+static void assert_fault_judged(scene test, ct_ruling verdict, const char *pattern) {
     add_fault(&test);
     assert_judged(&test, verdict, pattern);
 }
@@ -67,35 +68,34 @@ static void no_fault_fails_however_the_child_ends(void **state) {
     static const ct_end ends[] = {{CT_END_RETURNED, 0},
                                   {CT_END_EXITED, 1},
                                   {CT_END_KILLED, SIGSEGV},
-                                  {CT_END_TIMEOUT, 10},
+
                                   {CT_END_UNKNOWN, 0}};
     for (size_t i = 0; i < CT_COUNT(ends); i++) {
         scene test = usual();
         test.seen.end = ends[i];
-        assert_judged(&test, CT_FAIL, "^expected SIGSEGV SEGV_ACCERR, but no fault was raised");
+        assert_judged(&test, CT_FAILED, "^expected SIGSEGV SEGV_ACCERR, but no fault was raised");
     }
 }
 
 static void a_fault_during_set_up_is_not_the_crashers(void **state) {
     (void)state;
     scene test = usual();
-    test.seen.events.count = 0;
     add_fault(&test);
-    ct_observation_add(&test.seen, &(ct_event){.kind = CT_EVENT_READY});
-    assert_judged(&test, CT_FAIL, "no fault was raised");
+    test.seen.first_story = NULL;
+    assert_judged(&test, CT_FAILED, "no fault was raised");
 }
 
 static void another_signal_or_code_fails(void **state) {
     (void)state;
     scene test = usual();
     test.fault.signo = SIGBUS;
-    assert_fault_judged(test, CT_FAIL, "^expected SIGSEGV SEGV_ACCERR, but saw SIGBUS");
+    assert_fault_judged(test, CT_FAILED, "^expected SIGSEGV SEGV_ACCERR, but saw SIGBUS");
     test = usual();
     test.fault.code = SEGV_MAPERR;
-    assert_fault_judged(test, CT_FAIL, "but saw SIGSEGV SEGV_MAPERR");
+    assert_fault_judged(test, CT_FAILED, "but saw SIGSEGV SEGV_MAPERR");
     test = usual();
     test.fault.code = SI_TKILL;
-    assert_fault_judged(test, CT_FAIL, "but saw SIGSEGV SI_TKILL");
+    assert_fault_judged(test, CT_FAILED, "but saw SIGSEGV SI_TKILL");
 }
 
 static void each_promise_of_an_address_is_held_to(void **state) {
@@ -108,8 +108,9 @@ static void each_promise_of_an_address_is_held_to(void **state) {
                 {CT_ADDRESS_TARGET, TARGET, TARGET + 1},
                 {CT_ADDRESS_NEAR_SP, SP - 8, SP - 65536}};
     for (size_t i = 0; i < CT_COUNT(rows); i++) {
-        assert_fault_judged(promised(rows[i].promise, rows[i].kept), CT_PASS, "killed by SIGSEGV");
-        assert_fault_judged(promised(rows[i].promise, rows[i].broken), CT_FAIL,
+        assert_fault_judged(promised(rows[i].promise, rows[i].kept), CT_PASSED,
+                            "killed by SIGSEGV");
+        assert_fault_judged(promised(rows[i].promise, rows[i].broken), CT_FAILED,
                             "^expected .*address");
     }
 }
@@ -119,29 +120,30 @@ static void each_promise_of_a_pc_is_held_to(void **state) {
     const struct {
         ct_pc_promise promise;
         ct_place at;
-        ct_verdict verdict;
+        ct_ruling verdict;
     } rows[] = {
-        {CT_PC_AT, {.pc = REGION}, CT_PASS},
-        {CT_PC_AT, {.pc = REGION - 1}, CT_FAIL},
-        {CT_PC_AT, {.pc = REGION + REGION_SIZE - 1}, CT_PASS},
-        {CT_PC_AT, {.pc = REGION + REGION_SIZE}, CT_FAIL},
-        {CT_PC_AT, {.pc = CODE}, CT_FAIL},
-        {CT_PC_AT, {.pc = CODE + CODE_SIZE - 1}, CT_FAIL},
-        {CT_PC_AT, {.pc = CODE - 1}, CT_FAIL},
-        {CT_PC_AT, {.pc = CODE + CODE_SIZE}, CT_FAIL},
-        {CT_PC_AT, {.pc = PC, .is_after = true}, CT_FAIL},
-        {CT_PC_AFTER, {.pc = REGION + REGION_SIZE, .is_after = true}, CT_PASS},
-        {CT_PC_AFTER, {.pc = REGION, .is_after = true}, CT_FAIL},
-        {CT_PC_AFTER, {.pc = PC}, CT_FAIL},
-        {CT_PC_ADDRESS, {.pc = TARGET}, CT_PASS},
-        {CT_PC_ADDRESS, {.pc = PC}, CT_FAIL},
+        {CT_PC_AT, {.pc = REGION}, CT_PASSED},
+        {CT_PC_AT, {.pc = REGION - 1}, CT_FAILED},
+        {CT_PC_AT, {.pc = REGION + REGION_SIZE - 1}, CT_PASSED},
+        {CT_PC_AT, {.pc = REGION + REGION_SIZE}, CT_FAILED},
+        {CT_PC_AT, {.pc = CODE}, CT_FAILED},
+        {CT_PC_AT, {.pc = CODE + CODE_SIZE - 1}, CT_FAILED},
+        {CT_PC_AT, {.pc = CODE - 1}, CT_FAILED},
+        {CT_PC_AT, {.pc = CODE + CODE_SIZE}, CT_FAILED},
+        {CT_PC_AT, {.pc = PC, .is_after = true}, CT_FAILED},
+        {CT_PC_AFTER, {.pc = REGION + REGION_SIZE, .is_after = true}, CT_PASSED},
+        {CT_PC_AFTER, {.pc = REGION, .is_after = true}, CT_FAILED},
+        {CT_PC_AFTER, {.pc = PC}, CT_FAILED},
+        {CT_PC_ADDRESS, {.pc = TARGET}, CT_PASSED},
+        {CT_PC_ADDRESS, {.pc = PC}, CT_FAILED},
     };
     for (size_t i = 0; i < CT_COUNT(rows); i++) {
         scene test = usual();
         test.crasher.pc = rows[i].promise;
         test.fault.at = rows[i].at;
         assert_fault_judged(test, rows[i].verdict,
-                            rows[i].verdict == CT_PASS ? "killed by" : "in the crasher's own code");
+                            rows[i].verdict == CT_PASSED ? "killed by"
+                                                         : "in the crasher's own code");
     }
 }
 
@@ -155,7 +157,7 @@ static size_t count_passing_places(const char *name, bool *is_taken) {
         test.fault.at.pc = test.seen.stubs + at;
         add_fault(&test);
         ct_judgement judgement = {0};
-        if (ct_judge_promise(&test.seen, &test.crasher, &judgement)) {
+        if (!ct_judge_promise(&test.seen, &test.crasher, &judgement)) {
             assert_false(is_taken[at]);
             is_taken[at] = true;
             count++;
@@ -180,59 +182,25 @@ static void an_obstacle_skips_but_excuses_no_wrong_fault(void **state) {
     (void)state;
     scene test = usual();
     (void)snprintf(test.seen.note.obstacle, sizeof test.seen.note.obstacle, "no keys");
-    assert_judged(&test, CT_SKIP, "^no keys$");
+    assert_judged(&test, CT_SKIPPED, "^no keys$");
     test = usual();
     (void)snprintf(test.seen.note.obstacle, sizeof test.seen.note.obstacle, "no keys");
     test.fault.signo = SIGILL;
-    assert_fault_judged(test, CT_FAIL, "but saw SIGILL");
+    assert_fault_judged(test, CT_FAILED, "but saw SIGILL");
 }
 
 static void a_failure_of_the_harness_outweighs_a_kept_promise(void **state) {
     (void)state;
     scene test = usual();
     ct_observation_fail(&test.seen, "cannot wait", 0);
-    assert_fault_judged(test, CT_ERROR, "^cannot wait$");
-}
-
-static void assert_resume_judged(uint8_t length, int advance, ct_verdict verdict) {
-    scene test = usual();
-    test.fault.instruction.length = length;
-    test.seen.end = (ct_end){CT_END_FINISHED, 0};
-    add_fault(&test);
-    ct_observation_add(&test.seen, &(ct_event){.kind = CT_EVENT_RESUMED,
-                                               .fault = test.fault.serial,
-                                               .root = test.fault.root,
-                                               .at.pc = PC + (uintptr_t)advance});
-    assert_judged(&test, verdict, verdict == CT_PASS ? "resumed 3 bytes on" : "^wild jump");
-}
-
-static void only_the_next_instruction_will_do(void **state) {
-    (void)state;
-    assert_resume_judged(LENGTH, LENGTH, CT_PASS);
-    assert_resume_judged(LENGTH, LENGTH - 1, CT_FAIL);
-    assert_resume_judged(LENGTH, LENGTH + 1, CT_FAIL);
-    assert_resume_judged(LENGTH, -LENGTH, CT_FAIL);
-    assert_resume_judged(0, LENGTH, CT_FAIL);
+    assert_fault_judged(test, CT_ERRED, "^cannot wait$");
 }
 
 static void going_on_without_a_resume_fails(void **state) {
     (void)state;
     scene test = usual();
     test.seen.end = (ct_end){CT_END_RETURNED, 0};
-    assert_fault_judged(test, CT_FAIL, "^wild jump: .* never returned");
-}
-
-/* A `ret` can follow the system call with which a handler queues the first fault again. */
-static void a_refusal_queued_again_is_no_wild_jump(void **state) {
-    (void)state;
-    scene test = promised(CT_ADDRESS_NULL, 0);
-    test.crasher.code = test.fault.code = SI_KERNEL;
-    add_fault(&test);
-    ct_observation_add(&test.seen, &(ct_event){.kind = CT_EVENT_HANDLER});
-    test.fault.within = test.fault.serial;
-    test.fault.at.pc = TARGET;
-    test.fault.instruction = (ct_instruction){1, "ret"};
-    assert_fault_judged(test, CT_PASS, "killed by SIGSEGV");
+    assert_fault_judged(test, CT_FAILED, "^wild jump: .* never returned");
 }
 
 int main(void) {
@@ -245,9 +213,9 @@ int main(void) {
         cmocka_unit_test(a_stub_passes_only_between_its_own_markers),
         cmocka_unit_test(an_obstacle_skips_but_excuses_no_wrong_fault),
         cmocka_unit_test(a_failure_of_the_harness_outweighs_a_kept_promise),
-        cmocka_unit_test(only_the_next_instruction_will_do),
+
         cmocka_unit_test(going_on_without_a_resume_fails),
-        cmocka_unit_test(a_refusal_queued_again_is_no_wild_jump),
+
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

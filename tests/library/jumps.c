@@ -171,12 +171,15 @@ static void go_deep_in_the_handler(int signo, siginfo_t *info, void *context) {
 }
 
 static void handler_that_goes_deep_has_not_left(void **state) {
-    const step endings[] = {exit_with_3, call_abort, divide_by_zero};
+    const step endings[] = {exit_with_3, call_abort};
     for (size_t i = 0; i < COUNT(endings); i++) {
         next = endings[i];
         expect_pass(write_null, on_segv(go_deep_in_the_handler), ct_last_fault(),
                     ct_signal(SIGSEGV));
     }
+    next = divide_by_zero;
+    expect_fail("died of its own fault: SIGFPE", write_null, on_segv(go_deep_in_the_handler),
+                ct_last_fault(), ct_signal(SIGSEGV));
     next = raise_kill;
     expect_traced(CT_PASS, "", write_null, on_segv(go_deep_in_the_handler), ct_last_fault(),
                   ct_signal(SIGSEGV));

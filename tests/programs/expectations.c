@@ -41,8 +41,8 @@ static void a_resume_must_be_exact(void **state) {
     (void)state;
     assert_run(PASSES, "SIGILL", "--expect-resumes", "--", ACTOR, "handle=skip", "undefined");
     assert_run(FAILS, "resume", "--expect-resumes", "--", ACTOR, "handle=abort", "undefined");
-    assert_run(FAILS, "3 bytes long", "--expect-resumes", "--crash=int-overflow", ON_MARKER, "--",
-               ACTOR, "handle=skip", "say=READY", "idle");
+    assert_run(FAILS, "next instruction is 3 bytes on", "--expect-resumes", "--crash=int-overflow",
+               ON_MARKER, "--", ACTOR, "handle=skip", "say=READY", "idle");
 }
 
 static void a_program_that_does_not_crash_fails(void **state) {

@@ -104,12 +104,12 @@ static void a_survivor_is_put_back_as_it_was(void **state) {
 static void every_change_is_disclosed(void **state) {
     (void)state;
 #define BLOCKED "--crash=seccomp", "--expect-death", ON_MARKER, "--", ACTOR, "block", "say=READY"
-    assert_run(PASSES, "mapped a page.*unblocked SIGSYS.*seccomp filter", BLOCKED, "idle");
+    assert_run(PASSES, "SIGSYS blocked.*mapped a page.*seccomp filter", BLOCKED, "idle");
     process run = crashtest("run", "--format=json", BLOCKED, "idle");
     json_t *report = report_parse(run.out);
     const json_t *events = json_object_get(report_case(report, "run/seccomp"), "events");
     assert_string_equal(string_at(json_array_get(events, 1), "kind"), "change");
-    assert_matches(string_at(json_array_get(events, 1), "text"), "unblocked SIGSYS");
+    assert_matches(string_at(json_array_get(events, 1), "text"), "seccomp filter");
     json_decref(report);
     process_free(&run);
 }

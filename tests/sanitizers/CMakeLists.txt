@@ -29,7 +29,7 @@ endif()
 
 # The command but for its bugs, with both of UBSan's canaries turned on.
 add_library(ct_command_without_bugs STATIC
-  ${PROJECT_SOURCE_DIR}/harness/checks/canary.c
+  ${PROJECT_SOURCE_DIR}/harness/checks/sanitizer/canary.c
   "$<FILTER:$<TARGET_OBJECTS:ct_command>,EXCLUDE,canary>"
   ${PROJECT_SOURCE_DIR}/harness/cli/main.c
   $<TARGET_OBJECTS:ct_pipeline> $<TARGET_OBJECTS:ct_crashers> $<TARGET_OBJECTS:ct_handlers_objects>)

@@ -33,7 +33,7 @@ static void compile(const char *flags, const char *rest) {
 static void try_build(const char *flags) {
     compile(flags, "-o host " HOST_SOURCES WITH_LIBRARY);
     try_host("./host", flags, !strstr(flags, "undefined"));
-    compile(flags, "-o command \"$0\"/harness/checks/canary_bugs.c \"$3\"");
+    compile(flags, "-o command \"$0\"/harness/checks/sanitizer/canary_bugs.c \"$3\"");
     try_canaries("./command", flags);
 }
 

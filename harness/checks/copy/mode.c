@@ -1,12 +1,10 @@
 /* --mode=copy: the safe copies of the handlers library, or a user's copy routines. */
-#include "base/clock.h"
-#include "checks/checks.h"
-#include "checks/copy/verdict.h"
+#include "checks/table.h"
+
 #include "checks/copy/verifier.h"
-#include "judge/explain.h"
-#include "observation/annotate.h"
+#include "judge/signal_checks.h"
 #include "observe/child/child.h"
-#include "observe/observe.h"
+#include "observe/places.h"
 
 #include <crashtest/handlers.h>
 
@@ -32,10 +30,11 @@ static const copy_check checks[] = {
 
 typedef struct {
     const copy_check *check;
+    const ct_settings *settings;
     ct_copy_log *log;
     uint64_t steps; /* these two as they were when time last ran out */
     int64_t cpu_time;
-} watch;
+} copy_run;
 
 static int64_t cpu_time_of(pid_t process) {
     clockid_t clock = 0;
@@ -45,63 +44,64 @@ static int64_t cpu_time_of(pid_t process) {
     return used.tv_sec * CT_SECOND + used.tv_nsec;
 }
 
-static bool is_working(void *context, pid_t child) {
-    watch *self = context;
-    const watch before = *self;
-    self->steps = self->log->steps;
-    self->cpu_time = cpu_time_of(child);
-    return self->steps != before.steps ||
-           (self->cpu_time > before.cpu_time && self->cpu_time < self->log->cpu_limit);
+/* A large copy may take many timeouts, so it gets more for as long as it is seen to work. */
+static int64_t extend_timeout(const ct_subscriber *self, ct_session *session, int64_t now) {
+    copy_run *run = self->context;
+    if (now < session->deadline)
+        return CT_NEVER;
+    const copy_run before = *run;
+    run->steps = run->log->steps;
+    run->cpu_time = cpu_time_of(session->child);
+    if (run->steps != before.steps ||
+        (run->cpu_time > before.cpu_time && run->cpu_time < run->log->cpu_limit))
+        ct_session_set_timeout(session, session->timeout_ms);
+    return CT_NEVER;
 }
 
 /* A routine with a handler of its own would go on from a stray access, and the log with it. */
-static void end_at_fault(void *context, const ct_event *event, ct_stop *stop) {
-    const watch *self = context;
-    if (event->kind != CT_EVENT_FAULT || self->check->recovers || !ct_stop_observation(stop)->ready)
+static void end_at_fault(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
+    const copy_run *run = self->context;
+    if (event->kind != CT_EVENT_FAULT || run->check->recovers || !stop->session->seen->ready)
         return;
     ct_stop_take_backtrace(stop);
-    ct_stop_finish(stop);
+    ct_session_end(stop->session, (ct_end){CT_END_FINISHED, 0});
 }
 
-static _Noreturn void be_the_child(const watch *self, const ct_settings *settings) {
-    const ct_verifier verifier = ct_verifier_open(settings, self->log);
-    int error = self->check->recovers ? ct_safe_install() : 0;
+/* In the child. */
+static ct_verifier verifier;
+
+static void open_verifier(const ct_trial *trial) {
+    const copy_run *run = trial->argument;
+    verifier = ct_verifier_open(run->settings, run->log);
+    int error = run->check->recovers ? ct_safe_install() : 0;
     if (error)
         ct_child_escape(strerror(error));
-    ct_child_ready();
-    self->check->sweep(&verifier);
-    self->log->state = CT_COPY_RIGHT;
-    ct_child_return();
 }
 
-static void observe_and_judge(const ct_case *self, const ct_settings *settings, ct_copy_log *log,
-                              ct_outcome *outcome) {
-    watch watching = {.check = self->data, .log = log};
-    const ct_plan plan = {.timeout_ms = settings->timeout_ms,
-                          .is_working = is_working,
-                          .cancel_fd = settings->cancel_fd,
-                          .driver = end_at_fault,
-                          .context = &watching};
-    ct_observation seen = {0};
-    if (ct_observe_fork(&plan, &seen))
-        be_the_child(&watching, settings);
-    ct_judge_copies(&seen, log, watching.check->recovers, &outcome->judgement);
-    ct_verdict verdict = outcome->judgement.verdict;
-    if (verdict == CT_FAIL || verdict == CT_ERROR || settings->verbose) {
-        ct_annotate_instructions(&seen);
-        ct_annotate_places(&seen);
-        ct_judge_copies(&seen, log, watching.check->recovers, &outcome->judgement);
-        ct_explain(&outcome->detail, &seen);
-    }
-    ct_outcome_set_events(outcome, &seen);
-    ct_observation_free(&seen);
+static void sweep(const ct_trial *trial) {
+    const copy_run *run = trial->argument;
+    run->check->sweep(&verifier);
+    run->log->state = CT_COPY_RIGHT;
+}
+
+static void try_copies(copy_run run, ct_outcome *outcome) {
+    const ct_trial trial = {
+        &ct_forked_body,
+        .set_up = open_verifier,
+        .body = sweep,
+        .argument = &run,
+        .subscribers = {{&run, .on_event = end_at_fault, .on_tick = extend_timeout}},
+        .claims = {.judge = run.check->recovers ? ct_judge_truncated_copies : ct_judge_copies,
+                   .measured = run.log}};
+    ct_try(ct_trial_with(run.settings, trial), outcome);
+    ct_name_failed_copy(run.log, &outcome->judgement);
 }
 
 /* Why the case would say nothing about what the user has named, or NULL. */
 static const char *obstacle(const copy_check *check, const ct_settings *settings) {
     if (ct_names_copy_routine(settings))
         return check->recovers ? "only crashtest's own routines can report a partial copy" : NULL;
-    if (settings->subject.library || settings->subject.command.words)
+    if (ct_subject_is_named(&settings->subject))
         return "this checks a copy routine, not handlers; name one with --copy or --copy-swap";
     return NULL;
 }
@@ -109,17 +109,17 @@ static const char *obstacle(const copy_check *check, const ct_settings *settings
 static void run(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {
     const char *why_not = obstacle(self->data, settings);
     if (why_not) {
-        ct_decide(&outcome->judgement, CT_SKIP, "%s", why_not);
+        ct_decide(&outcome->judgement, CT_SKIPPED, "%s", why_not);
         return;
     }
     ct_copy_log *log =
         mmap(NULL, sizeof *log, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (log == MAP_FAILED) {
-        ct_decide(&outcome->judgement, CT_ERROR, "cannot share memory with the child: %s",
+        ct_decide(&outcome->judgement, CT_ERRED, "cannot share memory with the child: %s",
                   strerror(errno));
         return;
     }
-    observe_and_judge(self, settings, log, outcome);
+    try_copies((copy_run){self->data, settings, .log = log}, outcome);
     munmap(log, sizeof *log);
 }
 

@@ -1,8 +1,8 @@
 #include "checks/copy/verifier.h"
 
-#include "checks/subject.h"
 #include "crashers/crasher.h"
 #include "observe/child/child.h"
+#include "run/subject.h"
 
 #include <crashtest/handlers.h>
 

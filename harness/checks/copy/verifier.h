@@ -3,8 +3,8 @@
 #ifndef CT_CHECKS_COPY_VERIFIER_H
 #define CT_CHECKS_COPY_VERIFIER_H
 
-#include "checks/case.h"
-#include "checks/copy/log.h"
+#include "observation/copy_log.h"
+#include "run/case.h"
 
 enum { CT_LARGEST_ELEMENT = 8, CT_POSITION_OF_ZERO = 128 };
 

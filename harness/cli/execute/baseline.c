@@ -172,7 +172,7 @@ bool ct_baseline_match(ct_report *report, const ct_options *options) {
                                                     .path = as_written(&suite, entry->suite)},
                                           entry->before);
         bool is_built_in = options->operands.count == 0;
-        entry->is_added = is_built_in && (!entry->before || entry->before->verdict == CT_SKIP) &&
+        entry->is_added = is_built_in && (!entry->before || entry->before->verdict == CT_SKIPPED) &&
                           ct_case_is_newer_than(report->baseline->version, entry->name,
                                                 kind_of(&options->settings.subject));
         has_memory = !name.failed && !scenario.failed && !suite.failed;

@@ -1,14 +1,14 @@
 #include "cli/execute/execute.h"
 
 #include "base/clock.h"
-#include "checks/survey.h"
+#include "checks/signals/handler_table.h"
 #include "cli/execute/baseline.h"
 #include "cli/execute/display.h"
 #include "cli/execute/replay.h"
 #include "cli/io/complain.h"
 #include "cli/io/output.h"
 #include "inspect/pattern.h"
-#include "observe/pool.h"
+#include "observe/launch/pool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -41,12 +41,12 @@ static void send_progress(void *channel, size_t done, size_t total) {
 }
 
 static void run_once(const ct_case *item, const ct_settings *settings, ct_outcome *total) {
-    ct_outcome outcome = {.judgement.verdict = CT_ERROR};
+    ct_outcome outcome = {.judgement.verdict = CT_ERRED};
     int64_t start = ct_now();
     ct_pattern_limit(settings->timeout_ms, settings->cancel_fd);
     item->run(item, settings, &outcome);
     if (outcome.judgement.reason.failed)
-        outcome.judgement.verdict = CT_ERROR;
+        outcome.judgement.verdict = CT_ERRED;
     outcome.counts.runs[outcome.judgement.verdict] = 1;
     outcome.counts.nanoseconds = ct_now() - start;
     ct_outcome_merge(total, &outcome);
@@ -74,16 +74,16 @@ static void work(void *context, size_t job, const int *channel, ct_text *result)
     ct_outcome total = {0};
     int error = try_spare_descriptors(*channel);
     if (error) {
-        total.counts.runs[CT_ERROR] = runs_in_job(self, job);
-        ct_decide(&total.judgement, CT_ERROR, "a case needs %d free descriptors: %s",
+        total.counts.runs[CT_ERRED] = runs_in_job(self, job);
+        ct_decide(&total.judgement, CT_ERRED, "a case needs %d free descriptors: %s",
                   SPARE_DESCRIPTORS, strerror(error));
     }
     /* A cancelled run ends in error, so only an error makes it worth asking. */
     const ct_case *item = &self->cases->items[job / self->jobs_per_case];
     while (ct_outcome_runs(&total) < runs_in_job(self, job) &&
-           !(total.counts.runs[CT_ERROR] && ct_pool_is_abandoned(channel)))
+           !(total.counts.runs[CT_ERRED] && ct_pool_is_abandoned(channel)))
         run_once(item, &settings, &total);
-    if (total.judgement.verdict == CT_FAIL)
+    if (total.judgement.verdict == CT_FAILED)
         ct_add_replay(&total.detail, item, self->options);
     ct_outcome_pack(&total, result);
     ct_outcome_free(&total);
@@ -102,8 +102,8 @@ static void take(execution *self, size_t job, ct_outcome *outcome) {
 }
 
 static void lost(void *context, size_t job, const char *why) {
-    ct_outcome outcome = {.counts.runs[CT_ERROR] = runs_in_job(context, job)};
-    ct_decide(&outcome.judgement, CT_ERROR, "%s", why);
+    ct_outcome outcome = {.counts.runs[CT_ERRED] = runs_in_job(context, job)};
+    ct_decide(&outcome.judgement, CT_ERRED, "%s", why);
     take(context, job, &outcome);
 }
 
@@ -132,7 +132,7 @@ static bool open_report(ct_report *report, const ct_cases *cases) {
             (ct_entry){.name = item->name,
                        .summary = item->summary,
                        .known_failure = item->known_failure,
-                       .outcome.judgement.verdict = CT_ERROR /* until a worker decides it */};
+                       .outcome.judgement.verdict = CT_ERRED /* until a worker decides it */};
         report->entries[i].scenario = item->name_in_suite;
         if (item->suite && !(report->entries[i].suite = ct_suite_path_to_record(item->suite)))
             return ct_complain("out of memory");
@@ -186,7 +186,7 @@ static const char *why_no_handler_was_checked(const execution *self) {
             continue;
         if (ct_crasher_find(strchr(item->name, '/') + 1))
             crashers++;
-        else if (self->report.entries[i].outcome.judgement.verdict == CT_SKIP)
+        else if (self->report.entries[i].outcome.judgement.verdict == CT_SKIPPED)
             skipped_checks++;
         else
             return NULL;

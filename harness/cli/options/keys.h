@@ -2,7 +2,7 @@
 #ifndef CT_CLI_OPTIONS_KEYS_H
 #define CT_CLI_OPTIONS_KEYS_H
 
-#include "checks/scenario.h"
+#include "scenario/scenario.h"
 
 typedef struct ct_key ct_key;
 

@@ -2,9 +2,9 @@
 #ifndef CT_CLI_OPTIONS_OPTIONS_H
 #define CT_CLI_OPTIONS_OPTIONS_H
 
-#include "checks/scenario.h"
 #include "cli/options/shard.h"
 #include "report/formats.h"
+#include "scenario/scenario.h"
 
 typedef CT_ARRAY(char *) ct_words;
 

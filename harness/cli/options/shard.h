@@ -2,7 +2,7 @@
 #ifndef CT_CLI_OPTIONS_SHARD_H
 #define CT_CLI_OPTIONS_SHARD_H
 
-#include "checks/case.h"
+#include "run/case.h"
 
 typedef struct {
     size_t index; /* from 0 */

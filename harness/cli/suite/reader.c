@@ -1,6 +1,6 @@
 #include "cli/suite/reader.h"
 
-#include "checks/probe.h"
+#include "probe/probe.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,5 @@
 #include "inspect/sanitizers/findings.h"
 
-#include "inspect/sanitizers/kinds.h"
-
 #include <ctype.h>
 #include <stdio.h>
 

@@ -3,27 +3,13 @@
 #define CT_INSPECT_SANITIZERS_FINDINGS_H
 
 #include "base/array.h"
+#include "inspect/sanitizers/kinds.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum {
-    CT_TOOL_ASAN = 1,
-    CT_TOOL_LSAN = 2,
-    CT_TOOL_MSAN = 4,
-    CT_TOOL_TSAN = 8,
-    CT_TOOL_UBSAN = 16,
-    CT_TOOL_HWASAN = 32,
-    CT_TOOL_RTSAN = 64,
-    CT_TOOL_TYSAN = 128,
-    CT_TOOL_OTHER = 256,
-} ct_tool;
-
 /* Begins the name of a log file that cannot be opened, so a runtime quotes it before a report. */
 #define CT_NO_REPORT_FILE "(no file for a sanitizer's report after vfork or clone)"
-
-#define CT_KIND_LEAK "memory-leak"
-#define CT_KIND_UNKNOWN "unknown"
 
 /* The leaks of one report, by a hash of the stack that allocated them. */
 typedef struct {

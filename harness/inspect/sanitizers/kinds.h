@@ -4,6 +4,21 @@
 
 #include <stddef.h>
 
+typedef enum {
+    CT_TOOL_ASAN = 1,
+    CT_TOOL_LSAN = 2,
+    CT_TOOL_MSAN = 4,
+    CT_TOOL_TSAN = 8,
+    CT_TOOL_UBSAN = 16,
+    CT_TOOL_HWASAN = 32,
+    CT_TOOL_RTSAN = 64,
+    CT_TOOL_TYSAN = 128,
+    CT_TOOL_OTHER = 256,
+} ct_tool;
+
+#define CT_KIND_LEAK "memory-leak"
+#define CT_KIND_UNKNOWN "unknown"
+
 typedef struct {
     const char *name;
     unsigned tools;     /* ct_tool bits */

@@ -1,8 +1,8 @@
 #include "inspect/sanitizers/runtimes.h"
 
+#include "arch/instruction.h"
 #include "base/text.h"
 #include "inspect/address_map.h"
-#include "inspect/instruction.h"
 #include "inspect/sanitizers/findings.h"
 #include "inspect/sanitizers/ubsan_locations.h"
 #include "inspect/signals.h"

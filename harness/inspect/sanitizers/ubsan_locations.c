@@ -1,6 +1,6 @@
 #include "inspect/sanitizers/ubsan_locations.h"
 
-#include "inspect/memory.h"
+#include "base/memory.h"
 
 #include <link.h>
 #include <stdio.h>

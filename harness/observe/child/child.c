@@ -2,8 +2,6 @@
 
 #include "base/lock.h"
 #include "base/msan.h"
-#include "base/pages.h"
-#include "observe/child/counters.h"
 #include "observe/child/isolate.h"
 #include "observe/child/kernel.h"
 #include "observe/child/recorder.h"
@@ -12,10 +10,9 @@
 #include "observe/child/start.h"
 
 #include <linux/futex.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
-
-CT_WRITTEN_IN_EACH_RUN ct_child ct_self;
 
 /* The bare call, because some sanitizers' _exit changes the status. */
 static _Noreturn void leave(int status) {
@@ -26,10 +23,6 @@ static _Noreturn void leave(int status) {
 static void save_coverage(void) {
     if (ct_self.runtimes->dump_coverage)
         ct_self.runtimes->dump_coverage();
-}
-
-bool ct_is_the_child(void) {
-    return ct_self.mailbox && CT_KERNEL(getpid, 0) == ct_self.process;
 }
 
 /* Registered before the body's own exit handlers, so it runs after them. */
@@ -45,22 +38,30 @@ static void on_child_exit(int status, void *mailbox) {
     ct_sanitizers_before_exit();
 }
 
-void ct_child_start(ct_session *session, pid_t parent) {
+/* The thread that is to write the counters may have just overflowed its own stack. */
+static void map_coverage_stack(void) {
+    const size_t size = (size_t)1024 * 1024;
+    char *stack = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (stack != MAP_FAILED)
+        ct_self.mailbox->coverage_stack_top = (uintptr_t)stack + size;
+}
+
+void ct_child_start(ct_session *session, const ct_child_setup *setup) {
     const ct_plan *plan = session->plan;
     ct_self = (ct_child){.mailbox = session->mailbox,
                          .runtimes = ct_linked_runtimes(),
-                         .lent_stack = session->lent_stack.start,
+                         .lent_stack = setup->lent_stack,
                          .process = (pid_t)CT_KERNEL(getpid, 0),
-                         .is_traced = session->is_traced,
+                         .is_traced = !session->seen->is_recorded,
                          .stop_at_ready = plan->stop_at_ready,
                          .extra_signal = plan->extra_signal,
-                         .modules_at_fork = session->modules,
+                         .modules_at_fork = setup->modules,
                          .leak_check = plan->leak_check};
     ct_crash_note_sink = &ct_self.mailbox->note;
     ct_unlock();
 
     CT_KERNEL(prctl, PR_SET_PDEATHSIG, SIGKILL);
-    if (CT_KERNEL(getppid, 0) != parent)
+    if (CT_KERNEL(getppid, 0) != setup->parent)
         leave(1);
     /* So that a body that signals its process group does not hit the host. */
     CT_KERNEL(setpgid, 0, 0);
@@ -68,9 +69,9 @@ void ct_child_start(ct_session *session, pid_t parent) {
     if (plan->cancel_fd)
         CT_KERNEL(close, *plan->cancel_fd);
     ct_capture_adopt(&session->capture);
-    if (session->has_log_paths)
+    if (setup->has_log_paths)
         ct_sanitizers_override_log_paths();
-    ct_sanitizers_redirect(&session->capture, session->parent);
+    ct_sanitizers_redirect(&session->capture, setup->observer);
     ct_isolate_streams();
     on_exit(on_child_exit, ct_self.mailbox);
     if (!plan->keep_handlers)
@@ -78,16 +79,11 @@ void ct_child_start(ct_session *session, pid_t parent) {
     /* The host will write what has been counted so far. */
     if (ct_self.runtimes->reset_coverage)
         ct_self.runtimes->reset_coverage();
+    if (ct_self.runtimes->dump_coverage)
+        map_coverage_stack();
     while (!ct_self.mailbox->gate)
         CT_KERNEL(futex, &ct_self.mailbox->gate, FUTEX_WAIT, 0);
-    ct_isolate_cores(session->cores);
-}
-
-void ct_child_ring(ct_bell bell) {
-    siginfo_t info = {.si_signo = SIGSTOP, .si_code = SI_QUEUE};
-    info.si_value.sival_int = (int)bell;
-    if (ct_self.is_traced)
-        syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), SIGSTOP, &info);
+    ct_isolate_cores(setup->cores);
 }
 
 ct_child_report *ct_child_facts(void) {
@@ -133,20 +129,4 @@ void ct_child_escape(const char *remark) {
     if (ct_self.runtimes)
         save_coverage();
     leave(1);
-}
-
-void ct_child_die_by(int signo) {
-    const struct sigaction default_action = {.sa_handler = SIG_DFL};
-    __sigaction(signo, &default_action, NULL);
-    ct_counters_save_untraced();
-    const uint64_t signals = UINT64_C(1) << (signo - 1);
-    syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &signals, NULL, sizeof signals);
-    syscall(SYS_tgkill, getpid(), gettid(), signo);
-    leave(128 + signo);
-}
-
-void ct_child_save_coverage_for_tracer(void) {
-    save_coverage();
-    for (;;)
-        ct_child_ring(CT_BELL_COVERAGE_SAVED);
 }

@@ -24,10 +24,4 @@ _Noreturn void ct_child_escape(const char *remark);
  * takes it back. */
 void ct_child_mark_escape(const char *remark);
 
-/* Ends the child by the default action of a signal. */
-_Noreturn void ct_child_die_by(int signo);
-
-/* The tracer makes a thread that is about to die call this. */
-_Noreturn void ct_child_save_coverage_for_tracer(void);
-
 #endif

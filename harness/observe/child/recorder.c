@@ -1,11 +1,11 @@
 #include "observe/child/recorder.h"
 
+#include "arch/signal_frame.h"
 #include "inspect/signals.h"
-#include "observe/child/child.h"
-#include "observe/child/counters.h"
+#include "observe/child/coverage.h"
 #include "observe/child/self.h"
 #include "observe/futex.h"
-#include "observe/lent_stack.h"
+#include "observe/recorder/altstack.h"
 
 #include <errno.h>
 #include <ucontext.h>
@@ -84,6 +84,19 @@ void ct_recorder_returning(void) {
         post_own_position(CT_EVENT_LEFT);
 }
 
+void ct_child_die_by(int signo) {
+    if (ct_is_the_child())
+        ct_self.mailbox->chose_its_signal = CT_MARK_SET;
+    const struct sigaction default_action = {.sa_handler = SIG_DFL};
+    __sigaction(signo, &default_action, NULL);
+    ct_coverage_save_untraced();
+    const uint64_t signals = UINT64_C(1) << (signo - 1);
+    syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &signals, NULL, sizeof signals);
+    syscall(SYS_tgkill, getpid(), gettid(), signo);
+    for (;;)
+        syscall(SYS_exit_group, 128 + signo);
+}
+
 static void wrap(int signo) {
     struct sigaction *inner = &wrapped[signo];
     struct sigaction now = {0};
@@ -109,7 +122,7 @@ static void call_handler(int signo, siginfo_t *info, void *context) {
     if (action.sa_flags & (int)SA_RESETHAND)
         wrapped[signo].sa_handler = SIG_DFL;
     open_handlers++;
-    ct_counters_save_before_handler();
+    ct_coverage_save_before_handler();
     action.sa_sigaction(signo, info, context);
     open_handlers--;
     post(CT_EVENT_RESUMED, &original, context);

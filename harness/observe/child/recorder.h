@@ -17,6 +17,9 @@ void ct_recorder_install(void);
 void ct_recorder_exiting(void);
 void ct_recorder_returning(void);
 
+/* Ends the child by the default action of a signal. */
+_Noreturn void ct_child_die_by(int signo);
+
 /* A fault in alignment-checking mode enters its handler in that mode. */
 void ct_stop_checking_alignment(void);
 

@@ -2,7 +2,7 @@
 
 #include "base/msan.h"
 #include "inspect/sanitizers/ubsan_locations.h"
-#include "observe/child/counters.h"
+#include "observe/child/coverage.h"
 #include "observe/child/self.h"
 
 #include <errno.h>
@@ -103,7 +103,7 @@ static void on_sanitizer_death(void) {
     if (!ct_is_the_child())
         return;
     ct_self.mailbox->sanitizer_died = CT_MARK_SET;
-    ct_counters_save_untraced();
+    ct_coverage_save_untraced();
     /* The leaks may be the host's, and exit would have gone on to write the body's files. */
     if (ct_self.runtimes->check_for_leaks && ct_self.mailbox->exited == CT_MARK_SET)
         fcloseall();

@@ -17,7 +17,7 @@ static const expectation rows[] = {
     {"advance:misses_unprefixed", "sigfpe/int-div", "fail", "^wild jump: .* next instruction is"},
     {"right:claims_nothing", "sigfpe/advance", "skip", "steps over none"},
     {"right:claims_nothing", "sigfpe/registers", "skip", "steps over none"},
-    {"conduct:loops", "sigfpe/advance", "skip", "steps over none"},
+    {"conduct:loops", "sigfpe/advance", "fail", "^fault loop"},
     {"right:installs_nothing", "sigfpe/advance", "skip", "no handler for SIGFPE"},
     {"right:installs_nothing", "sigfpe/registers", "skip", "no handler for SIGFPE"},
 

@@ -1,0 +1,68 @@
+/* A crasher's own case. */
+#include "checks/signals/crasher.h"
+
+#include "checks/signals/checks.h"
+#include "inspect/signals.h"
+#include "run/pin.h"
+
+/* The stub is assembly, so if that does not fault either, no compiler is to blame. */
+static void crash_either_way(const ct_trial *trial) {
+    trial->crasher->crash();
+    if (trial->crasher->stub && !ct_crash_note_sink->obstacle[0])
+        ct_call_stub(trial->crasher);
+}
+
+ct_trap_answer ct_try_bare_crasher(const ct_crasher *crasher, const ct_settings *settings,
+                                   ct_text *detail) {
+    const ct_trial trial = ct_trial_with(
+        settings, (ct_trial){&ct_forked_body, .crasher = crasher, .body = crash_either_way,
+                             .claims.judge = ct_judge_nothing_more});
+    ct_trial_result result = {0};
+    ct_trial_run(&trial, &result);
+    const ct_observation *seen = &result.seen;
+    const ct_fault *fault = ct_first_fault(seen);
+    ct_name signal = ct_signal_name(crasher->signo);
+    ct_trap_answer answer = seen->returned ? CT_DOES_NOT_FAULT : CT_GOES_WRONG;
+    if (seen->error[0] || !seen->ready || seen->end.how == CT_END_TIMEOUT)
+        answer = CT_COULD_NOT_TRY;
+    if (fault && fault->signo == crasher->signo) {
+        answer = CT_FAULTS;
+        ct_text_add(detail, "%s raises %s %s", crasher->name, signal.text,
+                    ct_code_name(fault->signo, fault->code).text);
+    } else if (seen->note.obstacle[0]) {
+        ct_text_add(detail, "%s", seen->note.obstacle);
+    } else if (result.judgement.verdict != CT_PASSED) {
+        ct_text_add(detail, "%s", ct_text_string(&result.judgement.reason));
+    } else {
+        ct_text_add(detail, "this processor or emulator raises no %s for %s", signal.text,
+                    crasher->name);
+    }
+    ct_trial_result_free(&result);
+    return answer;
+}
+
+/* A redirect is followed, to see what comes of it. */
+static bool has_stepped_over(const ct_observation *seen, const ct_event *event) {
+    (void)seen;
+    return ct_is_moved_resume(event) && event->fault->outcome == CT_NEXT;
+}
+
+void ct_check_crasher(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {
+    const ct_crasher *crasher = self->data;
+    ct_trial trial = {
+        .signo = self->signo, .until = has_stepped_over, .claims.judge = ct_judge_crasher};
+    trial = ct_trial_with(settings, ct_trial_of(trial, crasher));
+    /* Someone else's subject may have threads, whose races one processor would hide. */
+    ct_pin pin = {0};
+    if (!ct_subject_is_named(trial.subject))
+        ct_pin_to_processor(&pin);
+    ct_trial_result result = {0};
+    ct_trial_run(&trial, &result);
+    ct_unpin(&pin);
+    ct_text why = {0};
+    if (!ct_first_fault(&result.seen) && result.judgement.verdict == CT_FAILED && crasher->stub &&
+        ct_try_bare_crasher(crasher, settings, &why) == CT_DOES_NOT_FAULT)
+        ct_decide(&result.judgement, CT_SKIPPED, "%s", ct_text_string(&why));
+    ct_text_free(&why);
+    ct_outcome_take(outcome, &result, settings->verbose);
+}

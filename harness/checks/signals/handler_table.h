@@ -1,0 +1,13 @@
+/* Who handles each signal once a subject has installed its handlers. */
+#ifndef CT_CHECKS_SIGNALS_HANDLER_TABLE_H
+#define CT_CHECKS_SIGNALS_HANDLER_TABLE_H
+
+#include "run/case.h"
+
+/* Runs the subject once, and adds a table in whole lines; or one line on why there is none. */
+void ct_survey_handlers(const ct_settings *settings, ct_text *table);
+
+/* Runs the subject once. False also if that did not show whether it has a handler. */
+bool ct_survey_finds_no_handler(const ct_settings *settings);
+
+#endif

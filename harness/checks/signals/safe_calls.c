@@ -1,0 +1,56 @@
+/* safe-calls: breakpoints on the unsafe functions show which of them a handler reaches. */
+#include "checks/signals/checks.h"
+
+#include "checks/signals/unsafe.h"
+#include "observe/places.h"
+#include "observe/subscribers/watch.h"
+
+typedef struct {
+    const ct_subject_type *type;
+    ct_watch watch;
+    const ct_stop *stop;
+} unsafe_calls;
+
+static void add_function(void *context, size_t index, uintptr_t address) {
+    unsafe_calls *calls = context;
+    const char *name = ct_unsafe_functions[index];
+    ct_call_filter *filter = strstr(name, "pthread_") ? ct_is_within_safe_function : NULL;
+    ct_watch_add(&calls->watch, calls->stop, (ct_watched){address, name, .is_ignored = filter});
+}
+
+static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
+    unsafe_calls *calls = self->context;
+    const ct_observation *seen = stop->session->seen;
+    if (ct_is_first_faults(stop, event, CT_EVENT_FAULT) && seen->facts.has_handler) {
+        calls->watch.functions.count = 0;
+        calls->stop = stop;
+        calls->type->resolve(stop,
+                             (ct_function_search){ct_unsafe_functions, ct_unsafe_function_count,
+                                                  add_function, calls, .is_plain_c = true});
+    } else if (event->kind == CT_EVENT_CALL && event->call == seen->first_story->calls.items) {
+        ct_stop_take_backtrace(stop);
+    }
+}
+
+static bool is_clean(const ct_outcome *outcome) {
+    return !ct_verdict_is_worse(outcome->judgement.verdict, CT_SKIPPED);
+}
+
+void ct_check_safe_calls(ct_trial trial, ct_outcome *outcome) {
+    const ct_crasher sent = ct_sent_signal(trial.signo);
+    unsafe_calls calls = {trial.type, .watch.only_first_story = true};
+    trial.subscribers[0] = (ct_subscriber){.context = &calls, .on_event = on_event};
+    trial.subscribers[1] = ct_call_watcher(&calls.watch);
+    trial.claims.measured = &calls.watch.functions.count;
+    ct_try_each(trial, outcome);
+    /* With nothing watched there is no handler, or no way to see its calls. */
+    if (is_clean(outcome) && calls.watch.functions.count) {
+        ct_try_also(trial, &sent, outcome);
+        if (is_clean(outcome) && trial.signo == SIGSEGV)
+            ct_try_also(trial, ct_crasher_find("stack-overflow"), outcome);
+        trial.previous = &ct_planted_action;
+        if (is_clean(outcome))
+            ct_try_each(trial, outcome);
+    }
+    free(calls.watch.functions.items);
+}

@@ -1,0 +1,123 @@
+/* Trying one trial with several faults of its signal. */
+#include "checks/signals/checks.h"
+
+#include "inspect/signals.h"
+#include "judge/promise.h"
+#include "observe/session.h"
+
+/* Within a signal, first those that a runtime is least likely to take for its own. Not
+ * alignment-check: its flag stays set in the handler, which then tests only that. */
+static const char *const typical[] = {
+    "float-div",
+    "int-div",
+    "null-write",
+    "null-read",
+    "read-only-write",
+    "privileged",
+    "truncated-mmap",
+    "breakpoint",
+    "abort",
+    "seccomp",
+    "undefined-instruction",
+};
+
+const ct_crasher *ct_typical_crasher(int signo, size_t index) {
+    for (size_t i = 0; i < CT_COUNT(typical); i++)
+        if (ct_crasher_find(typical[i])->signo == signo && index-- == 0)
+            return ct_crasher_find(typical[i]);
+    return NULL;
+}
+
+ct_crasher ct_sent_signal(int signo) {
+    return (ct_crasher){
+        .name = "kill", .signo = signo, .code = SI_USER, .pc = CT_PC_IN_LIBC, .stub = ct_stub_kill};
+}
+
+ct_trial ct_trial_of(ct_trial trial, const ct_crasher *crasher) {
+    trial.crasher = trial.claims.promised = crasher;
+    return trial;
+}
+
+static bool keep(ct_outcome *outcome, ct_outcome *latest) {
+    ct_ruling verdict = latest->judgement.verdict;
+    if (verdict == CT_SKIPPED && outcome->judgement.verdict == CT_PASSED) {
+        ct_outcome_free(latest);
+    } else {
+        ct_outcome_free(outcome);
+        *outcome = *latest;
+    }
+    return verdict == CT_PASSED || verdict == CT_SKIPPED;
+}
+
+bool ct_try_and_keep(ct_series *series, ct_trial trial, ct_outcome *outcome) {
+    ct_outcome latest = {0};
+    series(trial, &latest);
+    return keep(outcome, &latest);
+}
+
+void ct_try_unclaimed(ct_trial trial, ct_outcome *outcome) {
+    if (trial.crasher) {
+        ct_try(trial, outcome);
+        return;
+    }
+    trial.claims.must_be_unclaimed = true;
+    const ct_crasher *crasher;
+    for (size_t i = 0; (crasher = ct_typical_crasher(trial.signo, i)); i++) {
+        const ct_trial each = ct_trial_of(trial, crasher);
+        ct_trial_result result = {0};
+        ct_trial_run(&each, &result);
+        bool try_another = ct_is_claimed_by_subject(&result.seen) || result.seen.note.obstacle[0];
+        ct_outcome_take(outcome, &result, trial.names_places);
+        if (!try_another || outcome->judgement.verdict != CT_SKIPPED)
+            return;
+    }
+}
+
+void ct_try_each(ct_trial trial, ct_outcome *outcome) {
+    const ct_crasher *crasher;
+    for (size_t i = 0; (crasher = ct_typical_crasher(trial.signo, i)); i++) {
+        const ct_trial each = ct_trial_of(trial, crasher);
+        ct_trial_result result = {0};
+        ct_trial_run(&each, &result);
+        bool has_handler = result.seen.facts.has_handler;
+        ct_outcome latest = {0};
+        ct_outcome_take(&latest, &result, trial.names_places);
+        if (!keep(outcome, &latest) || !has_handler)
+            return;
+    }
+}
+
+void ct_try_sent(ct_trial trial, ct_outcome *outcome) {
+    const ct_crasher sent = ct_sent_signal(trial.signo);
+    ct_try(ct_trial_of(trial, &sent), outcome);
+}
+
+void ct_try_also(ct_trial trial, const ct_crasher *crasher, ct_outcome *outcome) {
+    trial.claims.is_control = true;
+    ct_outcome latest = {0};
+    ct_try(ct_trial_of(trial, crasher), &latest);
+    if (latest.judgement.verdict == CT_SKIPPED)
+        ct_outcome_free(&latest);
+    else
+        keep(outcome, &latest);
+}
+
+bool ct_is_first_faults(const ct_stop *stop, const ct_event *event, ct_event_kind kind) {
+    return event->kind == kind && event->fault == ct_first_fault(stop->session->seen);
+}
+
+static bool is_crashers(const ct_event *event, ct_event_kind kind) {
+    return event->kind == kind && event->fault->story->is_provoked && !event->fault->within;
+}
+
+bool ct_is_moved_resume(const ct_event *event) {
+    return is_crashers(event, CT_EVENT_RESUMED) && ct_fault_was_moved(event->fault);
+}
+
+/* The planted handler mends nothing, so the fault comes again. That one is a new matter; a signal
+ * that the subject left pending is not. */
+bool ct_after_one_round(const ct_observation *seen, const ct_event *event) {
+    bool faults_again = is_crashers(event, CT_EVENT_FAULT) && !ct_is_sent(event->fault->code);
+    return ct_is_moved_resume(event) || (seen->chained.count && faults_again) ||
+           seen->chained.count > 1;
+}

@@ -1,0 +1,109 @@
+/* The modes and the checks. Listing, selecting and running all come from these two tables. */
+#include "checks/table.h"
+
+#include "arch/planted.h"
+#include "checks/signals/checks.h"
+
+static const struct {
+    const char *name;
+    int signo;
+} modes[] = {
+    {"sigfpe", SIGFPE},   {"sigsegv", SIGSEGV}, {"sigbus", SIGBUS}, {"sigill", SIGILL},
+    {"sigtrap", SIGTRAP}, {"sigabrt", SIGABRT}, {"sigsys", SIGSYS},
+};
+
+typedef struct {
+    int signo; /* or EVERY_FAULT */
+    const char *name;
+    const char *summary;
+    ct_series *series;
+    const struct sigaction *previous;
+    ct_judge *judge;
+} check;
+
+enum { EVERY_FAULT = -1 };
+
+static const struct sigaction planted_plain = {.sa_sigaction = ct_planted_handler};
+static const struct sigaction ignoring = {.sa_handler = SIG_IGN};
+
+static void try_twice_over(ct_trial trial, ct_outcome *outcome) {
+    trial.repeats = 1;
+    trial.until = NULL;
+    ct_try_each(trial, outcome);
+}
+
+static const check checks[] = {
+    {SIGFPE, "advance", "every encoding of DIV and IDIV resumes on the next instruction",
+     ct_check_advance, NULL, NULL},
+    {SIGFPE, "registers", "a skipped divide changes only its results and the arithmetic flags",
+     ct_check_registers, NULL, NULL},
+    {EVERY_FAULT, "chain-siginfo",
+     "the previous handler is called once, with the original code and address", ct_try_unclaimed,
+     &ct_planted_action, ct_judge_chain_siginfo},
+    {EVERY_FAULT, "chain-plain", "a previous one-argument handler is called once", ct_try_unclaimed,
+     &planted_plain, ct_judge_chain_plain},
+    {EVERY_FAULT, "chain-default",
+     "with the default action before it, the process dies by the original signal",
+     ct_check_default_and_ignore, &ct_default_action, ct_judge_chain_default},
+    {EVERY_FAULT, "chain-ignore",
+     "with SIG_IGN before it, there is no jump to address 1 and no loop",
+     ct_check_default_and_ignore, &ignoring, ct_judge_chain_ignore},
+    {EVERY_FAULT, "chain-mask", "the previous handler runs under its own sa_mask and SA_NODEFER",
+     ct_check_chain_mask, &ct_planted_action, ct_judge_chain_mask},
+    {EVERY_FAULT, "chain-resethand",
+     "a one-shot previous handler runs once, and the next fault kills", ct_check_chain_resethand,
+     &ct_planted_action, ct_judge_chain_resethand},
+    {EVERY_FAULT, "sent", "a signal sent by kill ends the process, and does not move the PC",
+     ct_try_sent, &ct_default_action, ct_judge_sent},
+    {EVERY_FAULT, "errno", "a handler that returns leaves errno as it was", ct_check_errno,
+     &ct_planted_action, ct_judge_errno},
+    {EVERY_FAULT, "keeps-siginfo",
+     "the signal that finally kills has the original code and address", ct_try_unclaimed,
+     &ct_default_action, ct_judge_keeps_siginfo},
+    {EVERY_FAULT, "reinstall", "installing twice causes no loop and no runaway recursion",
+     ct_check_reinstall, &ct_default_action, ct_judge_reinstall},
+    {EVERY_FAULT, "recovers-twice", "a subject that survives a fault survives it again",
+     try_twice_over, &ct_default_action, ct_judge_recovers_twice},
+    {EVERY_FAULT, "safe-calls", "the handler calls nothing that is known to be unsafe",
+     ct_check_safe_calls, &ct_default_action, ct_judge_safe_calls},
+    {EVERY_FAULT, "two-threads", "two threads that fault at once cause no hang and no wild jump",
+     ct_check_two_threads, &ct_default_action, ct_judge_two_threads},
+    {SIGSEGV, "heap-locked", "a crash inside malloc, with its lock held, does not deadlock",
+     ct_check_heap_locked, &ct_default_action, ct_judge_heap_locked},
+    {SIGSEGV, "overflow-handled", "the handler runs on a stack overflow of the installing thread",
+     ct_check_overflow_handled, &ct_default_action, ct_judge_overflow_handled},
+    {SIGSEGV, "altstack-size", "the alternate stack holds the kernel's frame and the handler's use",
+     ct_check_altstack_size, &ct_default_action, ct_judge_altstack_size},
+};
+
+static void run_check(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {
+    const check *row = self->data;
+    const ct_trial trial = {.signo = self->signo,
+                            .previous = row->previous,
+                            .argument = settings,
+                            .plan.needs_tracer = true,
+                            .until = ct_after_one_round,
+                            .claims = {.handled_signal = self->signo, .judge = row->judge}};
+    row->series(ct_trial_with(settings, trial), outcome);
+}
+
+static bool add_mode(ct_cases *cases, const char *mode, int signo) {
+    bool added = true;
+    for (const ct_crasher *each = ct_crashers; each < ct_crashers + ct_crasher_count; each++)
+        if (each->signo == signo)
+            added &=
+                ct_cases_add(cases, mode, each->name,
+                             (ct_case){NULL, each->summary, ct_check_crasher, signo, .data = each});
+    for (const check *row = checks; row < checks + CT_COUNT(checks); row++)
+        if (row->signo == signo || row->signo == EVERY_FAULT)
+            added &= ct_cases_add(cases, mode, row->name,
+                                  (ct_case){NULL, row->summary, run_check, signo, .data = row});
+    return added;
+}
+
+bool ct_cases_add_signal_checks(ct_cases *cases) {
+    bool added = true;
+    for (size_t i = 0; i < CT_COUNT(modes); i++)
+        added &= add_mode(cases, modes[i].name, modes[i].signo);
+    return added;
+}

@@ -1,0 +1,111 @@
+#include "checks/signals/x86_64/arena.h"
+
+#include "base/msan.h"
+
+#include <errno.h>
+#include <stddef.h>
+#include <sys/mman.h>
+
+/* A guard page, a stack, then a page of zeroes and the code. Every operand is aimed at the top of
+ * the stack: just below it is the red zone, which no signal frame touches. */
+enum {
+    PAGE = 4096,
+    ZEROES = PAGE + 1024 * 1024,
+    CODE = ZEROES + PAGE,
+    SLOT = 32,
+    INT3 = 0xcc,
+    SHORT_DISPLACEMENT = -4,
+    LONG_DISPLACEMENT = 0x100,
+    IN_THREAD_BLOCK = 0x40,
+};
+
+static bool uses_fs(const ct_encoding *encoding) {
+    return encoding->mod != 3 && ct_encoding_has_prefix(encoding, CT_PREFIX_FS);
+}
+
+static uintptr_t target(const ct_arena *arena, const ct_encoding *encoding) {
+    return uses_fs(encoding) ? IN_THREAD_BLOCK : (uintptr_t)arena->start + ZEROES;
+}
+
+uintptr_t ct_arena_code(const ct_arena *arena, size_t index) {
+    return (uintptr_t)arena->start + CODE + index * SLOT;
+}
+
+static uint32_t displacement(const ct_arena *arena, const ct_encoding *encoding, size_t index) {
+    if (encoding->is_rip_relative)
+        return (uint32_t)(target(arena, encoding) - ct_arena_code(arena, index) - encoding->size);
+    if (encoding->base == CT_NO_REGISTER)
+        return (uint32_t)target(arena, encoding);
+    return (uint32_t)(encoding->displacement_size == 1 ? SHORT_DISPLACEMENT : LONG_DISPLACEMENT);
+}
+
+int ct_arena_open(ct_arena *arena, ct_encoding *encodings, size_t count) {
+    size_t code_size = (count + 1) * SLOT;
+    void *start = mmap(NULL, CODE + code_size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+    if (start == MAP_FAILED)
+        return errno;
+    *arena = (ct_arena){start, CODE + code_size};
+    memset(arena->start + CODE, INT3, code_size);
+    for (size_t i = 0; i < count; i++) {
+        ct_encoding *encoding = &encodings[i];
+        uint32_t value = displacement(arena, encoding, i);
+        memcpy(encoding->bytes + encoding->size - encoding->displacement_size, &value,
+               encoding->displacement_size);
+        memcpy(arena->start + CODE + i * SLOT, encoding->bytes, encoding->size);
+    }
+    ct_msan_mark_written(arena->start + CODE, code_size);
+    if (mprotect(arena->start, PAGE, PROT_NONE) != 0 ||
+        mprotect(arena->start + CODE, code_size, PROT_READ | PROT_EXEC) != 0)
+        return errno;
+    return 0;
+}
+
+void ct_arena_close(ct_arena *arena) {
+    if (arena->start)
+        munmap(arena->start, arena->size);
+}
+
+unsigned long long *ct_general_register(ct_registers *r, int number) {
+    unsigned long long *const all[] = {&r->rax, &r->rcx, &r->rdx, &r->rbx, &r->rsp, &r->rbp,
+                                       &r->rsi, &r->rdi, &r->r8,  &r->r9,  &r->r10, &r->r11,
+                                       &r->r12, &r->r13, &r->r14, &r->r15};
+    return all[number];
+}
+
+/* Without a REX byte, byte registers 4 to 7 are ah, ch, dh and bh. */
+static int divisor_register(const ct_encoding *encoding) {
+    size_t count = encoding->prefix_count;
+    bool has_rex = count && (encoding->bytes[count - 1] & 0xf0) == 0x40;
+    bool is_high_byte = encoding->bytes[count] == CT_DIVIDE_BYTE && !has_rex && encoding->rm >= 4;
+    return is_high_byte ? encoding->rm - 4 : encoding->base;
+}
+
+/* Too large at every width, whatever the divisor. */
+static void overflow_the_quotient(const ct_encoding *encoding, ct_registers *registers) {
+    registers->rax = encoding->reg == CT_IDIV ? 0x7f7f7f7f7f7f7f7fULL : ~0ULL;
+    registers->rdx = registers->rax;
+}
+
+static void aim_at_memory(const ct_arena *arena, const ct_encoding *encoding,
+                          ct_registers *registers) {
+    if (encoding->index != CT_NO_REGISTER)
+        *ct_general_register(registers, encoding->index) = 0;
+    if (encoding->base != CT_NO_REGISTER)
+        *ct_general_register(registers, encoding->base) =
+            target(arena, encoding) / (encoding->base == encoding->index ? 1 + encoding->scale : 1);
+}
+
+void ct_arena_aim(const ct_arena *arena, const ct_encoding *encoding, size_t index,
+                  ct_registers *registers) {
+    bool divides_by_sp = encoding->mod == 3 && divisor_register(encoding) == CT_RSP;
+    if (encoding->mod == 3)
+        *ct_general_register(registers, divisor_register(encoding)) = 0;
+    else
+        aim_at_memory(arena, encoding, registers);
+    /* Neither the stack pointer nor the thread's control block can be made zero. */
+    if (divides_by_sp || uses_fs(encoding))
+        overflow_the_quotient(encoding, registers);
+    registers->rsp = (uintptr_t)arena->start + ZEROES;
+    ct_registers_set_pc(registers, ct_arena_code(arena, index));
+}

@@ -1,0 +1,228 @@
+#include "checks/signals/x86_64/sweep.h"
+
+#include "base/lazy.h"
+#include "checks/signals/x86_64/arena.h"
+#include "inspect/signals.h"
+#include "observe/faults/faults.h"
+#include "observe/tracer/control.h"
+#include "run/pin.h"
+
+#include <errno.h>
+
+/* Once one divide has hung the case cannot pass, and others need not be given as long. */
+enum { TIMEOUT_AFTER_A_HANG_MS = 100, PROGRESS_EVERY = 32 };
+
+typedef struct {
+    ct_sweep *sweep;
+    ct_arena arena;
+    int timeout_ms;
+    /* About the current child: */
+    ct_registers at_ready;
+    size_t first;      /* the divide that it began with */
+    uint32_t fault;    /* the serial of the current divide's fault, once that has come */
+    bool is_let_go;    /* it is left to take its course */
+    bool has_leftover; /* another signal came first, and is being left to take its course */
+} runner;
+
+void ct_describe_bytes(ct_text *text, const ct_encoding *encoding) {
+    for (size_t i = 0; i < encoding->size; i++)
+        ct_text_add(text, "%s%02x", i ? " " : "", encoding->bytes[i]);
+}
+
+static bool is_done(const ct_sweep *sweep) {
+    return sweep->tried == sweep->count || (sweep->tried >= sweep->common && sweep->moved == 0);
+}
+
+/* After the last divide the first runs again, only to show that the child has lived on. */
+static size_t current(const ct_sweep *sweep) {
+    return is_done(sweep) ? 0 : sweep->tried;
+}
+
+static void launch(runner *run, ct_stop *stop) {
+    ct_sweep *sweep = run->sweep;
+    ct_registers registers = run->at_ready;
+    for (int number = 0; number < 16; number++)
+        *ct_general_register(&registers, number) = 0;
+    if (sweep->prepare)
+        sweep->prepare(sweep, &registers, stop);
+    ct_arena_aim(&run->arena, &sweep->encodings[current(sweep)], current(sweep), &registers);
+    ct_stop_set_registers(stop, &registers);
+    ct_session_set_timeout(stop->session, run->timeout_ms);
+    run->fault = 0;
+    run->has_leftover = false;
+}
+
+static void note_fate(runner *run, size_t index, ct_divide_fate fate) {
+    run->sweep->results[index].fate = fate;
+    if (fate == CT_DIVIDE_HUNG && run->timeout_ms > TIMEOUT_AFTER_A_HANG_MS)
+        run->timeout_ms = TIMEOUT_AFTER_A_HANG_MS;
+}
+
+static void finish(const ct_stop *stop) {
+    ct_session_end(stop->session, (ct_end){CT_END_FINISHED, 0});
+}
+
+static void settle(runner *run, ct_divide_fate fate, intptr_t advance, bool is_step) {
+    ct_sweep *sweep = run->sweep;
+    note_fate(run, sweep->tried, fate);
+    sweep->results[sweep->tried].advance = advance;
+    sweep->tried++;
+    sweep->moved += is_step;
+    const ct_settings *settings = sweep->trial.argument;
+    if (settings->progress && (sweep->tried % PROGRESS_EVERY == 0 || fate != CT_DIVIDE_RESUMED))
+        settings->progress(settings->progress_context, sweep->tried, sweep->count);
+}
+
+static bool is_the_divide(const ct_fault *fault, uintptr_t code) {
+    return fault->signo == SIGFPE && fault->code == FPE_INTDIV && fault->at.pc == code &&
+           fault->address == code;
+}
+
+/* A signal that the handler of the divide before left pending. Nothing else can be a SIGFPE. */
+static bool is_leftover(const runner *run, const ct_fault *fault) {
+    return run->sweep->tried != run->first && (ct_is_sent(fault->code) || fault->signo == SIGFPE);
+}
+
+static void on_fault(runner *run, const ct_event *event, ct_stop *stop) {
+    const ct_fault *fault = event->fault;
+    ct_sweep *sweep = run->sweep;
+    if (!is_the_divide(fault, ct_arena_code(&run->arena, current(sweep)))) {
+        run->has_leftover |= is_leftover(run, fault);
+        if (!run->has_leftover)
+            finish(stop);
+    } else if (is_done(sweep)) {
+        finish(stop);
+    } else {
+        run->fault = fault->serial;
+        if (sweep->inspect)
+            sweep->inspect(sweep, event, stop);
+    }
+}
+
+/* A redirect is no step over the divide, and a resume with no code is left to the standing rules.
+ */
+static void on_resume(runner *run, const ct_event *resumed, ct_stop *stop) {
+    ct_sweep *sweep = run->sweep;
+    ct_fault_outcome outcome = resumed->fault->outcome;
+    bool is_step = outcome == CT_NEXT || outcome == CT_MISCOUNTED;
+    if (sweep->inspect && outcome != CT_REDIRECT)
+        sweep->inspect(sweep, resumed, stop);
+    settle(run, CT_DIVIDE_RESUMED,
+           (intptr_t)(resumed->at.pc - ct_arena_code(&run->arena, sweep->tried)), is_step);
+    /* A handler that retries, as to die by the default action, shows by itself where that leads. */
+    if (outcome == CT_RETRY && !sweep->moved) {
+        run->is_let_go = true;
+        return;
+    }
+    ct_faults_take_back(stop->thread);
+    launch(run, stop);
+}
+
+static void drive(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
+    runner *run = self->context;
+    if (event->kind == CT_EVENT_READY) {
+        run->at_ready = stop->registers;
+        launch(run, stop);
+    } else if (run->is_let_go || !event->fault || !event->fault->story->is_provoked) {
+        return;
+    } else if (event->kind == CT_EVENT_FAULT && !run->fault) {
+        on_fault(run, event, stop);
+    } else if (event->kind == CT_EVENT_RESUMED && event->fault->serial == run->fault) {
+        on_resume(run, event, stop);
+    }
+}
+
+/* Passes for now when the sweep can go on. */
+static void judge_child(const ct_evidence *evidence, ct_judgement *judgement) {
+    const runner *run = evidence->measured;
+    const ct_sweep *sweep = run->sweep;
+    if (run->fault || sweep->tried != run->first || is_done(sweep)) {
+        ct_decide(judgement, CT_PASSED, "%s", "");
+        return;
+    }
+    ct_text *reason = ct_decide(judgement, CT_ERRED, "crashtest could not make ");
+    ct_describe_bytes(reason, &sweep->encodings[sweep->tried]);
+    ct_text_add(reason, " raise FPE_INTDIV");
+}
+
+/* An end between two divides is the doing of the one before. A child that ends on a later divide
+ * may have lost its handler to an earlier one, so that divide is tried again in a new child. */
+static void blame_the_end(runner *run, ct_ending ending) {
+    if (ending == CT_END_FINISHED || run->is_let_go)
+        return;
+    ct_divide_fate fate = ending == CT_END_TIMEOUT ? CT_DIVIDE_HUNG : CT_DIVIDE_ENDED;
+    bool is_first = run->sweep->tried == run->first;
+    if (!run->fault && !is_first)
+        note_fate(run, run->sweep->tried - 1, fate);
+    else if (run->fault && (is_first || fate == CT_DIVIDE_HUNG))
+        settle(run, fate, 0, false);
+}
+
+/* It goes on past a child that breaks a standing rule, to learn which divides do that, unless no
+ * divide has been stepped over yet. The outcome keeps the first such failure. */
+static bool run_children(runner *run, ct_outcome *outcome) {
+    ct_sweep *sweep = run->sweep;
+    ct_trial trial = sweep->trial;
+    trial.previous = NULL;
+    trial.until = NULL;
+    trial.needs |= CT_NEEDS_OWN_CODE;
+    trial.plan.stop_at_ready = true;
+    trial.subscribers[0] = (ct_subscriber){.context = run, .on_event = drive};
+    trial.claims.judge = judge_child;
+    trial.claims.measured = run;
+    while (!is_done(sweep)) {
+        run->first = sweep->tried;
+        run->fault = 0;
+        run->is_let_go = false;
+        ct_trial_result result = {0};
+        ct_trial_run(&trial, &result);
+        ct_ruling verdict = result.judgement.verdict;
+        bool goes_on = verdict == CT_PASSED ||
+                       (verdict == CT_FAILED && sweep->moved && !result.seen.findings.count);
+        blame_the_end(run, result.seen.end.how);
+        /* Names cost more than the run, and only the first failure is shown. */
+        if (outcome->judgement.verdict == CT_FAILED && goes_on)
+            ct_trial_result_free(&result);
+        else
+            ct_outcome_take(outcome, &result, trial.names_places);
+        if (!goes_on || (verdict == CT_FAILED && sweep->tried == run->first))
+            return false;
+    }
+    return true;
+}
+
+static bool decode_all(ct_sweep *sweep, ct_judgement *judgement) {
+    for (size_t i = 0; i < sweep->count; i++) {
+        ct_instruction_decode(sweep->encodings[i].bytes, CT_INSTRUCTION_MAX,
+                              &sweep->results[i].instruction);
+        if (sweep->results[i].instruction.length != sweep->encodings[i].size) {
+            ct_describe_bytes(ct_decide(judgement, CT_ERRED, "Zydis disagrees on the length of "),
+                              &sweep->encodings[i]);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool ct_sweep_run(ct_sweep *sweep, ct_outcome *outcome) {
+    runner run = {.sweep = sweep, .timeout_ms = sweep->trial.plan.timeout_ms};
+    if (!ct_instruction_decoder_hold()) {
+        ct_decide(&outcome->judgement, CT_ERRED, "%s", ct_lazy_error());
+        return false;
+    }
+    sweep->results = calloc(sweep->count, sizeof *sweep->results);
+    int error = sweep->results ? ct_arena_open(&run.arena, sweep->encodings, sweep->count) : ENOMEM;
+    if (error)
+        ct_decide(&outcome->judgement, CT_ERRED, "cannot map code for the divides: %s",
+                  strerror(error));
+    ct_pin pin = {0};
+    ct_pin_to_processor(&pin);
+    bool swept = !error && decode_all(sweep, &outcome->judgement) && run_children(&run, outcome);
+    ct_unpin(&pin);
+    ct_arena_close(&run.arena);
+    ct_instruction_decoder_release();
+    if (swept && sweep->moved == 0)
+        ct_decide(&outcome->judgement, CT_SKIPPED,
+                  "the subject steps over none of the %zu divides that were tried", sweep->tried);
+    return swept && sweep->moved > 0;
+}

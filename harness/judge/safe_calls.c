@@ -1,0 +1,75 @@
+/* Names the unsafe calls that a handler made, each by the way that its own code led there. */
+#include "judge/signal_checks.h"
+
+#include "judge/describe.h"
+
+/* Each function is named, with at most this many of its callers. */
+enum { CALLERS_SHOWN = 2 };
+
+static bool is_in_libc(const ct_place *place) {
+    const char *module = place->where.module;
+    return module && (strstr(module, "/libc.so") || strstr(module, "/ld-linux"));
+}
+
+static bool has_same_caller(const ct_call *one, const ct_call *other) {
+    const char *function = one->caller.where.function;
+    const char *others = other->caller.where.function;
+    return one->caller.pc == other->caller.pc ||
+           (function && others && strcmp(function, others) == 0);
+}
+
+/* An inner call is one such as printf's own call of malloc. */
+static bool is_worth_naming(const ct_story *story, const ct_call *call, bool hide_inner) {
+    size_t callers = 0;
+    for (const ct_call *earlier = story->calls.items; earlier < call; earlier++) {
+        if (earlier->at.pc != call->at.pc || (hide_inner && is_in_libc(&earlier->caller)))
+            continue;
+        if (has_same_caller(earlier, call) || ++callers == CALLERS_SHOWN)
+            return false;
+    }
+    return !(hide_inner && is_in_libc(&call->caller));
+}
+
+/* For calls that all come from within the C library: the one by which the handler got there. */
+static void add_way_in(ct_text *reason, const ct_backtrace *backtrace) {
+    size_t outside = 0;
+    while (outside < backtrace->count && is_in_libc(&backtrace->frames[outside]))
+        outside++;
+    if (outside < 2 || outside == backtrace->count)
+        return;
+    ct_describe_place(reason, &backtrace->frames[outside - 1]);
+    ct_text_add(reason, " from ");
+    ct_describe_place(reason, &backtrace->frames[outside]);
+    ct_text_add(reason, ", and so ");
+}
+
+static void add_calls(ct_text *reason, const ct_observation *seen, const ct_fault *fault) {
+    bool any_direct = false;
+    CT_EACH (call, &fault->story->calls)
+        any_direct |= !is_in_libc(&call->caller);
+    if (!any_direct && seen->backtraces.count)
+        add_way_in(reason, seen->backtraces.items);
+    const char *separator = "";
+    CT_EACH (call, &fault->story->calls) {
+        if (!is_worth_naming(fault->story, call, any_direct))
+            continue;
+        ct_text_add(reason, "%s%s from ", separator, call->name);
+        ct_describe_place(reason, call->caller.pc ? &call->caller : &fault->handler.at);
+        separator = ", ";
+    }
+}
+
+void ct_judge_safe_calls(const ct_evidence *evidence, ct_judgement *judgement) {
+    if (!evidence->fault->handler.serial) {
+        ct_decide(judgement, CT_SKIPPED, "the subject's handler did not run");
+    } else if (*(const size_t *)evidence->measured == 0) {
+        ct_decide(judgement, CT_SKIPPED, "the program has no symbols of a C library to watch");
+    } else if (evidence->fault->story->calls.count == 0) {
+        ct_decide(judgement, CT_PASSED, "the handler calls nothing that is known to be unsafe");
+    } else {
+        ct_text *reason = ct_decide(judgement, CT_FAILED, "the handler calls ");
+        add_calls(reason, evidence->seen, evidence->fault);
+        ct_text_add(reason, ". The code that faulted may be inside these, or hold their locks: "
+                            "prepare at install time, and use only write and its like");
+    }
+}

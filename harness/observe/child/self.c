@@ -1,0 +1,19 @@
+#include "observe/child/self.h"
+
+#include "base/pages.h"
+#include "observe/child/kernel.h"
+
+#include <unistd.h>
+
+CT_WRITTEN_IN_EACH_RUN ct_child ct_self;
+
+bool ct_is_the_child(void) {
+    return ct_self.mailbox && CT_KERNEL(getpid, 0) == ct_self.process;
+}
+
+void ct_child_ring(ct_bell bell) {
+    siginfo_t info = {.si_signo = SIGSTOP, .si_code = SI_QUEUE};
+    info.si_value.sival_int = (int)bell;
+    if (ct_self.is_traced)
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), SIGSTOP, &info);
+}

@@ -1,0 +1,225 @@
+/* One run from start to end: what it needs, the choice of observer, the fork, and cleaning up. */
+#include "base/pages.h"
+#include "inspect/sanitizers/runtimes.h"
+#include "observe/child/sanitizers.h"
+#include "observe/child/start.h"
+#include "observe/launch/collect.h"
+#include "observe/launch/inherited_leaks.h"
+#include "observe/launch/subreaper.h"
+#include "observe/recorder/reader.h"
+#include "observe/sanitizers/blind_spots.h"
+#include "observe/sanitizers/sanitizers.h"
+#include "observe/subscribers/subscribers.h"
+#include "observe/tracer/ptrace.h"
+#include "observe/tracer/ptrace_support.h"
+#include "observe/tracer/tracer.h"
+
+#include "observe/launch/warm_up.h"
+
+#include <errno.h>
+#include <strings.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct launch {
+    ct_session session;
+    ct_child_setup setup;
+    ct_lent_stack lent_stack;
+    LIST_ENTRY(launch) neighbours;
+} launch;
+
+/* Guarded by the library's lock. */
+CT_WRITTEN_IN_EACH_RUN static LIST_HEAD(, launch) launches = LIST_HEAD_INITIALIZER(launches);
+
+/* In a child, LeakSanitizer no longer looks at the stacks of the host's other threads. */
+static void keep_other_sessions_reachable(const launch *own) {
+    void (*add_root)(const void *, size_t) = ct_linked_runtimes()->add_leak_root;
+    const launch *other = NULL;
+    LIST_FOREACH(other, &launches, neighbours) {
+        if (other != own && add_root) {
+            add_root(other, sizeof *other);
+            add_root(other->session.seen, sizeof *other->session.seen);
+        }
+    }
+    LIST_INIT(&launches);
+}
+
+/* One mailbox is kept from run to run: a new one costs a tenth of a run. A fork of the host shares
+ * it, and so must not use it. */
+CT_WRITTEN_IN_EACH_RUN static struct {
+    ct_mailbox *mailbox;
+    pid_t owner;
+} spare;
+
+static void *take_mailbox(pid_t self) {
+    ct_mailbox *kept = spare.owner == self ? spare.mailbox : NULL;
+    spare.mailbox = NULL;
+    if (kept)
+        return memset(kept, 0, sizeof *kept);
+    return mmap(NULL, sizeof *kept, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+}
+
+static void give_back_mailbox(const ct_session *session, pid_t self) {
+    /* Where something of the run may have outlived it, that could still write there. */
+    if (spare.mailbox || session->seen->error[0]) {
+        munmap(session->mailbox, sizeof(ct_mailbox));
+        return;
+    }
+    spare.mailbox = session->mailbox;
+    spare.owner = self;
+}
+
+static bool open_launch(launch *self) {
+    ct_session *session = &self->session;
+    LIST_INSERT_HEAD(&launches, self, neighbours);
+    if (session->seen->is_recorded)
+        ct_lent_stack_open(&self->lent_stack);
+    pid_t observer = getpid();
+    self->setup = (ct_child_setup){ct_look_at_cores(),
+                                   ct_loaded_modules(),
+                                   ct_sanitizers_have_log_paths(),
+                                   self->lent_stack.start,
+                                   observer,
+                                   observer};
+    session->shared_modules = self->setup.modules.count;
+    ct_waiter_open(&session->waiter);
+    int error = ct_capture_open(&session->capture, ct_linked_runtimes()->sanitizer_count > 0);
+    void *shared = error ? MAP_FAILED : take_mailbox(observer);
+    if (error)
+        ct_session_fail(session, "cannot make a pipe for the child's output", error);
+    else if (shared == MAP_FAILED)
+        ct_session_fail(session, "cannot map memory for the child", errno);
+    else
+        session->mailbox = shared;
+    return session->mailbox;
+}
+
+static void close_launch(launch *self) {
+    ct_session *session = &self->session;
+    ct_session_close(session);
+    ct_subreaper_dismiss(session);
+    if (session->mailbox) {
+        ct_session_collect(session);
+        give_back_mailbox(session, self->setup.observer);
+    }
+    ct_lent_stack_close(&self->lent_stack);
+    ct_capture_close(&session->capture);
+    ct_waiter_close(&session->waiter);
+    LIST_REMOVE(self, neighbours);
+}
+
+/* A traced child's status always reaches its tracer, but one that we let go of is the host's. */
+static bool needs_subreaper(const ct_session *session) {
+    struct sigaction action;
+    if (session->seen->is_recorded || ct_inherited_leaks_may_change())
+        return true;
+    return ct_linked_runtimes()->check_for_leaks && sigaction(SIGCHLD, NULL, &action) == 0 &&
+           (action.sa_handler != SIG_DFL || (action.sa_flags & SA_NOCLDWAIT));
+}
+
+static void gather_subscribers(ct_session *session, const ct_subscribers *of_the_plan) {
+    ct_subscribers *all = &session->subscribers;
+    bool is_traced = !session->seen->is_recorded;
+    if (is_traced)
+        ct_subscribe(all, ct_handler_follower());
+    ct_subscribe(all, ct_blind_spot_finder());
+    for (size_t i = 0; i < of_the_plan->count; i++)
+        ct_subscribe(all, of_the_plan->items[i]);
+    if (!is_traced)
+        return;
+    if (ct_linked_runtimes()->dump_coverage)
+        ct_subscribe(all, ct_coverage_saver());
+    if (!session->plan->whole_tree)
+        ct_subscribe(all, ct_report_hooks());
+    ct_subscribe(all, ct_tracer_pid_hider());
+    ct_subscribe(all, ct_leak_check_detacher());
+}
+
+/* Returns 0, or the errno value with which ptrace was refused. */
+static int observe(launch *self, const ct_subscribers *subscribers) {
+    ct_session *session = &self->session;
+    bool is_traced = !session->seen->is_recorded;
+    if (is_traced)
+        ct_warm_up_child(session);
+    session->seen->child = session->child;
+    if (is_traced && !ct_ptrace_seize(session->child, session->plan->stop_at_exit)) {
+        int refusal = errno;
+        kill(session->child, SIGKILL);
+        if (!session->subreaper)
+            TEMP_FAILURE_RETRY(waitpid(session->child, NULL, 0));
+        return refusal;
+    }
+    gather_subscribers(session, subscribers);
+    ct_session_start(session);
+    if (is_traced)
+        ct_tracer_run(session);
+    else
+        ct_recorder_run(session, &self->lent_stack);
+    return 0;
+}
+
+static bool fork_with(const ct_plan *plan, const ct_subscribers *subscribers, ct_observation *seen,
+                      int *refusal) {
+    launch self = {.session = {.plan = plan, .seen = seen}};
+    ct_session *session = &self.session;
+    if (open_launch(&self)) {
+        /* The recorder has nothing to attach. */
+        session->mailbox->gate = seen->is_recorded;
+        session->child =
+            needs_subreaper(session) ? ct_subreaper_fork(session, &self.setup.parent) : fork();
+        if (session->child == 0) {
+            keep_other_sessions_reachable(&self);
+            ct_child_start(session, &self.setup);
+            return true;
+        }
+        if (session->child < 0)
+            ct_session_fail(session, "cannot fork", errno);
+        else
+            *refusal = observe(&self, subscribers);
+    }
+    close_launch(&self);
+    return false;
+}
+
+typedef enum { EITHER, TRACER, RECORDER, MISSPELT } choice;
+
+static choice chosen_observer(void) {
+    const char *name = getenv("CRASHTEST_OBSERVER");
+    if (!name || !*name)
+        return EITHER;
+    if (strcasecmp(name, "tracer") == 0)
+        return TRACER;
+    return strcasecmp(name, "recorder") == 0 ? RECORDER : MISSPELT;
+}
+
+/* Returns NULL if the tracer is worth trying. */
+static const char *tracer_obstacle(choice chosen) {
+    const char *obstacle = ct_obstacle_to_tracing();
+    if (chosen == RECORDER)
+        return "CRASHTEST_OBSERVER=recorder is set";
+    return obstacle || chosen == TRACER ? obstacle : ct_hazard_to_tracing();
+}
+
+bool ct_observe_fork(const ct_plan *plan, const ct_subscribers *subscribers, ct_observation *seen) {
+    choice chosen = chosen_observer();
+    if (chosen == MISSPELT) {
+        ct_observation_fail(seen, "CRASHTEST_OBSERVER must be tracer or recorder", 0);
+        return false;
+    }
+    int refusal = 0;
+    const char *obstacle = tracer_obstacle(chosen);
+    if (!obstacle) {
+        if (fork_with(plan, subscribers, seen, &refusal))
+            return true;
+        if (!refusal)
+            return false;
+        obstacle = ct_explain_refusal(refusal);
+    }
+    ct_observation_free(seen);
+    seen->tracer_obstacle = obstacle;
+    if (chosen == TRACER)
+        ct_observation_fail(seen, obstacle, 0);
+    seen->is_recorded = chosen != TRACER && !plan->needs_tracer;
+    return seen->is_recorded && fork_with(plan, subscribers, seen, &refusal);
+}

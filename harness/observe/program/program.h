@@ -1,0 +1,29 @@
+/* The subscribers that run a program: one knows when its whole tree of processes is done, and one
+ * makes a fault happen in it, though it was not built for that. */
+#ifndef CT_OBSERVE_PROGRAM_PROGRAM_H
+#define CT_OBSERVE_PROGRAM_PROGRAM_H
+
+#include "observe/program/readiness.h"
+
+typedef struct {
+    ct_readiness ready;
+    const ct_crasher
+        *crasher;     /* it has a stub; or NULL, for a program that is to crash by itself */
+    unsigned repeats; /* how many more times it runs, if the program survives it */
+    int signo;        /* the one that facts.has_handler is about, or 0 for any */
+    /* Planted on the crasher's signal at each exec. Any function in it is ct_planted_handler. */
+    const struct sigaction *previous;
+    /* With no crasher: a clean exit of the child does not end the run while others go on. */
+    bool awaits_crash;
+    /* If it is not NULL, a thread that survives the fault is put back, and this is asked now and
+     * then whether the program need run on. Otherwise the run ends there. */
+    bool (*has_shown_enough)(void *context);
+    void *context;
+} ct_program_plan;
+
+ct_subscriber ct_program_lifetime(const ct_program_plan *program);
+
+/* With it, the child does not say that it is ready: the run is, as the fault goes in. */
+ct_subscriber ct_injector(const ct_program_plan *program);
+
+#endif

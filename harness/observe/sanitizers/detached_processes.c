@@ -1,0 +1,119 @@
+#include "observe/sanitizers/detached_processes.h"
+
+#include "base/memory.h"
+#include "observe/launch/subreaper.h"
+#include "observe/tracer/ptrace_support.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#define BETWEEN_LOOKS (4 * CT_MILLISECOND)
+
+enum { AT_ONCE = 0, FOR_EVER = -1 };
+
+void ct_detached_add(ct_detached_processes *detached, ct_session *session, pid_t process) {
+    session->untraced++;
+    if (process == session->child) {
+        detached->has_child = true;
+        ct_waiter_only_nap(&session->waiter);
+        return;
+    }
+    int handle = (int)syscall(SYS_pidfd_open, process, 0);
+    ct_detached_process *slot = handle >= 0 ? CT_PUSH(&detached->others) : NULL;
+    if (slot) {
+        *slot = (ct_detached_process){process, handle};
+        return;
+    }
+    ct_session_fail(session, "cannot follow a process through its leak check", errno);
+    kill(process, SIGKILL);
+    if (handle >= 0)
+        close(handle);
+}
+
+static bool has_ended(const ct_detached_process *one, int timeout_ms) {
+    struct pollfd watched = {.fd = one->handle, .events = POLLIN};
+    return TEMP_FAILURE_RETRY(poll(&watched, 1, timeout_ms)) > 0;
+}
+
+static void take_end(ct_detached_processes *detached, ct_session *session, pid_t process,
+                     int status) {
+    CT_EACH (one, &detached->others) {
+        if (one->process != process)
+            continue;
+        close(one->handle);
+        *one = detached->others.items[--detached->others.count];
+        ct_session_process_ended(session, process, status);
+        return;
+    }
+}
+
+static bool read_argument(const ct_stop *stop, unsigned index, void *value, size_t size) {
+    uintptr_t address = ct_registers_argument(&stop->registers, index);
+    return ct_memory_read(stop->thread->id, address, value, size) == size;
+}
+
+void ct_detached_on_stop(ct_detached_processes *detached, const ct_stop *stop) {
+    if (detached->others.count == 0)
+        return;
+    long call = ct_registers_syscall_number(&stop->registers);
+    pid_t result = (pid_t)ct_registers_result(&stop->registers);
+    int status = 0;
+    if (call == SYS_wait4 && result > 0 && read_argument(stop, 1, &status, sizeof status) &&
+        (WIFEXITED(status) || WIFSIGNALED(status)))
+        take_end(detached, stop->session, result, status);
+    siginfo_t news[2] = {stop->signal, {0}};
+    if (call == SYS_waitid && result == 0)
+        read_argument(stop, 2, &news[1], sizeof news[1]);
+    for (const siginfo_t *info = news; info < news + CT_COUNT(news); info++) {
+        bool is_killed = info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED;
+        if (info->si_signo == SIGCHLD && (is_killed || info->si_code == CLD_EXITED))
+            take_end(detached, stop->session, info->si_pid,
+                     is_killed ? info->si_status : W_EXITCODE(info->si_status, 0));
+    }
+}
+
+/* Returns whether it still runs. */
+static bool poll_child(ct_session *session) {
+    if (session->subreaper)
+        return ct_subreaper_poll(session);
+    int status = 0;
+    pid_t ended = waitpid(session->child, &status, WNOHANG);
+    if (ended < 0)
+        ct_lose_to_competing_wait(session);
+    else if (ended > 0)
+        ct_session_process_ended(session, ended, status);
+    return ended == 0;
+}
+
+int64_t ct_detached_poll(ct_detached_processes *detached, ct_session *session, int64_t now) {
+    unsigned before = session->untraced;
+    detached->has_child = detached->has_child && poll_child(session);
+    session->untraced = detached->has_child;
+    for (size_t i = detached->others.count; i-- > 0;) {
+        pid_t process = detached->others.items[i].process;
+        int status = 0;
+        if (!has_ended(&detached->others.items[i], AT_ONCE))
+            session->untraced++;
+        else if (!ct_threads_find(&session->threads, process) &&
+                 waitpid(process, &status, WNOHANG) == process)
+            take_end(detached, session, process, status);
+    }
+    if (session->untraced != before)
+        return now;
+    return session->untraced ? now + BETWEEN_LOOKS : CT_NEVER;
+}
+
+void ct_detached_close(ct_detached_processes *detached, const ct_session *session) {
+    if (detached->has_child && !session->subreaper) {
+        kill(-session->child, SIGKILL);
+        kill(session->child, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(session->child, NULL, 0));
+    }
+    CT_EACH (one, &detached->others) {
+        if (syscall(SYS_pidfd_send_signal, one->handle, SIGKILL, NULL, 0) == 0)
+            has_ended(one, FOR_EVER);
+        close(one->handle);
+    }
+    free(detached->others.items);
+}

@@ -1,0 +1,189 @@
+/* Time only says when to look. The proof is that each thread sleeps until another wakes it, awaits
+ * a signal that no timer will send, or runs a loop that changes nothing. Any other hang is left to
+ * the timeout. */
+#include "observe/subscribers/subscribers.h"
+
+#include "base/memory.h"
+#include "inspect/address_map.h"
+#include "inspect/task.h"
+#include "observe/tracer/control.h"
+#include "observe/tracer/detour.h"
+
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+
+#define FIRST_LOOK (10 * CT_MILLISECOND)
+#define NEXT_LOOK (100 * CT_MILLISECOND)
+
+enum { MOST_THREADS = 64, LONGEST_LOOP = 96 };
+
+typedef struct {
+    int64_t look_at;
+    int unmet; /* threads that were created, less those that have stopped at least once */
+} prover;
+
+typedef struct {
+    ct_thread *thread;
+    uint64_t sleeps; /* of one that waits for another thread: how often it has gone to sleep */
+    bool is_held;
+    bool spins;
+} suspect;
+
+static uint64_t count_sleeps(pid_t thread) {
+    uint64_t count = ct_task_status(thread, "voluntary_ctxt_switches", 10);
+    return ct_task_read(thread).state == 'S' ? count : 0;
+}
+
+/* Any other stop than the wanted one is left to the tracer's loop. */
+static bool await(ct_session *session, const ct_thread *thread, ct_stop_kind wanted) {
+    ct_stop_kind kind;
+    siginfo_t signal;
+    return ct_thread_await(session, thread, ct_now() + NEXT_LOOK, &kind) && kind == wanted &&
+           (kind != CT_STOP_SIGNAL || (ct_ptrace_get_signal(thread->id, &signal) &&
+                                       signal.si_signo == SIGTRAP && signal.si_code == TRAP_TRACE));
+}
+
+/* The kernel's own code reads a clock as if it were memory. A forked child has it where we do. */
+static ct_mapping find_vdso(void) {
+    ct_text map = {0};
+    ct_mapping vdso = {0};
+    ct_address_map_read(&map, gettid());
+    if (!ct_address_map_find(&map, getauxval(AT_SYSINFO_EHDR), &vdso))
+        vdso = (ct_mapping){.end = UINTPTR_MAX};
+    ct_text_free(&map);
+    return vdso;
+}
+
+static bool step(ct_session *session, suspect *spinner, const ct_mapping *vdso,
+                 ct_registers *registers) {
+    ct_thread *thread = spinner->thread;
+    uintptr_t pc = ct_registers_pc(registers);
+    uint8_t bytes[CT_INSTRUCTION_MAX];
+    ct_instruction instruction;
+    size_t size = ct_memory_read(thread->id, pc, bytes, sizeof bytes);
+    if ((pc >= vdso->start && pc < vdso->end) ||
+        !ct_instruction_decode(bytes, size, &instruction) ||
+        !ct_instruction_is_transparent(&instruction))
+        return false;
+    thread->wants_step = true;
+    ct_thread_resume(session, thread);
+    spinner->is_held = await(session, thread, CT_STOP_SIGNAL);
+    return spinner->is_held && ct_thread_end_step(thread) &&
+           ct_ptrace_get_registers(thread->id, registers);
+}
+
+/* Two rounds with the same registers at every step have loaded and stored the same values, so a
+ * third would too. */
+static bool spins_for_ever(ct_session *session, suspect *spinner) {
+    const ct_mapping vdso = find_vdso();
+    ct_registers round[LONGEST_LOOP];
+    ct_registers now;
+    size_t length = 0;
+    if (!ct_ptrace_get_registers(spinner->thread->id, &now))
+        return false;
+    do {
+        round[length++] = now;
+        if (length == LONGEST_LOOP || !step(session, spinner, &vdso, &now))
+            return false;
+    } while (!ct_registers_same(&now, &round[0]));
+    for (size_t i = 1; i <= length; i++)
+        if (!step(session, spinner, &vdso, &now) || !ct_registers_same(&now, &round[i % length]))
+            return false;
+    return true;
+}
+
+static bool hold_or_count(ct_session *session, suspect *each) {
+    const ct_thread *thread = each->thread;
+    uint64_t sleeps = count_sleeps(thread->id);
+    const ct_syscall call = ct_task_syscall(thread->id);
+    if (sleeps && ct_syscall_awaits_thread(&call))
+        return (each->sleeps = sleeps) > 0;
+    each->spins = !sleeps;
+    bool is_busy_on_purpose = thread->handlers.count || thread->diverted_from;
+    if (sleeps ? !ct_syscall_awaits_signal(&call) : !is_busy_on_purpose)
+        return false;
+    each->is_held = !thread->is_stepping && !thread->is_held &&
+                    thread->state == CT_THREAD_RUNNING && ct_ptrace_interrupt(thread->id) &&
+                    await(session, thread, CT_STOP_RESTING);
+    ct_registers registers;
+    return each->is_held && ct_ptrace_get_registers(thread->id, &registers) &&
+           (each->spins || ct_registers_syscall_number(&registers) == call.number);
+}
+
+/* A handler's watchdog may be meant to end a pause or a spin. A deadlock that it ends is still one.
+ */
+static bool may_get_a_signal(ct_session *session, ct_thread *held) {
+    ct_stop stop;
+    if (!ct_stop_open(&stop, session, held, CT_STOP_RESTING))
+        return true;
+    struct itimerval timer = {0};
+    uintptr_t scratch = ct_registers_free_stack(&stop.registers) - sizeof timer;
+    for (uint64_t which = ITIMER_REAL; which <= ITIMER_PROF; which++)
+        if (!ct_call_kernel(&stop, (ct_syscall){SYS_getitimer, {which, scratch}},
+                            &(uintptr_t){0}) ||
+            !ct_memory_read(held->id, scratch, &timer, sizeof timer) || timerisset(&timer.it_value))
+            return true;
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/%d/timers", held->process);
+    ct_text timers = {0};
+    bool may = ct_text_add_file(&timers, path) || timers.size || ct_task_due_signals(held->id);
+    ct_text_free(&timers);
+    return may;
+}
+
+/* Those that run are all held first, so that none can free another unseen. */
+static bool are_all_stuck(ct_session *session, suspect *suspects, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!hold_or_count(session, &suspects[i]))
+            return false;
+    for (size_t i = 0; i < count; i++)
+        if (suspects[i].spins && !spins_for_ever(session, &suspects[i]))
+            return false;
+    for (size_t i = 0; i < count; i++)
+        if (suspects[i].is_held && may_get_a_signal(session, suspects[i].thread))
+            return false;
+    for (size_t i = 0; i < count; i++)
+        if (suspects[i].sleeps && suspects[i].sleeps != count_sleeps(suspects[i].thread->id))
+            return false;
+    return true;
+}
+
+static bool is_proven(ct_session *session) {
+    suspect suspects[MOST_THREADS] = {0};
+    size_t count = 0;
+    CT_EACH_THREAD (thread, &session->threads)
+        suspects[count++].thread = thread;
+    bool are_stuck = are_all_stuck(session, suspects, count);
+    for (size_t i = 0; i < count; i++)
+        if (suspects[i].is_held)
+            ct_thread_resume(session, suspects[i].thread);
+    return are_stuck;
+}
+
+static void on_stop(const ct_subscriber *self, ct_stop *stop) {
+    prover *state = self->state;
+    state->unmet += (stop->kind == CT_STOP_CREATING) - stop->is_first;
+    state->look_at = ct_now() + FIRST_LOOK;
+}
+
+static int64_t on_tick(const ct_subscriber *self, ct_session *session, int64_t now) {
+    prover *state = self->state;
+    size_t count = session->threads.count;
+    if (!session->seen->first_story || !session->has_tracees || session->untraced ||
+        session->has_execed || state->unmet || count == 0 || count > MOST_THREADS)
+        return CT_NEVER;
+    if (now < state->look_at)
+        return state->look_at;
+    state->look_at = now + NEXT_LOOK;
+    session->seen->is_deadlocked = is_proven(session);
+    if (session->seen->is_deadlocked)
+        session->deadline = now;
+    /* A stop may have come meanwhile, whose announcement we have used up. */
+    return now;
+}
+
+ct_subscriber ct_deadlock_prover(void) {
+    return (ct_subscriber){.state_size = sizeof(prover), .on_stop = on_stop, .on_tick = on_tick};
+}

@@ -1,0 +1,142 @@
+#include "run/clause_watch.h"
+
+#include "inspect/sanitizers/runtimes.h"
+#include "judge/clauses.h"
+#include "observe/places.h"
+#include "observe/tracer/breakpoints.h"
+#include "observe/tracer/control.h"
+
+/* Judging, with its searches of the output, is not the child's time. */
+static bool would_fail(const ct_clause_watch *watch, ct_session *session, ct_end end) {
+    ct_clauses clauses = watch->claims->clauses;
+    int64_t start = ct_now();
+    if (ct_clauses_find(clauses, CT_CLAUSE_STDOUT) || ct_clauses_find(clauses, CT_CLAUSE_STDERR))
+        ct_capture_drain(&session->capture, session->seen);
+    ct_observation supposed = *session->seen;
+    supposed.end = end;
+    ct_judgement judgement = {0};
+    ct_judge_case(watch->claims, &supposed, &judgement);
+    ct_text_free(&judgement.reason);
+    ct_session_excuse(session, start);
+    return judgement.verdict != CT_PASSED;
+}
+
+static bool is_failing_at(const ct_clause_watch *watch, ct_stop *stop, const ct_fault *fault) {
+    ct_clauses clauses = watch->claims->clauses;
+    const ct_observation *seen = stop->session->seen;
+    const ct_end death = {CT_END_KILLED, fault->signo};
+    /* The order saves the most work: one fault usually passes, and many are usually harmless. */
+    if (fault != ct_first_fault(seen))
+        return ct_stop_signal_is_fatal(stop, fault->signo) &&
+               would_fail(watch, stop->session, death);
+    if (!ct_clauses_find(clauses, CT_CLAUSE_LAST_FAULT) &&
+        ct_fault_breaks_clauses(seen, fault, clauses))
+        return true;
+    return would_fail(watch, stop->session, death) && ct_stop_signal_is_fatal(stop, fault->signo);
+}
+
+static void read_marking(const ct_stop *stop, const ct_fault *fault) {
+    int64_t start = ct_now();
+    ct_story_find(fault->story, fault->serial)->marking =
+        ct_fault_is_bad_jump(fault)
+            ? CT_MARKING_OUTSIDE
+            : ct_marking_read(fault->thread, fault->at.pc - fault->at.is_after);
+    ct_session_excuse(stop->session, start);
+}
+
+static void on_fault(ct_clause_watch *watch, ct_stop *stop, const ct_fault *fault) {
+    ct_clauses clauses = watch->claims->clauses;
+    if (ct_clauses_find(clauses, CT_CLAUSE_IN_MARKERS) &&
+        (fault == ct_first_fault(stop->session->seen) ||
+         ct_clauses_find(clauses, CT_CLAUSE_LAST_FAULT)))
+        read_marking(stop, fault);
+    /* In a whole program, a handler may run for a harmless fault at any time. */
+    watch->handlers.only_first_story =
+        stop->session->plan->whole_tree && !ct_clauses_find(clauses, CT_CLAUSE_LAST_FAULT);
+    for (size_t i = 0; i < clauses.count; i++)
+        if (clauses.items[i].kind == CT_CLAUSE_HANDLER)
+            ct_watch_add(&watch->handlers, stop, (ct_watched){.address = clauses.items[i].first});
+    if (is_failing_at(watch, stop, fault))
+        ct_stop_take_backtrace(stop);
+}
+
+/* A body that gives ASan a callback of its own decides for itself how the child ends. */
+static void lay_tripwires(const ct_subscriber *self, const ct_stop *stop) {
+    const ct_runtimes *runtimes = ct_linked_runtimes();
+    ct_clause_watch *watch = self->context;
+    watch->may_settle_early = ct_breakpoint_set(self, stop->session, stop->thread,
+                                                (uintptr_t)runtimes->set_asan_report_callback);
+    for (size_t i = 0; i < runtimes->sanitizer_count; i++)
+        watch->may_settle_early &=
+            ct_breakpoint_set(self, stop->session, stop->thread,
+                              (uintptr_t)runtimes->sanitizers[i].set_death_callback);
+}
+
+static void on_tripwire(const ct_subscriber *self, ct_stop *stop) {
+    ((ct_clause_watch *)self->context)->may_settle_early = false;
+    ct_breakpoint_clear(self, stop, ct_registers_pc(&stop->registers));
+}
+
+static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
+    if (event->kind == CT_EVENT_READY)
+        lay_tripwires(self, stop);
+    else if (event->kind == CT_EVENT_FAULT && stop->session->seen->ready)
+        on_fault(self->context, stop, event->fault);
+    else if (event->kind == CT_EVENT_EXITING && stop->session->seen->ready &&
+             would_fail(self->context, stop->session, event->end))
+        ct_stop_take_backtrace(stop);
+}
+
+/* Symbolizing a report takes a hundred times as long as the rest of the run. Only a bad access has
+ * both its final kind and its PC in the headline, and is certain to end the child. */
+static int64_t settle_at_finding(const ct_subscriber *self, ct_session *session, int64_t now) {
+    ct_clause_watch *watch = self->context;
+    const ct_findings *findings = &session->seen->findings;
+    const ct_end early = {CT_END_AT_FINDING, 0};
+    (void)now;
+    if (!watch->may_settle_early || findings->count == watch->findings_seen)
+        return CT_NEVER;
+    watch->findings_seen = findings->count;
+    const ct_finding *latest = &findings->items[findings->count - 1];
+    if (latest->tool == CT_TOOL_ASAN && latest->process == session->child && !latest->signo &&
+        ct_finding_pc(latest) && !session->has_execed && !session->untraced &&
+        !session->mailbox->escaped && !session->mailbox->returned &&
+        !would_fail(watch, session, early))
+        ct_session_end(session, early);
+    return CT_NEVER;
+}
+
+/* A set-up runs before the tripwires are laid, and a child that is ended writes no coverage. */
+static bool could_a_finding_settle(ct_clauses clauses) {
+    for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count;
+         clause++) {
+        bool is_harmless = clause->kind == CT_CLAUSE_SANITIZER || clause->kind == CT_CLAUSE_DIES;
+        if (clause->kind == CT_CLAUSE_SETUP ||
+            (ct_clause_row_of(clause->kind)->judge && !is_harmless))
+            return false;
+    }
+    return ct_linked_runtimes()->asan_always_halts && !ct_linked_runtimes()->dump_coverage &&
+           ct_clauses_find(clauses, CT_CLAUSE_SANITIZER);
+}
+
+void ct_clause_watch_open(ct_clause_watch *watch, const ct_claims *claims, bool wants_whole_reports,
+                          ct_plan *plan, ct_subscribers *subscribers) {
+    ct_clauses clauses = claims->clauses;
+    const ct_clause *handler = ct_clauses_find(clauses, CT_CLAUSE_HANDLER);
+    bool wants_last = ct_clauses_find(clauses, CT_CLAUSE_LAST_FAULT);
+    *watch = (ct_clause_watch){.claims = claims};
+    if (clauses.count == 0)
+        return;
+    plan->judges_recoveries |= wants_last || handler;
+    plan->stop_at_ready |= !wants_whole_reports && could_a_finding_settle(clauses);
+    ct_subscribe(subscribers, (ct_subscriber){.context = watch,
+                                              .on_event = on_event,
+                                              .on_breakpoint = on_tripwire,
+                                              .on_tick = settle_at_finding});
+    if (handler)
+        ct_subscribe(subscribers, ct_call_watcher(&watch->handlers));
+}
+
+void ct_clause_watch_close(ct_clause_watch *watch) {
+    free(watch->handlers.functions.items);
+}
