@@ -1,5 +1,7 @@
 #include "inspect/sanitizers/kinds.h"
 
+#include "base/array.h"
+
 #include <signal.h>
 
 enum { ALLOCATORS = CT_TOOL_ASAN | CT_TOOL_LSAN | CT_TOOL_MSAN | CT_TOOL_TSAN | CT_TOOL_HWASAN };
