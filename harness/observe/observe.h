@@ -25,7 +25,7 @@ typedef struct {
 
 /* Returns twice, like fork. In the child it returns true at once, and the caller goes on with
  * observe/child/child.h. In the parent it returns false when the child and all that it started
- * are gone, with `seen` filled in. */
-bool ct_observe_fork(const ct_plan *plan, const ct_subscribers *subscribers, ct_observation *seen);
+ * are gone, with `seen` filled in. It adds the observer's own subscribers to the list. */
+bool ct_observe_fork(const ct_plan *plan, ct_subscribers *subscribers, ct_observation *seen);
 
 #endif

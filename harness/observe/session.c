@@ -6,7 +6,9 @@
 #include <sys/param.h>
 #include <sys/wait.h>
 
-void ct_session_start(ct_session *session) {
+void ct_session_start(ct_session *session, ct_subscribers *subscribers) {
+    session->subscribers.items = subscribers->items;
+    session->subscribers.count = subscribers->count;
     TAILQ_INIT(&session->threads.list);
     for (size_t i = 0; i < session->subscribers.count; i++) {
         ct_subscriber *subscriber = &session->subscribers.items[i];

@@ -23,7 +23,7 @@ struct ct_session {
     ct_mailbox *mailbox;
     ct_capture capture;
     ct_waiter waiter;
-    ct_subscribers subscribers; /* the observer's own, and the plan's */
+    CT_ARRAY(ct_subscriber) subscribers; /* the observer's own and the plan's, in the plan's list */
     ct_threads threads;
     CT_ARRAY(ct_breakpoint) breakpoints;
     ct_stack_walker walker;
@@ -50,7 +50,7 @@ struct ct_session {
     (session)->subscribers.items[ct_at].hook(&(session)->subscribers.items[ct_at], __VA_ARGS__)
 
 /* Gives the subscribers their state, and starts the clock. */
-void ct_session_start(ct_session *session);
+void ct_session_start(ct_session *session, ct_subscribers *subscribers);
 
 /* Frees what the session has gathered, once the child is gone. */
 void ct_session_close(ct_session *session);

@@ -83,4 +83,11 @@ static inline void ct_subscribe(ct_subscribers *subscribers, ct_subscriber subsc
     subscribers->items[subscribers->count++] = subscriber;
 }
 
+static inline void ct_subscribe_first(ct_subscribers *subscribers, ct_subscriber subscriber) {
+    ct_subscribe(subscribers, subscriber);
+    memmove(subscribers->items + 1, subscribers->items,
+            (subscribers->count - 1) * sizeof subscriber);
+    subscribers->items[0] = subscriber;
+}
+
 #endif

@@ -12,10 +12,11 @@ static bool would_fail(const ct_clause_watch *watch, ct_session *session, ct_end
     int64_t start = ct_now();
     if (ct_clauses_find(clauses, CT_CLAUSE_STDOUT) || ct_clauses_find(clauses, CT_CLAUSE_STDERR))
         ct_capture_drain(&session->capture, session->seen);
-    ct_observation supposed = *session->seen;
-    supposed.end = end;
+    const ct_end so_far = session->seen->end;
+    session->seen->end = end;
     ct_judgement judgement = {0};
-    ct_judge_case(watch->claims, &supposed, &judgement);
+    ct_judge_case(watch->claims, session->seen, &judgement);
+    session->seen->end = so_far;
     ct_text_free(&judgement.reason);
     ct_session_excuse(session, start);
     return judgement.verdict != CT_PASSED;

@@ -37,9 +37,10 @@ static bool observe(const ct_trial *trial, ct_observation *seen) {
     ct_clause_watch clause_watch;
     ct_clause_watch_open(&clause_watch, &trial->claims, trial->names_places, &plan, &subscribers);
     ct_subscribe(&subscribers, (ct_subscriber){.context = (void *)trial, .on_event = supervise});
-    bool is_child = trial->type->observe(trial, &plan, &subscribers, seen);
+    if (trial->type->observe(trial, &plan, &subscribers, seen))
+        return true;
     ct_clause_watch_close(&clause_watch);
-    return is_child;
+    return false;
 }
 
 /* Each step loads a library, so a first verdict gets only those that it needs. */

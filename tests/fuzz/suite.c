@@ -6,10 +6,10 @@
 #include "target.h"
 
 /* The linker sends every fork here. Only the probe's children, for `requires`, may be asked for. */
-bool refuse_to_fork(const ct_plan *plan, const ct_subscribers *subscribers,
+bool refuse_to_fork(const ct_plan *plan, ct_subscribers *subscribers,
                     ct_observation *seen) __asm__("__wrap_ct_observe_fork");
 
-bool refuse_to_fork(const ct_plan *plan, const ct_subscribers *subscribers, ct_observation *seen) {
+bool refuse_to_fork(const ct_plan *plan, ct_subscribers *subscribers, ct_observation *seen) {
     (void)subscribers;
     require(!plan->whole_tree);
     ct_observation_fail(seen, "nothing is forked here", 0);

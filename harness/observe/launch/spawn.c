@@ -118,26 +118,18 @@ static bool needs_subreaper(const ct_session *session) {
            (action.sa_handler != SIG_DFL || (action.sa_flags & SA_NOCLDWAIT));
 }
 
-static void gather_subscribers(ct_session *session, const ct_subscribers *of_the_plan) {
-    ct_subscribers *all = &session->subscribers;
-    bool is_traced = !session->seen->is_recorded;
-    if (is_traced)
-        ct_subscribe(all, ct_handler_follower());
-    ct_subscribe(all, ct_blind_spot_finder());
-    for (size_t i = 0; i < of_the_plan->count; i++)
-        ct_subscribe(all, of_the_plan->items[i]);
-    if (!is_traced)
-        return;
+static void add_tracers_subscribers(const ct_plan *plan, ct_subscribers *all) {
     if (ct_linked_runtimes()->dump_coverage)
         ct_subscribe(all, ct_coverage_saver());
-    if (!session->plan->whole_tree)
+    if (!plan->whole_tree)
         ct_subscribe(all, ct_report_hooks());
     ct_subscribe(all, ct_tracer_pid_hider());
     ct_subscribe(all, ct_leak_check_detacher());
+    ct_subscribe_first(all, ct_handler_follower());
 }
 
 /* Returns 0, or the errno value with which ptrace was refused. */
-static int observe(launch *self, const ct_subscribers *subscribers) {
+static int observe(launch *self, ct_subscribers *subscribers) {
     ct_session *session = &self->session;
     bool is_traced = !session->seen->is_recorded;
     if (is_traced)
@@ -150,8 +142,10 @@ static int observe(launch *self, const ct_subscribers *subscribers) {
             TEMP_FAILURE_RETRY(waitpid(session->child, NULL, 0));
         return refusal;
     }
-    gather_subscribers(session, subscribers);
-    ct_session_start(session);
+    ct_subscribe_first(subscribers, ct_blind_spot_finder());
+    if (is_traced)
+        add_tracers_subscribers(session->plan, subscribers);
+    ct_session_start(session, subscribers);
     if (is_traced)
         ct_tracer_run(session);
     else
@@ -159,7 +153,7 @@ static int observe(launch *self, const ct_subscribers *subscribers) {
     return 0;
 }
 
-static bool fork_with(const ct_plan *plan, const ct_subscribers *subscribers, ct_observation *seen,
+static bool fork_with(const ct_plan *plan, ct_subscribers *subscribers, ct_observation *seen,
                       int *refusal) {
     launch self = {.session = {.plan = plan, .seen = seen}};
     ct_session *session = &self.session;
@@ -201,7 +195,7 @@ static const char *tracer_obstacle(choice chosen) {
     return obstacle || chosen == TRACER ? obstacle : ct_hazard_to_tracing();
 }
 
-bool ct_observe_fork(const ct_plan *plan, const ct_subscribers *subscribers, ct_observation *seen) {
+bool ct_observe_fork(const ct_plan *plan, ct_subscribers *subscribers, ct_observation *seen) {
     choice chosen = chosen_observer();
     if (chosen == MISSPELT) {
         ct_observation_fail(seen, "CRASHTEST_OBSERVER must be tracer or recorder", 0);

@@ -55,9 +55,10 @@ static void on_start(const ct_subscriber *self, ct_session *session) {
     static hider host;
     if (session->plan->whole_tree)
         return;
-    if (modules_searched != session->shared_modules)
+    if (modules_searched != session->shared_modules) {
         search_modules(&host, session, gettid());
-    modules_searched = session->shared_modules;
+        modules_searched = session->shared_modules;
+    }
     *(hider *)self->state = host;
 }
 
