@@ -48,15 +48,6 @@ uintptr_t ct_memory_word(pid_t thread, uintptr_t address) {
     return ct_memory_read(thread, address, &word, sizeof word) == sizeof word ? word : 0;
 }
 
-void ct_memory_touch(pid_t thread, const uintptr_t *addresses, size_t count) {
-    char bytes[count];
-    struct iovec remote[count];
-    for (size_t i = 0; i < count; i++)
-        remote[i] = (struct iovec){(void *)addresses[i], 1};
-    if (!uses_only_proc)
-        (void)process_vm_readv(thread, &(struct iovec){bytes, count}, 1, remote, count, 0);
-}
-
 bool ct_memory_patch(pid_t thread, uintptr_t address, const void *bytes, size_t size) {
     int memory = open_memory(thread, O_WRONLY);
     bool done = memory >= 0 && pwrite(memory, bytes, size, (off_t)address) == (ssize_t)size;

@@ -13,9 +13,6 @@ size_t ct_memory_read(pid_t thread, uintptr_t address, void *buffer, size_t size
 /* Returns 0 if the word cannot be read. */
 uintptr_t ct_memory_word(pid_t thread, uintptr_t address);
 
-/* Has the pages mapped, if that is cheap. */
-void ct_memory_touch(pid_t thread, const uintptr_t *addresses, size_t count);
-
 /* Writes even to code. Unlike ptrace, it needs no stopped thread. */
 bool ct_memory_patch(pid_t thread, uintptr_t address, const void *bytes, size_t size);
 

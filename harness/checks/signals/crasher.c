@@ -3,7 +3,6 @@
 
 #include "checks/signals/checks.h"
 #include "inspect/signals.h"
-#include "run/pin.h"
 
 /* The stub is assembly, so if that does not fault either, no compiler is to blame. */
 static void crash_either_way(const ct_trial *trial) {
@@ -52,13 +51,8 @@ void ct_check_crasher(const ct_case *self, const ct_settings *settings, ct_outco
     ct_trial trial = {
         .signo = self->signo, .until = has_stepped_over, .claims.judge = ct_judge_crasher};
     trial = ct_trial_with(settings, ct_trial_of(trial, crasher));
-    /* Someone else's subject may have threads, whose races one processor would hide. */
-    ct_pin pin = {0};
-    if (!ct_subject_is_named(trial.subject))
-        ct_pin_to_processor(&pin);
     ct_trial_result result = {0};
     ct_trial_run(&trial, &result);
-    ct_unpin(&pin);
     ct_text why = {0};
     if (!ct_first_fault(&result.seen) && result.judgement.verdict == CT_FAILED && crasher->stub &&
         ct_try_bare_crasher(crasher, settings, &why) == CT_DOES_NOT_FAULT)

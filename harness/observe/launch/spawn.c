@@ -14,7 +14,6 @@
 #include "observe/tracer/ptrace_support.h"
 #include "observe/tracer/tracer.h"
 
-#include "observe/launch/warm_up.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -132,8 +131,6 @@ static void add_tracers_subscribers(const ct_plan *plan, ct_subscribers *all) {
 static int observe(launch *self, ct_subscribers *subscribers) {
     ct_session *session = &self->session;
     bool is_traced = !session->seen->is_recorded;
-    if (is_traced)
-        ct_warm_up_child(session);
     session->seen->child = session->child;
     if (is_traced && !ct_ptrace_seize(session->child, session->plan->stop_at_exit)) {
         int refusal = errno;
