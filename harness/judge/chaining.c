@@ -6,14 +6,29 @@
 #include <inttypes.h>
 #include <signal.h>
 
+static bool went_on(const ct_observation *seen) {
+    return seen->end.how == CT_END_RETURNED || seen->end.how == CT_END_FINISHED;
+}
+
+static bool entered_no_handler(const ct_observation *seen) {
+    return seen->end.how == CT_END_KILLED && !ct_first_fault(seen)->handler.serial;
+}
+
+/* For a child that the original signal should have killed, and did not. */
+static ct_cause cause_of_fate(const ct_observation *seen) {
+    if (entered_no_handler(seen))
+        return CT_CAUSE_SMALL_STACK;
+    return went_on(seen) ? CT_CAUSE_SWALLOWS : CT_CAUSE_OTHER_DEATH;
+}
+
 static void add_fate(ct_text *reason, const ct_observation *seen) {
-    if (seen->end.how == CT_END_RETURNED || seen->end.how == CT_END_FINISHED) {
+    if (went_on(seen)) {
         ct_text_add(reason, "the signal was swallowed and the child went on");
     } else {
         ct_text_add(reason, "the child ");
         ct_describe_end(reason, seen, seen->end);
     }
-    if (seen->end.how == CT_END_KILLED && !ct_first_fault(seen)->handler.serial)
+    if (entered_no_handler(seen))
         ct_text_add(reason, " with no handler entered, as when the alternate stack is too small");
 }
 
@@ -22,19 +37,15 @@ static const ct_chained *only_call(const ct_observation *seen, const ct_fault *f
                                    ct_judgement *judgement) {
     const ct_chained *call = seen->chained.items;
     if (!call) {
-        ct_text *reason =
-            ct_decide(judgement, CT_FAILED, "the previous handler was never called: ");
-        add_fate(reason, seen);
-        ct_text_add(reason, ". Save the old action when installing, and call it for each signal "
-                            "that is not yours");
+        ct_cause cause = entered_no_handler(seen) ? CT_CAUSE_SMALL_STACK : CT_CAUSE_NEVER_CHAINS;
+        add_fate(ct_fail(judgement, cause, "the previous handler was never called: "), seen);
     } else if (seen->chained.count > 1) {
-        ct_decide(judgement, CT_FAILED,
-                  "the previous handler was called more than once for one fault. Call it once, "
-                  "and do not raise the signal as well");
+        ct_fail(judgement, CT_CAUSE_CHAINS_TWICE,
+                "the previous handler was called more than once for one fault");
     } else if (call->signo != fault->signo) {
-        ct_decide(judgement, CT_FAILED,
-                  "the previous handler was given %s in place of %s. Pass it the signal's number",
-                  ct_signal_name(call->signo).text, ct_signal_name(fault->signo).text);
+        ct_fail(judgement, CT_CAUSE_BAD_ARGUMENTS,
+                "the previous handler was given %s in place of %s",
+                ct_signal_name(call->signo).text, ct_signal_name(fault->signo).text);
     } else {
         return call;
     }
@@ -54,19 +65,17 @@ void ct_judge_chain_siginfo(const ct_evidence *evidence, ct_judgement *judgement
     if (!call)
         return;
     if (!call->has_info) {
-        ct_decide(judgement, CT_FAILED,
-                  "the previous handler has SA_SIGINFO but was given no valid siginfo. Call its "
-                  "sa_sigaction with the original info and context");
+        ct_fail(judgement, CT_CAUSE_BAD_ARGUMENTS,
+                "the previous handler has SA_SIGINFO but was given no valid siginfo");
     } else if (call->code != fault->code || call->address != fault->address) {
-        ct_text *reason = ct_decide(judgement, CT_FAILED, "the previous handler saw ");
+        ct_text *reason = ct_fail(judgement, CT_CAUSE_LOSES_SIGINFO, "the previous handler saw ");
         describe_info(reason, call->signo, call->code, call->address);
         ct_text_add(reason, " in place of ");
         describe_info(reason, fault->signo, fault->code, fault->address);
-        ct_text_add(reason, ". Call it with the original siginfo; raise and kill lose it");
+        ct_narrow_cause(judgement, CT_CAUSE_CHAINS_OTHER_SIGINFO);
     } else if (call->fault == fault->serial && call->context_pc != fault->at.pc) {
-        ct_decide(judgement, CT_FAILED,
-                  "the previous handler's context does not hold the PC of the fault. Pass it the "
-                  "original context, unchanged");
+        ct_fail(judgement, CT_CAUSE_BAD_ARGUMENTS,
+                "the previous handler's context does not hold the PC of the fault");
     } else {
         ct_describe_signal(ct_decide(judgement, CT_PASSED, "the previous handler ran once, with "),
                            fault);
@@ -79,6 +88,8 @@ void ct_judge_chain_plain(const ct_evidence *evidence, ct_judgement *judgement) 
     if (only_call(seen, fault, judgement))
         ct_decide(judgement, CT_PASSED, "the previous one-argument handler ran once, with %s",
                   ct_signal_name(fault->signo).text);
+    else if (judgement->cause == CT_CAUSE_NEVER_CHAINS)
+        ct_narrow_cause(judgement, CT_CAUSE_NEVER_CHAINS_PLAIN);
 }
 
 void ct_judge_chain_default(const ct_evidence *evidence, ct_judgement *judgement) {
@@ -89,10 +100,9 @@ void ct_judge_chain_default(const ct_evidence *evidence, ct_judgement *judgement
         ct_decide(judgement, CT_PASSED, "the child was killed by the original %s", signal.text);
         return;
     }
-    ct_text *reason =
-        ct_decide(judgement, CT_FAILED, "the default action would kill by %s, but ", signal.text);
-    add_fate(reason, seen);
-    ct_text_add(reason, ". Restore SIG_DFL and send the same signal again");
+    add_fate(ct_fail(judgement, cause_of_fate(seen), "the default action would kill by %s, but ",
+                     signal.text),
+             seen);
 }
 
 void ct_judge_chain_ignore(const ct_evidence *evidence, ct_judgement *judgement) {
@@ -103,10 +113,10 @@ void ct_judge_chain_ignore(const ct_evidence *evidence, ct_judgement *judgement)
         add_fate(ct_decide(judgement, CT_PASSED, "no jump to SIG_IGN and no loop: "), seen);
         return;
     }
-    ct_decide(judgement, CT_FAILED,
-              "a real %s kills even when it is ignored, but the child went on. Under SIG_IGN, "
-              "drop only a sent signal",
-              ct_signal_name(fault->signo).text);
+    ct_fail(judgement, CT_CAUSE_SWALLOWS,
+            "a real %s kills even when it is ignored, but the child went on",
+            ct_signal_name(fault->signo).text);
+    ct_narrow_cause(judgement, CT_CAUSE_SWALLOWS_IGNORED);
 }
 
 /* chain-siginfo has failed that subject already, and here there is nothing to look at. */
@@ -138,12 +148,10 @@ void ct_judge_chain_mask(const ct_evidence *evidence, ct_judgement *judgement) {
                   "the previous handler ran under the mask that it asked for");
         return;
     }
-    ct_text *reason = ct_decide(judgement, CT_FAILED, "the previous handler ran with");
+    ct_text *reason = ct_fail(judgement, CT_CAUSE_MASK, "the previous handler ran with");
     add_signals(reason, differing & expected, " not blocked");
     ct_text_add(reason, "%s", (differing & expected) && (differing & ~expected) ? " and" : "");
     add_signals(reason, differing & ~expected, " blocked");
-    ct_text_add(reason, ". Before calling it, set the mask to the context's uc_sigmask, plus its "
-                        "sa_mask, plus the signal unless it has SA_NODEFER");
 }
 
 void ct_judge_chain_resethand(const ct_evidence *evidence, ct_judgement *judgement) {
@@ -151,18 +159,19 @@ void ct_judge_chain_resethand(const ct_evidence *evidence, ct_judgement *judgeme
     const ct_fault *fault = evidence->fault;
     if (skip_unless_chained(seen, judgement))
         return;
-    ct_text *reason = ct_decide(judgement, CT_FAILED, "the previous handler has SA_RESETHAND");
     if (seen->chained.count > 1) {
-        ct_text_add(reason, ", but ran twice");
+        ct_fail(judgement, CT_CAUSE_CHAINS_TWICE,
+                "the previous handler has SA_RESETHAND, but ran twice");
     } else if (seen->end.how != CT_END_KILLED || seen->end.value != fault->signo) {
-        ct_text_add(reason, ", so the next fault should kill by %s, but ",
-                    ct_signal_name(fault->signo).text);
+        ct_text *reason = ct_fail(
+            judgement, cause_of_fate(seen),
+            "the previous handler has SA_RESETHAND, so the next fault should kill by %s, but ",
+            ct_signal_name(fault->signo).text);
         add_fate(reason, seen);
     } else {
         ct_decide(judgement, CT_PASSED, "the one-shot handler ran once, and the next fault killed");
-        return;
     }
-    ct_text_add(reason, ". Once it has been called, treat the previous action as SIG_DFL");
+    ct_narrow_cause(judgement, CT_CAUSE_RESETHAND);
 }
 
 static const ct_fault *killing_signal(const ct_observation *seen, const ct_fault *fault) {
@@ -189,14 +198,15 @@ void ct_judge_keeps_siginfo(const ct_evidence *evidence, ct_judgement *judgement
                            killer);
         return;
     }
-    ct_text *reason = ct_decide(judgement, CT_FAILED, "the child was killed by %s ",
-                                ct_signal_name(seen->end.value).text);
+    bool is_same_signal = seen->end.value == fault->signo && !entered_no_handler(seen);
+    ct_text *reason =
+        ct_fail(judgement, is_same_signal ? CT_CAUSE_LOSES_SIGINFO : cause_of_fate(seen),
+                "the child was killed by %s ", ct_signal_name(seen->end.value).text);
     if (killer)
         describe_info(reason, killer->signo, killer->code, killer->address);
     ct_text_add(reason, " in place of %s ", ct_signal_name(fault->signo).text);
     describe_info(reason, fault->signo, fault->code, fault->address);
-    ct_text_add(reason, ", so a core file or a debugger shows the wrong cause. Restore SIG_DFL, "
-                        "and queue the original siginfo with rt_tgsigqueueinfo");
+    ct_text_add(reason, ", so a core file or a debugger shows the wrong cause");
 }
 
 void ct_judge_sent(const ct_evidence *evidence, ct_judgement *judgement) {
@@ -206,17 +216,16 @@ void ct_judge_sent(const ct_evidence *evidence, ct_judgement *judgement) {
     const ct_fault *resumed = ct_story_last_resume(fault->story);
     if (resumed && ct_fault_was_moved(resumed)) {
         ct_text *reason =
-            ct_decide(judgement, CT_FAILED, "after kill(%s) the handler ", signal.text);
+            ct_fail(judgement, CT_CAUSE_MOVES_SENT, "after kill(%s) the handler ", signal.text);
         ct_describe_resume(reason, resumed);
         ct_text_add(reason, ", but a sent signal (si_code <= 0) must never move the PC");
-    } else if (seen->end.how == CT_END_KILLED || seen->end.how == CT_END_EXITED)
+    } else if (seen->end.how == CT_END_KILLED || seen->end.how == CT_END_EXITED) {
         add_fate(ct_decide(judgement, CT_PASSED, "after kill(%s), ", signal.text), seen);
-    else
-        ct_decide(
-            judgement, CT_FAILED,
-            "a %s sent by kill was swallowed, and the child went on. A sent signal "
-            "(si_code <= 0) does not strike again on return: restore SIG_DFL and send it again",
-            signal.text);
+    } else {
+        ct_fail(judgement, CT_CAUSE_SWALLOWS,
+                "a %s sent by kill was swallowed, and the child went on", signal.text);
+        ct_narrow_cause(judgement, CT_CAUSE_SWALLOWS_SENT);
+    }
 }
 
 const ct_fault *ct_crash_of_handler(const ct_observation *seen) {
@@ -233,9 +242,9 @@ const ct_fault *ct_crash_of_handler(const ct_observation *seen) {
 void ct_judge_reinstall(const ct_evidence *evidence, ct_judgement *judgement) {
     const ct_fault *crash = ct_crash_of_handler(evidence->seen);
     if (crash && !*(const bool *)evidence->measured)
-        ct_describe_fault(
-            ct_decide(judgement, CT_FAILED, "the handler crashed, as runaway recursion does: "),
-            crash);
+        ct_describe_fault(ct_fail(judgement, CT_CAUSE_RECURSION,
+                                  "the handler crashed, as runaway recursion does: "),
+                          crash);
     else
         ct_decide(judgement, CT_PASSED, "installed twice, it neither loops nor recurses");
 }

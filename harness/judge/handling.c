@@ -10,8 +10,8 @@ void ct_judge_crasher(const ct_evidence *evidence, ct_judgement *judgement) {
     bool has_ended = seen->end.how == CT_END_KILLED || seen->end.how == CT_END_EXITED;
     /* A body has nowhere to jump to. A program has, and is then seen to come to rest. */
     bool is_explained = has_ended || resumed || (seen->stubs && !seen->facts.survived);
-    ct_text *reason = ct_decide(judgement, is_explained ? CT_PASSED : CT_FAILED, "%s",
-                                is_explained ? "" : "wild jump: after ");
+    ct_text *reason = is_explained ? ct_decide(judgement, CT_PASSED, "%s", "")
+                                   : ct_fail(judgement, CT_CAUSE_WILD_JUMP, "wild jump: after ");
     ct_describe_fault(reason, evidence->fault);
     if (resumed && (!has_ended || resumed->outcome == CT_REDIRECT)) {
         ct_text_add(reason, ", ");
@@ -37,10 +37,10 @@ void ct_judge_errno(const ct_evidence *evidence, ct_judgement *judgement) {
     } else {
         const char *name = strerrorname_np(measure->after);
         ct_text *reason =
-            ct_decide(judgement, CT_FAILED, "the handler left errno at %d (%s) after ",
-                      measure->after, name ? name : "no error's number");
+            ct_fail(judgement, CT_CAUSE_ERRNO, "the handler left errno at %d (%s) after ",
+                    measure->after, name ? name : "no error's number");
         ct_describe_signal(reason, evidence->fault);
-        ct_text_add(reason, "%s. Save errno on entry, and restore it before returning",
+        ct_text_add(reason, "%s",
                     measure->is_output_closed ? ", with stdout and stderr closed" : "");
     }
 }
@@ -52,12 +52,10 @@ void ct_judge_recovers_twice(const ct_evidence *evidence, ct_judgement *judgemen
     } else if (seen->facts.survived > 1) {
         ct_describe_signal(ct_decide(judgement, CT_PASSED, "survived two of "), evidence->fault);
     } else {
-        ct_text *reason = ct_decide(judgement, CT_FAILED, "survived one ");
+        ct_text *reason = ct_fail(judgement, CT_CAUSE_RECOVERS_ONCE, "survived one ");
         ct_describe_signal(reason, evidence->fault);
         ct_text_add(reason, ", but at the second the child ");
         ct_describe_end(reason, seen, seen->end);
-        ct_text_add(reason, ". Stay installed: use no SA_RESETHAND, restore no old action, and do "
-                            "not leave the signal blocked");
     }
 }
 
@@ -87,20 +85,21 @@ void ct_judge_overflow_handled(const ct_evidence *evidence, ct_judgement *judgem
             ct_decide(judgement, CT_PASSED, "the handler ran on the overflow, and the child "),
             evidence->seen, evidence->seen->end);
     else
-        ct_decide(judgement, CT_FAILED,
-                  "the handler never ran: the kernel had no stack to run it on. Give the thread an "
-                  "alternate stack with sigaltstack, and install with SA_ONSTACK");
+        ct_fail(judgement, CT_CAUSE_NO_STACK,
+                "the handler never ran: the kernel had no stack to run it on");
 }
 
 void ct_judge_altstack_size(const ct_evidence *evidence, ct_judgement *judgement) {
     const ct_stack_measure *stack = evidence->measured;
     bool fits = stack->kernel_frame + stack->used <= stack->size;
-    if (!stack->was_entered)
+    if (!stack->was_entered) {
         ct_decide(judgement, CT_SKIPPED, "the subject's handler runs on no alternate stack");
-    else
-        ct_decide(judgement, fits ? CT_PASSED : CT_FAILED,
-                  "the alternate stack has %zu bytes; the kernel's frame may take %zu "
-                  "(AT_MINSIGSTKSZ) and the handler used %zu%s",
-                  stack->size, stack->kernel_frame, stack->used,
-                  fits ? "" : ". Size it at run time, from AT_MINSIGSTKSZ and the handler's needs");
+        return;
+    }
+    ct_text_add(fits ? ct_decide(judgement, CT_PASSED, "%s", "")
+                     : ct_fail(judgement, CT_CAUSE_OVERFLOWS, "%s", ""),
+                "the alternate stack has %zu bytes; the kernel's frame may take %zu "
+                "(AT_MINSIGSTKSZ) and the handler used %zu",
+                stack->size, stack->kernel_frame, stack->used);
+    ct_narrow_cause(judgement, CT_CAUSE_SMALL_STACK);
 }

@@ -1,13 +1,33 @@
 #include "judge/judgement.h"
 
-ct_text *ct_decide(ct_judgement *judgement, ct_ruling verdict, const char *format, ...) {
-    judgement->verdict = verdict;
+static void start(ct_judgement *judgement, ct_ruling verdict, ct_cause cause) {
+    *judgement = (ct_judgement){verdict, judgement->reason, cause, CT_CAUSE_UNNAMED};
     ct_text_truncate(&judgement->reason, 0);
+}
+
+ct_text *ct_decide(ct_judgement *judgement, ct_ruling verdict, const char *format, ...) {
+    start(judgement, verdict, CT_CAUSE_UNNAMED);
     va_list arguments;
     va_start(arguments, format);
     ct_text_vadd(&judgement->reason, format, arguments);
     va_end(arguments);
     return &judgement->reason;
+}
+
+ct_text *ct_fail(ct_judgement *judgement, ct_cause cause, const char *format, ...) {
+    start(judgement, CT_FAILED, cause);
+    va_list arguments;
+    va_start(arguments, format);
+    ct_text_vadd(&judgement->reason, format, arguments);
+    va_end(arguments);
+    return &judgement->reason;
+}
+
+void ct_narrow_cause(ct_judgement *judgement, ct_cause narrower) {
+    if (judgement->verdict != CT_FAILED || !narrower)
+        return;
+    judgement->wider = judgement->cause;
+    judgement->cause = narrower;
 }
 
 void ct_judgement_seal(ct_judgement *judgement) {

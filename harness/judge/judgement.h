@@ -4,6 +4,7 @@
 #define CT_JUDGE_JUDGEMENT_H
 
 #include "base/text.h"
+#include "judge/causes.h"
 #include "observation/observation.h"
 
 #include <crashtest/crashtest.h>
@@ -15,7 +16,9 @@ enum { CT_VERDICT_COUNT = CT_ERRED + 1 };
 
 typedef struct {
     ct_ruling verdict;
-    ct_text reason; /* one line */
+    ct_text reason; /* one line, without the cause's remedy */
+    ct_cause cause; /* of a failure */
+    ct_cause wider; /* explains it instead, if another case of its signal has this cause */
 } ct_judgement;
 
 typedef struct {
@@ -36,6 +39,13 @@ typedef void ct_judge(const ct_evidence *evidence, ct_judgement *judgement);
 /* Sets the verdict and starts the reason afresh. Returns the reason, for more to be added. */
 ct_text *ct_decide(ct_judgement *judgement, ct_ruling verdict, const char *format, ...)
     CT_PRINTF(3);
+
+/* The same, for a failure with a cause. */
+ct_text *ct_fail(ct_judgement *judgement, ct_cause cause, const char *format, ...) CT_PRINTF(3);
+
+/* Blames a failure on what is special about its case, and keeps its cause as the wider one. A hang
+ * with the heap locked is that lock's doing only if the handler does not hang anyway. */
+void ct_narrow_cause(ct_judgement *judgement, ct_cause narrower);
 
 /* Makes it an error if nothing has decided it, or if memory ran out for its reason. */
 void ct_judgement_seal(ct_judgement *judgement);

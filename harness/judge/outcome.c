@@ -56,6 +56,7 @@ void ct_outcome_merge(ct_outcome *total, ct_outcome *more) {
 
 typedef struct {
     ct_ruling verdict;
+    ct_cause cause, wider;
     __typeof__(((ct_outcome *)0)->counts) counts;
     size_t reason_size;
     size_t detail_size;
@@ -67,6 +68,8 @@ void ct_outcome_pack(const ct_outcome *outcome, ct_text *bytes) {
     header head;
     memset(&head, 0, sizeof head);
     head.verdict = outcome->judgement.verdict;
+    head.cause = outcome->judgement.cause;
+    head.wider = outcome->judgement.wider;
     memcpy(&head.counts, &outcome->counts, sizeof head.counts);
     head.reason_size = reason->size;
     head.detail_size = outcome->detail.size;
@@ -87,6 +90,8 @@ bool ct_outcome_unpack(ct_outcome *outcome, const ct_text *bytes) {
         return false;
     const char *at = bytes->data + sizeof head;
     outcome->judgement.verdict = head.verdict;
+    outcome->judgement.cause = head.cause;
+    outcome->judgement.wider = head.wider;
     outcome->counts = head.counts;
     ct_text_append(&outcome->judgement.reason, at, head.reason_size);
     ct_text_append(&outcome->detail, at + head.reason_size, head.detail_size);

@@ -21,7 +21,7 @@ bool ct_judge_findings(const ct_evidence *evidence, ct_judgement *judgement) {
             is_expected |= ct_clause_expects_finding(&evidence->clauses.items[i], finding);
         if (is_expected)
             continue;
-        ct_text *reason = ct_decide(judgement, CT_FAILED, "unexpected finding: ");
+        ct_text *reason = ct_fail(judgement, CT_CAUSE_SANITIZER, "unexpected finding: ");
         ct_describe_finding(reason, finding);
         if (finding->tool == CT_TOOL_UBSAN)
             ct_text_add(reason, ". If UBSan is stopping a deliberate fault, mark the function that "
@@ -38,7 +38,9 @@ static bool judge_wild_resume(const ct_fault *fault, ct_judgement *judgement) {
     if (!ct_fault_ended_wild(fault))
         return false;
     uintptr_t next = ct_fault_next_pc(fault);
-    ct_text *reason = ct_decide(judgement, CT_FAILED, "wild jump: after ");
+    ct_text *reason =
+        ct_fail(judgement, ct_is_sent(fault->code) ? CT_CAUSE_MOVES_SENT : CT_CAUSE_WILD_RESUME,
+                "wild jump: after ");
     ct_describe_fault(reason, fault);
     ct_text_add(reason, " the handler ");
     ct_describe_resume(reason, fault);
@@ -70,16 +72,17 @@ static bool is_subjects_doing(const ct_observation *seen, const ct_fault *fault)
 /* A jump to a non-canonical address is refused on the jump itself, with no address. */
 static bool judge_bad_jump(const ct_fault *fault, ct_judgement *judgement) {
     if (is_refusal(fault) && fault->is_by_processor && fault->instruction.is_branch) {
-        ct_describe_fault(ct_decide(judgement, CT_FAILED,
-                                    "wild jump: the handler jumped to an invalid address: "),
+        ct_describe_fault(ct_fail(judgement, CT_CAUSE_WILD_JUMP,
+                                  "wild jump: the handler jumped to an invalid address: "),
                           fault);
         return true;
     }
     if (!ct_fault_is_bad_jump(fault))
         return false;
-    ct_text *reason = ct_decide(
-        judgement, CT_FAILED, "wild jump: the handler jumped to address 0x%" PRIxPTR, fault->at.pc);
-    if (fault->at.pc <= (uintptr_t)SIG_IGN)
+    bool is_action = fault->at.pc <= (uintptr_t)SIG_IGN;
+    ct_text *reason = ct_fail(judgement, is_action ? CT_CAUSE_CALLS_SIG_DFL : CT_CAUSE_WILD_JUMP,
+                              "wild jump: the handler jumped to address 0x%" PRIxPTR, fault->at.pc);
+    if (is_action)
         ct_text_add(reason,
                     ", which is %s called as a function. Test for SIG_DFL and SIG_IGN before "
                     "calling the previous handler",
@@ -95,8 +98,8 @@ static bool judge_overflow(const ct_fault *fault, ct_judgement *judgement) {
     if (!had_no_room && !(before && fault->is_by_processor && ct_fault_is_stack_overflow(fault)))
         return false;
     ct_describe_fault(
-        ct_decide(judgement, CT_FAILED,
-                  "the handler overflowed its stack, by runaway recursion or for lack of room: "),
+        ct_fail(judgement, CT_CAUSE_OVERFLOWS,
+                "the handler overflowed its stack, by runaway recursion or for lack of room: "),
         fault);
     return true;
 }
@@ -115,10 +118,9 @@ static bool judge_own_death(const ct_observation *seen, const ct_fault *fault,
                             ct_judgement *judgement) {
     if (!(fault->within || fault->story->is_aftermath) || !has_killed(seen, fault))
         return false;
-    ct_describe_fault(
-        ct_decide(judgement, CT_FAILED, "%s died of its own fault: ",
-                  fault->within ? "the handler" : "the code that the handler went to"),
-        fault);
+    ct_describe_fault(ct_fail(judgement, CT_CAUSE_OWN_FAULT, "%s died of its own fault: ",
+                              fault->within ? "the handler" : "the code that the handler went to"),
+                      fault);
     return true;
 }
 
@@ -137,7 +139,7 @@ static bool judge_fault(const ct_observation *seen, const ct_fault *fault,
 }
 
 static void judge_hang(const ct_observation *seen, ct_judgement *judgement) {
-    ct_text *reason = ct_decide(judgement, CT_FAILED, "hang: the child ");
+    ct_text *reason = ct_fail(judgement, CT_CAUSE_HANG, "hang: the child ");
     ct_describe_end(reason, seen, seen->end);
     const ct_event *shown = NULL;
     for (const ct_event *stuck = NULL; (stuck = ct_event_next(seen, stuck, CT_EVENT_STUCK));)
@@ -155,7 +157,7 @@ static bool judge_progress(const ct_observation *seen, ct_judgement *judgement) 
     if (seen->end.how == CT_END_TIMEOUT) {
         judge_hang(seen, judgement);
     } else if (fault && seen->end.how == CT_END_FAULT_LOOP) {
-        ct_text *reason = ct_decide(judgement, CT_FAILED, "fault loop: ");
+        ct_text *reason = ct_fail(judgement, CT_CAUSE_FAULT_LOOP, "fault loop: ");
         ct_describe_fault(reason, fault);
         ct_text_add(reason, ct_is_sent(fault->code)
                                 ? " arrives again each time the handler returns. Restore the "
@@ -163,7 +165,7 @@ static bool judge_progress(const ct_observation *seen, ct_judgement *judgement) 
                                 : " strikes again each time the handler returns. A handler must "
                                   "mend the cause, move the PC or end the process");
     } else if (fault && seen->end.how == CT_END_RECURSION) {
-        ct_text *reason = ct_decide(judgement, CT_FAILED, "runaway recursion: ");
+        ct_text *reason = ct_fail(judgement, CT_CAUSE_RECURSION, "runaway recursion: ");
         ct_describe_fault(reason, fault);
         ct_text_add(reason, " enters the handler again and again from inside it");
     } else {

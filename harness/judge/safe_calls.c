@@ -67,9 +67,7 @@ void ct_judge_safe_calls(const ct_evidence *evidence, ct_judgement *judgement) {
     } else if (evidence->fault->story->calls.count == 0) {
         ct_decide(judgement, CT_PASSED, "the handler calls nothing that is known to be unsafe");
     } else {
-        ct_text *reason = ct_decide(judgement, CT_FAILED, "the handler calls ");
+        ct_text *reason = ct_fail(judgement, CT_CAUSE_UNSAFE_CALLS, "the handler calls ");
         add_calls(reason, evidence->seen, evidence->fault);
-        ct_text_add(reason, ". The code that faulted may be inside these, or hold their locks: "
-                            "prepare at install time, and use only write and its like");
     }
 }

@@ -50,13 +50,23 @@ static bool judge_handlers_presence(int signo, const ct_observation *seen,
                                     ct_judgement *judgement) {
     ct_name signal = ct_signal_name(signo);
     if (!seen->facts.has_handler && seen->facts.is_built_in)
-        ct_decide(judgement, CT_FAILED, "the install succeeded, but installed no handler for %s",
-                  signal.text);
+        ct_fail(judgement, CT_CAUSE_NOT_INSTALLED,
+                "the install succeeded, but installed no handler for %s", signal.text);
     else if (!seen->facts.has_handler)
         ct_decide(judgement, CT_SKIPPED, "the subject has no handler for %s", signal.text);
     else if (seen->blocked_signal)
         ct_decide(judgement, CT_SKIPPED, "no handler can run: name another thread with --thread");
     return judgement->verdict != CT_UNDECIDED;
+}
+
+/* Two kinds of fault are hard on a handler, whichever check they serve. */
+static ct_cause circumstance_of(const ct_claims *claims, const ct_fault *fault) {
+    if (claims->circumstance || !claims->promised || !fault)
+        return claims->circumstance;
+    if (claims->promised->address == CT_ADDRESS_NEAR_SP)
+        return CT_CAUSE_AFTER_OVERFLOW;
+    return fault->signo == SIGBUS && fault->code == BUS_ADRALN ? CT_CAUSE_AFTER_MISALIGNMENT
+                                                               : CT_CAUSE_UNNAMED;
 }
 
 static bool judge_standing_rules(const ct_claims *claims, const ct_evidence *evidence,
@@ -65,10 +75,11 @@ static bool judge_standing_rules(const ct_claims *claims, const ct_evidence *evi
         return true;
     if (!ct_judge_conduct(evidence->seen, judgement))
         return false;
-    if (claims->is_control)
-        judgement->verdict = CT_SKIPPED;
-    if (claims->advice)
-        ct_text_add(&judgement->reason, ". %s", claims->advice);
+    ct_narrow_cause(judgement, circumstance_of(claims, evidence->fault));
+    if (claims->is_control) {
+        *judgement = (ct_judgement){.verdict = CT_SKIPPED, .reason = judgement->reason};
+        ct_text_add(&judgement->reason, ". The handler does so anyway, as other cases show");
+    }
     return true;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     ct_clauses clauses;
     ct_judge *judge; /* it is asked only if all of the above, and the standing rules, hold */
     const void *measured;
-    const char *advice; /* added to the reason if the handler misbehaves; or NULL */
+    ct_cause circumstance; /* what to blame if the handler breaks a standing rule only here */
     /* The run is only there to compare with, and another case fails a handler that misbehaves in
      * it. So here that is a skip. */
     bool is_control;

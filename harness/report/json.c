@@ -73,6 +73,14 @@ static json_t *comparison_json(const ct_report *report, const ct_entry *entry) {
                              ct_changes[ct_report_change(report, entry)].key);
 }
 
+static json_t *reason_json(const ct_report *report, const ct_entry *entry) {
+    ct_text reason = {0};
+    ct_report_add_advised(&reason, report, entry);
+    json_t *value = reason.failed ? NULL : printable(ct_text_string(&reason));
+    ct_text_free(&reason);
+    return value;
+}
+
 static json_t *entry_json(const ct_report *report, const ct_entry *entry) {
     const ct_outcome *outcome = &entry->outcome;
     json_t *events = jansson.json_array();
@@ -90,9 +98,9 @@ static json_t *entry_json(const ct_report *report, const ct_entry *entry) {
         ct_verdict_name(outcome->judgement.verdict), "known_failure",
         entry->known_failure ? printable(entry->known_failure) : NULL, "baseline",
         report->baseline ? comparison_json(report, entry) : NULL, "reason",
-        printable(ct_text_string(&outcome->judgement.reason)), "detail",
-        printable(ct_text_string(&outcome->detail)), "runs", verdict_counts(outcome->counts.runs),
-        "seconds", seconds(outcome->counts.nanoseconds), "encodings", encodings, "events", events);
+        reason_json(report, entry), "detail", printable(ct_text_string(&outcome->detail)), "runs",
+        verdict_counts(outcome->counts.runs), "seconds", seconds(outcome->counts.nanoseconds),
+        "encodings", encodings, "events", events);
 }
 
 static json_t *listed_json(const ct_report *report, const ct_entry *entry) {

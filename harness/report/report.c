@@ -54,10 +54,20 @@ static void add_on_one_line(ct_text *text, const char *words) {
     }
 }
 
+void ct_report_add_advised(ct_text *text, const ct_report *report, const ct_entry *entry) {
+    const ct_judgement *judgement = &entry->outcome.judgement;
+    ct_text_add(text, "%s", ct_text_string(&judgement->reason));
+    if (report->is_audit && judgement->cause)
+        ct_text_add(text, ". %s", ct_causes[judgement->cause].remedy);
+}
+
 void ct_report_add_reason(ct_text *text, const ct_report *report, const ct_entry *entry) {
     const ct_outcome *outcome = &entry->outcome;
     ct_change change = ct_report_change(report, entry);
-    add_on_one_line(text, ct_text_string(&outcome->judgement.reason));
+    ct_text reason = {0};
+    ct_report_add_advised(&reason, report, entry);
+    add_on_one_line(text, ct_text_string(&reason));
+    ct_text_free(&reason);
     if (ct_outcome_runs(outcome) > 1) {
         ct_text_add(text, " [%zu runs: ", ct_outcome_runs(outcome));
         ct_report_add_counts(text, outcome->counts.runs);

@@ -23,6 +23,7 @@ typedef struct {
     int64_t nanoseconds;
     const ct_baseline *baseline; /* or NULL */
     const char *nothing_checked; /* why the run's passes show nothing, or NULL */
+    bool is_audit;               /* of built-in cases, not of scenarios */
     bool verbose;
 } ct_report;
 
@@ -50,7 +51,10 @@ typedef enum {
 
 ct_standing ct_report_standing(const ct_report *report, const ct_entry *entry);
 
-/* Adds a line with the reason, the counts of repeats and any change, and no line feed after it. */
+/* Adds the judge's reason and, in an audit, the remedy for its cause. */
+void ct_report_add_advised(ct_text *text, const ct_report *report, const ct_entry *entry);
+
+/* Adds a line with that, the counts of repeats and any change, and no line feed after it. */
 void ct_report_add_reason(ct_text *text, const ct_report *report, const ct_entry *entry);
 
 /* Adds that line, and then the detail's. */

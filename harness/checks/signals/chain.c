@@ -7,6 +7,8 @@
 /* The kernel keeps SA_SIGINFO beside SIG_DFL and SIG_IGN, as after a one-shot handler has fired,
  * and a subject that looks at the flag first then calls address 0 or 1. */
 void ct_check_default_and_ignore(ct_trial trial, ct_outcome *outcome) {
+    if (trial.previous->sa_handler == SIG_IGN)
+        trial.claims.circumstance = CT_CAUSE_UNDER_SIG_IGN;
     ct_try_unclaimed(trial, outcome);
     if (outcome->judgement.verdict != CT_PASSED)
         return;
@@ -14,8 +16,11 @@ void ct_check_default_and_ignore(ct_trial trial, ct_outcome *outcome) {
                                       .sa_flags = SA_SIGINFO};
     trial.previous = &flagged;
     ct_try_unclaimed(trial, outcome);
-    if (outcome->judgement.verdict == CT_FAILED)
+    if (outcome->judgement.verdict == CT_FAILED) {
         ct_text_add(&outcome->judgement.reason, " (only when SA_SIGINFO is set beside it)");
+        outcome->judgement.cause = CT_CAUSE_FLAGS_FIRST;
+        outcome->judgement.wider = CT_CAUSE_UNNAMED;
+    }
 }
 
 /* Gives the previous action each set of flags in turn. A subject that calls only one form of

@@ -45,8 +45,7 @@ void ct_check_two_threads(ct_trial trial, ct_outcome *outcome) {
     enum { KINDS_OF_FAULT = 2 };
     trial.body = crash_on_two_threads;
     trial.until = NULL;
-    trial.claims.advice = "Two threads faulted at once: keep a handler's state on its stack, and "
-                          "let no thread wait for one that will not wake it";
+    trial.claims.circumstance = CT_CAUSE_TWO_THREADS;
     for (size_t run = 0; run < KINDS_OF_FAULT * CT_COUNT(head_starts); run++) {
         trial.crasher = ct_typical_crasher(trial.signo, run / CT_COUNT(head_starts));
         trial.subscribers[0] = ct_lockstep(&head_starts[run % CT_COUNT(head_starts)]);
@@ -115,7 +114,6 @@ static void crash_inside_malloc(const ct_trial *trial) {
 void ct_check_heap_locked(ct_trial trial, ct_outcome *outcome) {
     trial.needs |= CT_NEEDS_LIBC_MALLOC;
     trial.body = crash_inside_malloc;
-    trial.claims.advice = "The fault came from inside malloc, with its lock held, so a handler "
-                          "that allocates will deadlock: allocate at install time";
+    trial.claims.circumstance = CT_CAUSE_HEAP_LOCKED;
     ct_try(trial, outcome);
 }

@@ -23,16 +23,13 @@ static void once_then_twice(ct_trial trial, ct_outcome *outcome) {
     ct_trial once = trial;
     once.subscribers[1] = (ct_subscriber){.context = &crashes_anyway, .on_close = note_crash};
     once.claims.is_control = true;
-    once.claims.advice = "The handler does so after one install, as other cases show";
     ct_try_unclaimed(once, outcome);
     if (outcome->judgement.verdict != CT_PASSED)
         return;
     trial.installs_twice = true;
     ct_try_unclaimed(trial, outcome);
     if (outcome->judgement.verdict == CT_FAILED)
-        ct_text_add(&outcome->judgement.reason,
-                    ". This happens only after a second install, which must not save the "
-                    "subject's own handler as the previous one");
+        outcome->judgement.cause = CT_CAUSE_REINSTALL;
 }
 
 /* A subject that claims every real fault still passes on a sent signal. */

@@ -207,6 +207,7 @@ static int execute(const ct_cases *cases, const ct_options *options, const ct_ba
         return CT_EXIT_ERROR;
     }
     self.report.verbose = options->settings.verbose;
+    self.report.is_audit = options->operands.count == 0;
     run_all(&self);
     if (ct_report_exit_status(&self.report) == CT_EXIT_PASS)
         self.report.nothing_checked = why_no_handler_was_checked(&self);

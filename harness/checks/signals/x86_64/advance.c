@@ -14,8 +14,8 @@ static void judge(const ct_sweep *sweep, ct_outcome *outcome) {
                   "all %zu encodings resume on the next instruction", sweep->tried);
         return;
     }
-    ct_decide(&outcome->judgement, CT_FAILED,
-              "%zu of %zu encodings do not resume on the next instruction", wrong, sweep->tried);
+    ct_fail(&outcome->judgement, CT_CAUSE_WILD_RESUME,
+            "%zu of %zu encodings do not resume on the next instruction", wrong, sweep->tried);
     ct_text_truncate(&outcome->detail, 0);
     ct_explain_sweep(&outcome->detail, sweep);
 }

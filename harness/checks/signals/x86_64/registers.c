@@ -122,10 +122,8 @@ static void judge(const ct_sweep *sweep, const comparison *state, ct_outcome *ou
         ct_decide(&outcome->judgement, CT_PASSED,
                   "%zu divides changed only their results and the arithmetic flags", sweep->moved);
     } else {
-        ct_decide(&outcome->judgement, CT_FAILED,
-                  "skipping `%s` changed %s. The code after it still needs every register that "
-                  "the divide does not write",
-                  sweep->results[state->culprit].instruction.text, state->changes.data);
+        ct_fail(&outcome->judgement, CT_CAUSE_REGISTERS, "skipping `%s` changed %s",
+                sweep->results[state->culprit].instruction.text, state->changes.data);
     }
 }
 
