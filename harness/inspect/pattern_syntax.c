@@ -56,7 +56,13 @@ static void scan_escape(scanner *self) {
              (isalnum((unsigned char)letter) || strchr("`'", letter)))
         note_foreign_escape(self, letter);
     self->syntax->has_back_reference |= is_back_reference;
-    copy(self, letter ? 2 : 1);
+    /* TRE's own \b holds at either end of the text, even where no word is. */
+    if (letter == 'b' && (self->spelling & CT_SPELL_FOR_TRE)) {
+        ct_text_add(&self->syntax->respelled, "(?:\\<|\\>)");
+        self->at += 2;
+    } else {
+        copy(self, letter ? 2 : 1);
+    }
 }
 
 /* [:class:], [.c.] or [=c=]. In the C locale the last two are just c, which TRE does not know. */

@@ -43,7 +43,7 @@ static ct_plan plan_for(ct_clauses clauses) {
         .keep_sanitizer_handlers = ct_clauses_expect_signal_report(clauses),
         .leak_check = ct_clauses_find(clauses, CT_CLAUSE_SANITIZER) ? CT_LEAKS_ALWAYS
                                                                     : CT_LEAKS_IF_HEAP_CHANGED,
-        .stop_at_exit = true,
+
     };
 }
 

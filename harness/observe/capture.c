@@ -133,6 +133,8 @@ static void read_stream(ct_capture *capture, size_t stream, ct_observation *seen
         ct_output_append(stream == CT_CAPTURE_OUT ? &seen->out : &seen->err, block, (size_t)size);
     if (stream == CT_CAPTURE_ERR && capture->reads_findings_on_stderr)
         read_findings(&capture->stderr_reader, block, (size_t)size, &seen->findings, seen);
+    else if (stream == CT_CAPTURE_OUT && capture->reads_findings_on_stdout)
+        read_findings(&capture->unconfirmed_reader, block, (size_t)size, &seen->findings, seen);
     else if (stream == CT_CAPTURE_ERR)
         read_findings(&capture->unconfirmed_reader, block, (size_t)size, &capture->unconfirmed,
                       seen);

@@ -17,6 +17,7 @@ typedef struct {
     int write_ends[CT_CAPTURE_STREAMS];
     /* After an exec the sanitizers are not ours to redirect, and report on stderr. */
     bool reads_findings_on_stderr;
+    bool reads_findings_on_stdout; /* which is that stderr, as after 2>&1 */
     ct_finding_reader stderr_reader;
     /* Until then, what looks like a finding there is set aside. */
     ct_findings unconfirmed;

@@ -21,8 +21,8 @@ typedef enum {
     CT_BELL_LIMIT,
 } ct_bell;
 
-/* glibc has it for setuid among threads, and lets no program block it, ignore it or wait for it. */
-enum { CT_SIGNAL_RETURN = 33 };
+/* SIGRTMAX, which programs are least likely to use. */
+enum { CT_SIGNAL_RETURN = 64 };
 
 /* What the recorder tells the parent. The thread waits until the parent has taken it. */
 typedef struct {

@@ -128,6 +128,7 @@ void ct_clause_watch_open(ct_clause_watch *watch, const ct_claims *claims, bool 
     *watch = (ct_clause_watch){.claims = claims};
     if (clauses.count == 0)
         return;
+    plan->stop_at_exit = true;
     plan->judges_recoveries |= wants_last || handler;
     plan->stop_at_ready |= !wants_whole_reports && could_a_finding_settle(clauses);
     ct_subscribe(subscribers, (ct_subscriber){.context = watch,

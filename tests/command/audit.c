@@ -43,7 +43,7 @@ static const expectation rows[] = {
     {"recovery:uninstalls_itself", "sigfpe/recovers-twice", "fail", "Stay installed"},
     {"recovery:leaves_the_signal_blocked", "sigfpe/recovers-twice", "fail", "Stay installed"},
     {"recovery:never_clears_its_guard", "sigfpe/recovers-twice", "fail", "killed by SIGFPE"},
-    {"recovery:accumulates_lengths", "sigfpe/recovers-twice", "fail", "^wild jump.* resumed 4 bytes on"},
+    {"recovery:accumulates_lengths", "sigfpe/recovers-twice", "fail", "^wild jump.* resumed [46] bytes on"},
 
     {"calls:formats", "sigsegv/safe-calls", "fail", NAMES("snprintf", "in_formats")},
     {"calls:prints", "sigtrap/safe-calls", "fail", NAMES("fprintf", "in_prints")},

@@ -44,11 +44,14 @@ static void a_pattern_means_the_same_in_any_text(void **state) {
         const char *pattern;
         int status;
     } rows[] = {
-        {"^one two$", PASSES},      {"two.three", PASSES},   {"one.*^three", PASSES},
-        {"^one.*end", FAILS},       {"^$", FAILS},           {"^one[^x]*d$", FAILS},
-        {"tw(o|) *.t", PASSES},     {"\\bt\\w+\\s", PASSES}, {"\\<hree", FAILS},
-        {"[(]3) [\\]d", PASSES},    {"e{2}.*?d", PASSES},    {"e{3}", FAILS},
-        {"one.{0,300}end", PASSES}, {"one.{300}", FAILS},    {"[[=t=]]wo**", PASSES},
+        {"^one two$", PASSES},   {"two.three", PASSES},
+        {"one.*^three", PASSES}, {"^one.*end", FAILS},
+        {"^$", FAILS},           {"^one[^x]*d$", FAILS},
+        {"tw(o|) *.t", PASSES},  {"\\bt\\w+\\s", PASSES},
+        {"\\<hree", FAILS},      {"[(]3) [\\]d", PASSES},
+        {"e{2}.*?d", PASSES},    {"e{3}", FAILS},
+        {"end.\\b", FAILS},      {"one.{0,300}end", PASSES},
+        {"one.{300}", FAILS},    {"[[=t=]]wo**", PASSES},
     };
     assert_shell("printf 'first\\none two\\nthree (3) \\\\d end\\n' >short; "
                  "{ seq 2000; cat short; } >long");

@@ -25,6 +25,15 @@ static void a_finding_fails_unless_it_is_expected(void **state) {
                ASAN_ACTOR, "leak");
 }
 
+static void a_redirected_report_is_read_or_missed_openly(void **state) {
+    (void)state;
+    assert_run(FAILS, "unexpected finding", "--expect-death", "--", SHELL("\"$@\" 2>&1"),
+               ASAN_ACTOR, "use-freed");
+    assert_run(PASSES, "status 0", "--expect-exit=0", "--", SHELL("\"$@\" 2>&1"), ASAN_ACTOR);
+    assert_run(SKIPS, "may have been missed", "--expect-death", "--", ASAN_ACTOR, "silence",
+               "use-freed");
+}
+
 static void its_report_of_our_fault_ends_in_an_exit(void **state) {
     (void)state;
     for (const char *const *wrapper = wrappers; *wrapper; wrapper++) {
@@ -64,6 +73,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_clean_program_is_clean),
         cmocka_unit_test(a_finding_fails_unless_it_is_expected),
+        cmocka_unit_test(a_redirected_report_is_read_or_missed_openly),
         cmocka_unit_test(its_report_of_our_fault_ends_in_an_exit),
         cmocka_unit_test(an_exit_through_the_leak_check_is_still_its_own),
         cmocka_unit_test(a_wrapper_need_not_take_its_sigchld),

@@ -52,3 +52,7 @@ endforeach()
 if(NOT CMAKE_C_FLAGS MATCHES -fsanitize=)
   target_compile_definitions(test_verdicts_standing_rules PRIVATE UBSAN_IS_HEARD_ON_STDERR)
 endif()
+
+# Not with all the steps: a program that names the tracer's field in /proc has every call followed.
+ct_add_test(verdicts_long_handlers SOURCES long_handlers.c subjects/${CT_ARCH}/fix_up.S
+  LIBRARIES crashtest ct_subject_parts ct_test_support)

@@ -17,6 +17,9 @@ static const row rows[] = {
     {EVERY_WAY, "crashes_in_bare_code_on_the_threads_stack", NULL, NULL, "fail", OWN_FAULT_IN("bare_handler")},
     {EVERY_WAY, "crashes_after_a_probe", NULL, NULL, "fail", OWN_FAULT_IN("write_elsewhere")},
 
+    {BODIES, "crashes_on_another_stack", NULL, NULL, "fail|skip", "its own fault|cannot tell"},
+    {EVERY_WAY, "smashes_its_return_address", NULL, NULL, "fail", "0x4140"},
+
     /* The status is the one that a right handler would leave. */
     {INJECTED | BODIES, "crashes", NULL, "--expect-killed-by=SIGSEGV", "fail", "its own fault"},
 

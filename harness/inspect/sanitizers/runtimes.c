@@ -153,15 +153,15 @@ static void look_up(void) {
     linked.empty_tsan_hook = if_empty(__tsan_on_report);
 }
 
-static bool is_ubsan(const char *path) {
-    return strstr(path, "/libubsan.so") || strstr(path, "ubsan_minimal");
+bool ct_names_shared_ubsan(const char *text) {
+    return strstr(text, "/libubsan.so") || strstr(text, "/libclang_rt.ubsan_");
 }
 
 static int count_module(struct dl_phdr_info *module, size_t size, void *argument) {
     (void)size;
     ct_modules *modules = argument;
     modules->count++;
-    modules->has_ubsan |= is_ubsan(module->dlpi_name);
+    modules->has_ubsan |= ct_names_shared_ubsan(module->dlpi_name);
     return 0;
 }
 
@@ -180,7 +180,7 @@ bool ct_ubsan_reports_on_stderr(ct_modules at_fork) {
      * go at the end, and the others' names would each cost a page fault to read. */
     size_t position = 0;
     for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next)
-        if (position++ >= at_fork.count && is_ubsan(module->l_name))
+        if (position++ >= at_fork.count && ct_names_shared_ubsan(module->l_name))
             return true;
     return at_fork.has_ubsan || __ubsan_handle_cfi_bad_icall || __ubsan_handle_add_overflow_minimal;
 }

@@ -46,6 +46,9 @@ const struct sigaction *ct_sanitizer_action(int signo);
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 int __sigaction(int signo, const struct sigaction *action, struct sigaction *old);
 
+/* Whether the text holds the path of gcc's or clang's UBSan library. */
+bool ct_names_shared_ubsan(const char *text);
+
 /* The modules that were loaded at some moment. */
 typedef struct {
     size_t count;

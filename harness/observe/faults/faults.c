@@ -121,6 +121,16 @@ static bool is_in_a_loop(const ct_stop *stop, const ct_fault *fault) {
     return thread->repeats >= (is_provoked ? PROVOKED_REPEAT_LIMIT : REPEAT_LIMIT);
 }
 
+static void undo_jump(ct_thread *thread) {
+    ct_fault *fault = ct_story_find(thread->left.story, thread->left.serial);
+    ct_taken_fault *taken = fault ? CT_PUSH(&thread->handlers) : NULL;
+    if (!taken)
+        return;
+    *taken = thread->left;
+    fault->outcome = CT_FATAL;
+    fault->resumed = (ct_moment){0};
+}
+
 void ct_faults_taken(ct_stop *stop) {
     ct_session *session = stop->session;
     ct_thread *thread = stop->thread;
@@ -128,6 +138,9 @@ void ct_faults_taken(ct_stop *stop) {
         return;
     ct_fault fault = read_fault(stop);
     ct_faults_notice_jumps(stop, session->plan->judges_recoveries || fault.is_by_processor);
+    if (fault.is_by_processor && thread->left.story && !thread->handlers.count &&
+        ct_may_die_in_left_handler(stop, &thread->left, &fault))
+        undo_jump(thread);
     fault.within = ct_thread_handling(thread) ? ct_thread_handling(thread)->serial : 0;
     bool loops = is_in_a_loop(stop, &fault);
     ct_story *story = story_behind(stop, &fault);

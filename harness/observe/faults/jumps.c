@@ -1,6 +1,7 @@
 #include "observe/faults/jumps.h"
 
 #include "base/memory.h"
+#include "inspect/address_map.h"
 #include "inspect/signals.h"
 #include "inspect/task.h"
 
@@ -45,7 +46,7 @@ static bool shows_no_sign_of_a_jump(const ct_stop *stop, const ct_taken_fault *t
 
 /* Deeper calls need not touch the dead frame, and a thread's stack may lie just below its alternate
  * one. Only the chain of callers tells those from a handler that is still running. */
-static bool callers_show_a_jump(const ct_stop *stop, const ct_taken_fault *taken) {
+static ct_frame_presence find_frame(const ct_stop *stop, const ct_taken_fault *taken) {
     ct_session *session = stop->session;
     int64_t start = ct_now();
     ct_frame_presence frame = ct_stack_find(&session->walker, stop->thread->id, &stop->registers,
@@ -53,6 +54,11 @@ static bool callers_show_a_jump(const ct_stop *stop, const ct_taken_fault *taken
     if (frame == CT_FRAME_SHORTAGE)
         ct_session_fail(session, "cannot tell whether a handler has been left", errno);
     ct_session_excuse(session, start);
+    return frame;
+}
+
+static bool callers_show_a_jump(const ct_stop *stop, const ct_taken_fault *taken) {
+    ct_frame_presence frame = find_frame(stop, taken);
     if (frame == CT_FRAME_DEAD || (frame == CT_FRAME_ELSEWHERE && taken->stack_low))
         return true;
     if (frame != CT_FRAME_LIVE && !shows_no_sign_of_a_jump(stop, taken))
@@ -70,4 +76,30 @@ bool ct_has_left_handler(const ct_stop *stop, const ct_taken_fault *taken, bool 
         return taken->frame.restorer &&
                ct_registers_pc(&stop->registers) - taken->frame.restorer >= RESTORER_SIZE;
     return callers_show_a_jump(stop, taken);
+}
+
+/* An overflow ends just below its stack's mapping. */
+static bool is_on_interrupted_stack(const ct_stop *stop, const ct_taken_fault *left) {
+    uintptr_t sp = ct_registers_sp(&stop->registers);
+    ct_text map = {0};
+    ct_mapping stack = {0};
+    ct_address_map_read(&map, stop->thread->id);
+    bool is_known =
+        ct_address_map_find(&map, ct_registers_sp(&left->registers), &stack) ||
+        ct_address_map_find(&map, ct_registers_sp(&left->registers) + OVERFLOW_REACH, &stack);
+    ct_text_free(&map);
+    return !is_known || (sp + OVERFLOW_REACH >= stack.start && sp < stack.end);
+}
+
+bool ct_may_die_in_left_handler(const ct_stop *stop, const ct_taken_fault *left,
+                                const ct_fault *fault) {
+    if (left->story->is_provoked || !shows_no_sign_of_a_jump(stop, left) ||
+        ct_task_has_signal(fault->thread, "SigCgt", fault->signo))
+        return false;
+    bool is_lost = ct_fault_is_bad_jump(fault) || fault->code == SI_KERNEL;
+    if ((is_lost && fault->sp == left->frame.return_sp) || find_frame(stop, left) == CT_FRAME_LIVE)
+        return true;
+    left->story->may_have_jumped =
+        !is_on_interrupted_stack(stop, left) || (is_lost && fault->sp < left->frame.return_sp);
+    return left->story->may_have_jumped;
 }

@@ -25,21 +25,16 @@ static bool is_elsewhere(pid_t process, int descriptor, int pipe) {
 static bool has_loaded_ubsan(pid_t process) {
     ct_text map = {0};
     ct_address_map_read(&map, process);
-    bool has = strstr(ct_text_string(&map), "/libubsan.so");
+    bool has = ct_names_shared_ubsan(ct_text_string(&map));
     ct_text_free(&map);
     return has;
 }
 
-static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
-    ct_session *session = stop->session;
-    pid_t process = event->process;
-    (void)self;
+static void look_at_forked_child(ct_session *session) {
+    pid_t process = session->child;
     ct_mailbox *mailbox = session->mailbox;
     ct_capture *capture = &session->capture;
     unsigned tools = ct_linked_runtimes()->tools;
-    if ((event->kind != CT_EVENT_FAULT && event->kind != CT_EVENT_EXITING) ||
-        process != session->child || session->has_execed || session->plan->whole_tree)
-        return;
     if (!(tools & CT_TOOL_UBSAN)) {
         ct_capture_drain(capture, session->seen);
         if (capture->unconfirmed.count && has_loaded_ubsan(process))
@@ -89,20 +84,58 @@ static bool logs_to_a_file(pid_t process) {
     return does;
 }
 
-static void on_stop(const ct_subscriber *self, ct_stop *stop) {
-    ct_session *session = stop->session;
-    pid_t process = stop->thread->process;
-    (void)self;
-    if (stop->kind == CT_STOP_EXEC && !session->seen->findings_missed &&
-        (is_elsewhere(process, STDERR_FILENO, session->capture.write_ends[CT_CAPTURE_ERR]) ||
-         logs_to_a_file(process)) &&
-        is_sanitized(process))
+typedef struct {
+    pid_t plain; /* the latest process whose executable has been found to have no sanitizer */
+} finder;
+
+static void look_at_program(finder *state, ct_session *session, pid_t process, bool is_new) {
+    ct_capture *capture = &session->capture;
+    if (session->seen->findings_missed || (process == state->plain && !is_new))
+        return;
+    bool is_moved = is_elsewhere(process, STDERR_FILENO, capture->write_ends[CT_CAPTURE_ERR]);
+    bool logs = is_new && logs_to_a_file(process);
+    if (!is_moved && !logs)
+        return;
+    if (!is_sanitized(process))
+        state->plain = process;
+    else if (is_new && !logs &&
+             !is_elsewhere(process, STDERR_FILENO, capture->write_ends[CT_CAPTURE_OUT]))
+        capture->reads_findings_on_stdout = true;
+    else if (logs || !capture->reads_findings_on_stdout ||
+             is_elsewhere(process, STDERR_FILENO, capture->write_ends[CT_CAPTURE_OUT]))
         session->seen->findings_missed =
-            "a program with a sanitizer was started with its stderr redirected, or with a log_path";
+            "a program with a sanitizer had its stderr redirected, or had a log_path";
+}
+
+static void look(const ct_subscriber *self, const ct_stop *stop) {
+    ct_session *session = stop->session;
+    bool *has_execed = ct_thread_state_of(self, stop->thread);
+    pid_t process = stop->thread->process;
+    *has_execed |= stop->kind == CT_STOP_EXEC || (process == session->child && session->has_execed);
+    if (*has_execed)
+        look_at_program(self->state, session, process, stop->kind == CT_STOP_EXEC);
+    else if (process == session->child && !session->plan->whole_tree)
+        look_at_forked_child(session);
+}
+
+static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
+    if (event->kind == CT_EVENT_FAULT || event->kind == CT_EVENT_EXITING)
+        look(self, stop);
+}
+
+/* Any death stops there. A body that has returned has looked for itself. */
+static void on_stop(const ct_subscriber *self, ct_stop *stop) {
+    if (stop->kind == CT_STOP_EXEC ||
+        (stop->kind == CT_STOP_EXITING && !stop->thread->is_exiting &&
+         stop->thread->id == stop->thread->process && !stop->session->mailbox->returned))
+        look(self, stop);
 }
 
 ct_subscriber ct_blind_spot_finder(void) {
-    return (ct_subscriber){.on_stop = on_stop, .on_event = on_event};
+    return (ct_subscriber){.state_size = sizeof(finder),
+                           .thread_state_size = sizeof(bool),
+                           .on_stop = on_stop,
+                           .on_event = on_event};
 }
 
 const char *ct_blind_spot(const ct_session *session) {

@@ -1,19 +1,23 @@
-/* A handler's return is noticed by a bell: a signal that is queued while it runs, and that is kept
- * blocked until sigreturn restores the mask. The thread then stops before its first instruction.
- * That takes one stop, where following the handler's system calls takes two for each. Those are
- * followed only where the bell cannot work, or where another subscriber wants them anyway. */
+/* Following a handler's system calls shows its return, but takes two stops for each. So after the
+ * first few, the return is noticed by a bell: a signal that is queued meanwhile, and kept blocked
+ * until sigreturn restores the mask. The thread then stops before its first instruction.
+ *
+ * A handler could see the bell in its mask, or keep it blocked through its context. Those that deal
+ * in masks are short ones, and are over before it is used. crashtest's own do not mind it. */
 #include "observe/subscribers/subscribers.h"
 
+#include "base/memory.h"
 #include "inspect/signals.h"
 #include "inspect/task.h"
 #include "observe/faults/faults.h"
 #include "observe/tracer/control.h"
 
+#include <errno.h>
 #include <sys/syscall.h>
 
-/* In system-call stops: after a change of mask that may be the start of siglongjmp, and after a
- * seeming jump that may only be a visit to another stack. */
-enum { AFTER_NEW_MASK = 16, AFTER_A_JUMP = 2000 };
+/* In system-call stops: at the start of a handler; after a change of mask that may be the start of
+ * siglongjmp, or another signal; and after a seeming jump that may be a visit to another stack. */
+enum { AT_THE_START = 32, FOR_A_WHILE = 16, AFTER_A_JUMP = 2000 };
 
 typedef struct {
     bool is_queued;
@@ -44,20 +48,29 @@ static void disarm(follower *state, const ct_thread *thread) {
     state->is_armed = state->is_blocked_by_us = false;
 }
 
-/* The frame that would bring the thread to just where it is, or 0. */
-static uintptr_t frame_just_restored(const ct_stop *stop) {
+static bool is_at(const ct_stop *stop, const ct_registers *registers) {
+    return ct_registers_pc(registers) == ct_registers_pc(&stop->registers) &&
+           ct_registers_sp(registers) == ct_registers_sp(&stop->registers);
+}
+
+/* The frame that would bring the thread to just where it is, with the bell as it is; or 0. */
+static uintptr_t frame_just_restored(const ct_stop *stop, bool is_bell_unblocked) {
+    pid_t thread = stop->thread->id;
     for (size_t i = stop->thread->handlers.count; i-- > 0;) {
         const ct_signal_frame *frame = &stop->thread->handlers.items[i].frame;
         ct_registers saved;
-        if (ct_registers_read_context(&saved, stop->thread->id, frame->context) &&
-            ct_registers_pc(&saved) == ct_registers_pc(&stop->registers) &&
-            ct_registers_sp(&saved) == ct_registers_sp(&stop->registers))
+        if (ct_registers_read_context(&saved, thread, frame->context) && is_at(stop, &saved) &&
+            (is_bell_unblocked ||
+             (ct_memory_word(thread, frame->context + offsetof(ucontext_t, uc_sigmask)) &
+              ct_signal_bit(CT_SIGNAL_RETURN))))
             return frame->return_sp;
     }
     return 0;
 }
 
-static void note_new_mask(const ct_thread *thread, uint64_t mask) {
+static void note_new_mask(ct_thread *thread, uint64_t mask) {
+    if (thread->left.story)
+        thread->left.blocks_signal &= (mask & ct_signal_bit(thread->left.signo)) != 0;
     CT_EACH (taken, &thread->handlers)
         taken->blocks_signal &= (mask & ct_signal_bit(taken->signo)) != 0;
 }
@@ -67,24 +80,32 @@ static void look_for_return(follower *state, ct_stop *stop) {
     ct_thread *thread = stop->thread;
     uint64_t mask = ct_ptrace_mask(thread->id);
     bool is_unblocked = !(mask & ct_signal_bit(CT_SIGNAL_RETURN));
-    if (!is_unblocked && state->is_queued)
+    bool has_rung = is_unblocked || !state->is_queued;
+    uintptr_t return_sp =
+        has_rung || stop->kind == CT_STOP_SIGNAL ? frame_just_restored(stop, is_unblocked) : 0;
+    if (!has_rung && !return_sp)
         return;
     state->is_armed = false;
-    state->is_blocked_by_us &= !is_unblocked;
-    uintptr_t return_sp = is_unblocked ? frame_just_restored(stop) : 0;
+    state->is_blocked_by_us &= !is_unblocked && !return_sp;
     if (return_sp) {
         ct_faults_resumed(stop, return_sp);
         return;
     }
     note_new_mask(thread, mask);
-    /* If it rang though it is blocked, the thread is in a call like sigsuspend. */
+    ct_registers again = stop->registers;
+    ct_registers_repeat_syscall(&again);
+    if (!is_unblocked && (intptr_t)ct_registers_result(&stop->registers) == -EINTR)
+        ct_stop_set_registers(stop, &again);
+    /* If it rang though it is blocked, the thread was in a call like epoll_pwait. */
     if (!is_unblocked || !thread->handlers.count || !ct_thread_handling(thread)->blocks_signal)
-        state->stops_to_follow = AFTER_NEW_MASK;
+        state->stops_to_follow = FOR_A_WHILE;
 }
 
 static void on_syscall_entry(follower *state, ct_stop *stop) {
     long number = stop->call.number;
-    stop->thread->state = CT_THREAD_RUNNING;
+    /* The handler of some other signal may run before a retry. */
+    if (!ct_faults_is_retrying(stop->thread) || !state->stops_to_follow)
+        stop->thread->state = CT_THREAD_RUNNING;
     if (number == SYS_rt_sigreturn)
         state->return_sp = ct_registers_sp(&stop->registers);
     else
@@ -97,7 +118,7 @@ static void on_syscall_entry(follower *state, ct_stop *stop) {
 static void on_syscall_exit(follower *state, ct_stop *stop) {
     if (state->return_sp)
         ct_faults_resumed(stop, state->return_sp);
-    else if (stop->call.number == SYS_rt_sigprocmask && stop->thread->handlers.count)
+    else if (stop->call.number == SYS_rt_sigprocmask && stop->thread->latest.story)
         note_new_mask(stop->thread, ct_ptrace_mask(stop->thread->id));
     state->return_sp = 0;
 }
@@ -117,18 +138,30 @@ static void on_exec(ct_thread *thread) {
     thread->state = CT_THREAD_RUNNING;
 }
 
+/* A process that a handler forks inherits the mask. */
+static void disown_bell(const ct_subscriber *self, const ct_stop *stop) {
+    follower *state = ct_thread_state_of(self, stop->thread);
+    CT_EACH_THREAD (other, &stop->session->threads)
+        state->is_blocked_by_us |=
+            ((follower *)ct_thread_state_of(self, other))->is_blocked_by_us &&
+            (stop->thread->id == stop->thread->process &&
+             ct_task_read(stop->thread->id).parent == other->process);
+}
+
 static void on_stop(const ct_subscriber *self, ct_stop *stop) {
     ct_thread *thread = stop->thread;
     follower *state = ct_thread_state_of(self, thread);
     bool is_bell = ct_stop_is_bell(stop, CT_BELL_RETURN);
     state->is_queued &= !is_bell;
+    if (stop->is_first)
+        disown_bell(self, stop);
     if (state->is_armed && stop->kind != CT_STOP_EXEC)
         look_for_return(state, stop);
     if (stop->kind == CT_STOP_SYSCALL_ENTRY || stop->kind == CT_STOP_SYSCALL_EXIT) {
         state->stops_to_follow -= state->stops_to_follow > 0;
         (stop->kind == CT_STOP_SYSCALL_ENTRY ? on_syscall_entry : on_syscall_exit)(state, stop);
     } else if (stop->kind == CT_STOP_HANDLER) {
-        state->stops_to_follow = 0;
+        state->stops_to_follow = stop->session->seen->facts.is_built_in ? 0 : AT_THE_START;
         on_entry(stop);
     } else if (stop->kind == CT_STOP_STEP || (is_bell && !ct_faults_is_retrying(thread))) {
         thread->state = CT_THREAD_RUNNING;
@@ -143,8 +176,9 @@ static void on_stop(const ct_subscriber *self, ct_stop *stop) {
 }
 
 static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
-    if (event->kind == CT_EVENT_LEFT)
-        ((follower *)ct_thread_state_of(self, stop->thread))->stops_to_follow = AFTER_A_JUMP;
+    follower *state = ct_thread_state_of(self, stop->thread);
+    if (event->kind == CT_EVENT_LEFT || event->kind == CT_EVENT_RESUMED)
+        state->stops_to_follow = event->kind == CT_EVENT_LEFT ? AFTER_A_JUMP : 0;
 }
 
 static void deliver(ct_stop *stop) {
@@ -177,7 +211,11 @@ static void before_resume(const ct_subscriber *self, ct_stop *stop) {
     if (thread->signal_due)
         deliver(stop);
     choose_exit_stop(stop->session, thread);
-    thread->wants_step |= ct_faults_is_retrying(thread);
+    /* A step shows whether a retry gets past. */
+    if (ct_faults_is_retrying(thread) && is_at(stop, &thread->resumed_with)) {
+        thread->wants_step |= !thread->signal_due;
+        state->stops_to_follow = thread->signal_due ? FOR_A_WHILE : 0;
+    }
 
     const ct_taken_fault *taken = ct_thread_handling(thread);
     bool was_armed = state->is_armed;

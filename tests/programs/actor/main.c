@@ -1,6 +1,7 @@
 /* The steps that are about output, threads and processes. */
 #include "programs/actor/actor.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -50,6 +51,11 @@ static void spin(const char *unused) {
     (void)unused;
     for (volatile unsigned turns = 0;; turns = turns + 1) {
     }
+}
+
+static void silence_stderr(const char *unused) {
+    (void)unused;
+    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
 }
 
 static void end(const char *status) {
@@ -145,6 +151,7 @@ static const step own_steps[] = {
     {"spell", spell},
     {"idle", stay_idle},
     {"spin", spin},
+    {"silence", silence_stderr},
     {"exit", end},
     {"milestone", milestone},
     {"thread", move_to_thread},

@@ -1,10 +1,13 @@
 /* Handlers that die of a fault of their own, and others that only look as if they did. */
 #include "verdicts/subjects/steps.h"
 
+#include <crashtest/attributes.h>
+
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 static const char *volatile missing_name = (const char *)0x18;
@@ -142,3 +145,19 @@ static ON_FAULT(abort_when_entered_again) {
     abort();
 }
 INSTALLS(aborts_on_a_nested_fault, abort_when_entered_again, SA_NODEFER)
+
+static char other_stack[STACK_SIZE];
+
+static ON_FAULT(crash_on_another_stack) {
+    static ucontext_t fiber;
+    getcontext(&fiber);
+    fiber.uc_stack = (stack_t){.ss_sp = other_stack, .ss_size = sizeof other_stack};
+    makecontext(&fiber, write_elsewhere, 0);
+    setcontext(&fiber);
+}
+INSTALLS(crashes_on_another_stack, crash_on_another_stack, 0)
+
+CT_NO_SANITIZE static ON_FAULT(smash_the_frame) {
+    ((void *volatile *)__builtin_frame_address(0))[1] = (void *)0x4140;
+}
+INSTALLS(smashes_its_return_address, smash_the_frame, SA_ONSTACK)
