@@ -30,7 +30,7 @@ static void a_redirected_report_is_read_or_missed_openly(void **state) {
     assert_run(FAILS, "unexpected finding", "--expect-death", "--", SHELL("\"$@\" 2>&1"),
                ASAN_ACTOR, "use-freed");
     assert_run(PASSES, "status 0", "--expect-exit=0", "--", SHELL("\"$@\" 2>&1"), ASAN_ACTOR);
-    assert_run(SKIPS, "may have been missed", "--expect-death", "--", ASAN_ACTOR, "silence",
+    assert_run(SKIPPED, "may have been missed", "--expect-death", "--", ASAN_ACTOR, "silence",
                "use-freed");
 }
 

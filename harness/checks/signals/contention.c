@@ -43,6 +43,11 @@ void ct_check_two_threads(ct_trial trial, ct_outcome *outcome) {
     /* In instructions: level, and with the second arriving in the midst of the first. */
     static const int head_starts[] = {0, 12, 50, 200};
     enum { KINDS_OF_FAULT = 2 };
+    /* With two, one may end the process while the other is about to report a sanitizer's finding. */
+    ct_try_also(trial, ct_typical_crasher(trial.signo, 0), outcome);
+    if (outcome->judgement.verdict == CT_FAILED || outcome->judgement.verdict == CT_ERRED)
+        return;
+    ct_outcome_free(outcome);
     trial.body = crash_on_two_threads;
     trial.until = NULL;
     trial.claims.circumstance = CT_CAUSE_TWO_THREADS;
