@@ -41,12 +41,11 @@ static void send_progress(void *channel, size_t done, size_t total) {
 }
 
 static void run_once(const ct_case *item, const ct_settings *settings, ct_outcome *total) {
-    ct_outcome outcome = {.judgement.verdict = CT_ERRED};
+    ct_outcome outcome = {0};
     int64_t start = ct_now();
     ct_pattern_limit(settings->timeout_ms, settings->cancel_fd);
     item->run(item, settings, &outcome);
-    if (outcome.judgement.reason.failed)
-        outcome.judgement.verdict = CT_ERRED;
+    ct_judgement_seal(&outcome.judgement);
     outcome.counts.runs[outcome.judgement.verdict] = 1;
     outcome.counts.nanoseconds = ct_now() - start;
     ct_outcome_merge(total, &outcome);
