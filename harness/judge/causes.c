@@ -84,13 +84,13 @@ const ct_cause_row ct_causes[CT_CAUSE_COUNT] = {
         "The handler calls functions that are not async-signal-safe",
         "The code that faulted may be inside these, or hold their locks: prepare at install time, "
         "and use only write and its like"},
+    [CT_CAUSE_OTHER_FAULT] = {"other-fault", CT_RANK_DEFECT,
+        "The fault that was provoked is not the first to arrive",
+        "Look for what the install changes besides handlers, such as mappings, masks or threads"},
     [CT_CAUSE_SWALLOWS] = {"swallows", CT_RANK_DIFFERENCE,
         "A signal that should kill is swallowed",
-        "Restore SIG_DFL and send the same signal again"},
-    [CT_CAUSE_SWALLOWS_SENT] = {"swallows-sent", CT_RANK_DIFFERENCE,
-        "A signal sent by kill is swallowed",
-        "A sent signal (si_code <= 0) does not strike again on return: restore SIG_DFL and send "
-        "it again"},
+        "A trap or a sent signal (si_code <= 0) does not strike again on return: restore SIG_DFL "
+        "and send it again"},
     [CT_CAUSE_SWALLOWS_IGNORED] = {"swallows-ignored", CT_RANK_DIFFERENCE,
         "Under SIG_IGN, a real fault is swallowed",
         "Under SIG_IGN, drop only a sent signal"},

@@ -224,7 +224,6 @@ void ct_judge_sent(const ct_evidence *evidence, ct_judgement *judgement) {
     } else {
         ct_fail(judgement, CT_CAUSE_SWALLOWS,
                 "a %s sent by kill was swallowed, and the child went on", signal.text);
-        ct_narrow_cause(judgement, CT_CAUSE_SWALLOWS_SENT);
     }
 }
 

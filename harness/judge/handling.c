@@ -85,8 +85,9 @@ void ct_judge_overflow_handled(const ct_evidence *evidence, ct_judgement *judgem
             ct_decide(judgement, CT_PASSED, "the handler ran on the overflow, and the child "),
             evidence->seen, evidence->seen->end);
     else
-        ct_fail(judgement, CT_CAUSE_NO_STACK,
+        ct_fail(judgement, CT_CAUSE_SMALL_STACK,
                 "the handler never ran: the kernel had no stack to run it on");
+    ct_narrow_cause(judgement, CT_CAUSE_NO_STACK);
 }
 
 void ct_judge_altstack_size(const ct_evidence *evidence, ct_judgement *judgement) {

@@ -80,9 +80,9 @@ bool ct_judge_promise(const ct_observation *seen, const ct_crasher *crasher,
                   seen->tracer_obstacle);
         return true;
     }
-    ct_text *reason = ct_decide(judgement, CT_FAILED, "expected %s %s%s, but ",
-                                ct_signal_name(crasher->signo).text,
-                                ct_code_name(crasher->signo, crasher->code).text, difference);
+    ct_text *reason = ct_fail(judgement, CT_CAUSE_OTHER_FAULT, "expected %s %s%s, but ",
+                              ct_signal_name(crasher->signo).text,
+                              ct_code_name(crasher->signo, crasher->code).text, difference);
     if (fault) {
         ct_text_add(reason, "saw ");
         ct_describe_fault(reason, fault);

@@ -38,15 +38,15 @@ static bool judge_wild_resume(const ct_fault *fault, ct_judgement *judgement) {
     if (!ct_fault_ended_wild(fault))
         return false;
     uintptr_t next = ct_fault_next_pc(fault);
-    ct_text *reason =
-        ct_fail(judgement, ct_is_sent(fault->code) ? CT_CAUSE_MOVES_SENT : CT_CAUSE_WILD_RESUME,
-                "wild jump: after ");
+    bool is_for_sent = ct_is_sent(fault->code) && fault->outcome != CT_NO_CODE;
+    ct_text *reason = ct_fail(judgement, is_for_sent ? CT_CAUSE_MOVES_SENT : CT_CAUSE_WILD_RESUME,
+                              "wild jump: after ");
     ct_describe_fault(reason, fault);
     ct_text_add(reason, " the handler ");
     ct_describe_resume(reason, fault);
     if (fault->outcome == CT_NO_CODE)
         ct_text_add(reason, ", where there is no code");
-    else if (ct_is_sent(fault->code))
+    else if (is_for_sent)
         ct_text_add(reason, ", but a sent signal (si_code <= 0) must never move the PC");
     else if (next > fault->at.pc && !ct_fault_is_bad_jump(fault))
         ct_text_add(reason, ", but the next instruction is %" PRIuPTR " bytes on",

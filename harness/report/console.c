@@ -1,6 +1,7 @@
 #include "report/console.h"
 
 #include "base/clock.h"
+#include "report/audit.h"
 
 enum { WIDEST_NAME_COLUMN = 40 };
 
@@ -17,6 +18,17 @@ static const look looks[] = {
     [CT_ERRED] = {"ERROR", "1;35"},
 };
 
+void ct_console_add_coloured(ct_text *text, const char *words, const char *colour) {
+    if (colour)
+        ct_text_add(text, "\033[%sm%s\033[0m", colour, words);
+    else
+        ct_text_add(text, "%s", words);
+}
+
+void ct_console_add_label(ct_text *text, ct_ruling verdict, bool colour) {
+    ct_console_add_coloured(text, looks[verdict].label, colour ? looks[verdict].colour : NULL);
+}
+
 static void add_name(ct_text *text, const ct_report *report, size_t index) {
     size_t width =
         report->longest_name < WIDEST_NAME_COLUMN ? report->longest_name : WIDEST_NAME_COLUMN;
@@ -31,10 +43,8 @@ void ct_console_add_entry(ct_text *text, const ct_report *report, size_t index, 
     ct_change change = ct_report_change(report, &report->entries[index]);
     const look *shown =
         change == CT_CHANGE_KNOWN ? &known_look : &looks[outcome->judgement.verdict];
-    if (colour)
-        ct_text_add(text, "\033[%sm%s\033[0m ", shown->colour, shown->label);
-    else
-        ct_text_add(text, "%s ", shown->label);
+    ct_console_add_coloured(text, shown->label, colour ? shown->colour : NULL);
+    ct_text_add(text, " ");
     add_name(text, report, index);
     ct_report_add_reason(text, report, &report->entries[index]);
     ct_text_add(text, "\n");
@@ -61,7 +71,9 @@ static void add_comparison(ct_text *text, const ct_report *report) {
     ct_text_add(text, "\n");
 }
 
-void ct_console_add_summary(ct_text *text, const ct_report *report) {
+void ct_console_add_summary(ct_text *text, const ct_report *report, bool colour) {
+    if (!report->lists_cases)
+        ct_console_add_audit(text, report, colour);
     size_t counts[CT_VERDICT_COUNT];
     for (size_t verdict = 0; verdict < CT_VERDICT_COUNT; verdict++)
         counts[verdict] = ct_report_count(report, (ct_ruling)verdict);
@@ -76,9 +88,9 @@ void ct_console_add_summary(ct_text *text, const ct_report *report) {
 }
 
 const char *ct_console_write(ct_text *text, const ct_report *report) {
-    for (size_t i = 0; i < report->count; i++)
+    for (size_t i = 0; report->lists_cases && i < report->count; i++)
         ct_console_add_entry(text, report, i, false);
-    ct_console_add_summary(text, report);
+    ct_console_add_summary(text, report, false);
     return NULL;
 }
 

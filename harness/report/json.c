@@ -4,6 +4,7 @@
 #include "base/lazy.h"
 #include "inspect/signals.h"
 #include "judge/describe.h"
+#include "report/findings.h"
 #include "report/machine.h"
 
 #include <inttypes.h>
@@ -73,19 +74,23 @@ static json_t *comparison_json(const ct_report *report, const ct_entry *entry) {
                              ct_changes[ct_report_change(report, entry)].key);
 }
 
-static json_t *reason_json(const ct_report *report, const ct_entry *entry) {
+static json_t *reason_json(const ct_entry *entry) {
     ct_text reason = {0};
-    ct_report_add_advised(&reason, report, entry);
+    ct_report_add_advised(&reason, entry);
     json_t *value = reason.failed ? NULL : printable(ct_text_string(&reason));
     ct_text_free(&reason);
     return value;
 }
 
-static json_t *entry_json(const ct_report *report, const ct_entry *entry) {
-    const ct_outcome *outcome = &entry->outcome;
+static json_t *events_json(const ct_outcome *outcome) {
     json_t *events = jansson.json_array();
     CT_EACH (event, &outcome->events)
         events = append(events, event_json(event));
+    return events;
+}
+
+static json_t *entry_json(const ct_report *report, const ct_entry *entry) {
+    const ct_outcome *outcome = &entry->outcome;
     json_t *encodings = NULL;
     if (outcome->counts.has_encodings)
         encodings =
@@ -97,10 +102,36 @@ static json_t *entry_json(const ct_report *report, const ct_entry *entry) {
         entry->suite ? printable(entry->scenario) : NULL, "verdict",
         ct_verdict_name(outcome->judgement.verdict), "known_failure",
         entry->known_failure ? printable(entry->known_failure) : NULL, "baseline",
-        report->baseline ? comparison_json(report, entry) : NULL, "reason",
-        reason_json(report, entry), "detail", printable(ct_text_string(&outcome->detail)), "runs",
+        report->baseline ? comparison_json(report, entry) : NULL, "reason", reason_json(entry),
+        "detail", printable(ct_text_string(&outcome->detail)), "runs",
         verdict_counts(outcome->counts.runs), "seconds", seconds(outcome->counts.nanoseconds),
-        "encodings", encodings, "events", events);
+        "encodings", encodings, "events", events_json(outcome));
+}
+
+static json_t *finding_json(const ct_audit_finding *finding) {
+    const ct_entry *example = finding->example;
+    json_t *cases = jansson.json_array();
+    CT_EACH (entry, &finding->cases)
+        cases = append(cases, printable((*entry)->name));
+    return jansson.json_pack("{ss ss ss sb so ss so so ss? so}", "id", finding->row.id, "rank",
+                             ct_rank_name(finding->row.rank), "title", finding->row.title, "known",
+                             finding->is_known, "cases", cases, "example", example->name, "reason",
+                             printable(ct_text_string(&example->outcome.judgement.reason)),
+                             "events", events_json(&example->outcome), "remedy",
+                             finding->row.remedy, "replay",
+                             printable(ct_text_string(&example->replay)));
+}
+
+static json_t *findings_json(const ct_report *report) {
+    ct_audit_findings findings = {0};
+    json_t *array = NULL;
+    if (ct_gather_findings(report, &findings)) {
+        array = jansson.json_array();
+        CT_EACH (finding, &findings)
+            array = append(array, finding_json(finding));
+    }
+    ct_audit_findings_free(&findings);
+    return array;
 }
 
 static json_t *listed_json(const ct_report *report, const ct_entry *entry) {
@@ -131,8 +162,12 @@ static const char *write_cases(ct_text *text, const ct_report *report,
     json_t *cases = jansson.json_array();
     for (size_t i = 0; i < report->count; i++)
         cases = append(cases, convert(report, &report->entries[i]));
-    return finish(text, jansson.json_pack("{si ss so}", "format", CT_JSON_FORMAT, "version",
-                                          CT_VERSION, "cases", cases));
+    json_t *root = report->is_audit ? jansson.json_pack("{si ss so so}", "format", CT_JSON_FORMAT,
+                                                        "version", CT_VERSION, "findings",
+                                                        findings_json(report), "cases", cases)
+                                    : jansson.json_pack("{si ss so}", "format", CT_JSON_FORMAT,
+                                                        "version", CT_VERSION, "cases", cases);
+    return finish(text, root);
 }
 
 const char *ct_json_write(ct_text *text, const ct_report *report) {

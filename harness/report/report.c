@@ -45,6 +45,12 @@ void ct_report_add_counts(ct_text *text, const size_t counts[CT_VERDICT_COUNT]) 
     }
 }
 
+void ct_report_add_runs(ct_text *text, const ct_outcome *outcome) {
+    ct_text_add(text, " [%zu runs: ", ct_outcome_runs(outcome));
+    ct_report_add_counts(text, outcome->counts.runs);
+    ct_text_add(text, "]");
+}
+
 /* A reason may quote a user's pattern or a file's name, which must not begin a line of its own. */
 static void add_on_one_line(ct_text *text, const char *words) {
     for (size_t size; *words; words += size + (words[size] != '\0')) {
@@ -54,10 +60,10 @@ static void add_on_one_line(ct_text *text, const char *words) {
     }
 }
 
-void ct_report_add_advised(ct_text *text, const ct_report *report, const ct_entry *entry) {
+void ct_report_add_advised(ct_text *text, const ct_entry *entry) {
     const ct_judgement *judgement = &entry->outcome.judgement;
     ct_text_add(text, "%s", ct_text_string(&judgement->reason));
-    if (report->is_audit && judgement->cause)
+    if (judgement->cause)
         ct_text_add(text, ". %s", ct_causes[judgement->cause].remedy);
 }
 
@@ -65,14 +71,11 @@ void ct_report_add_reason(ct_text *text, const ct_report *report, const ct_entry
     const ct_outcome *outcome = &entry->outcome;
     ct_change change = ct_report_change(report, entry);
     ct_text reason = {0};
-    ct_report_add_advised(&reason, report, entry);
+    ct_report_add_advised(&reason, entry);
     add_on_one_line(text, ct_text_string(&reason));
     ct_text_free(&reason);
-    if (ct_outcome_runs(outcome) > 1) {
-        ct_text_add(text, " [%zu runs: ", ct_outcome_runs(outcome));
-        ct_report_add_counts(text, outcome->counts.runs);
-        ct_text_add(text, "]");
-    }
+    if (ct_outcome_runs(outcome) > 1)
+        ct_report_add_runs(text, outcome);
     if (entry->known_failure) {
         ct_text_add(text, change == CT_CHANGE_MENDED ? " [mended, so drop its known-failure: "
                                                      : " [known failure: ");

@@ -8,12 +8,15 @@
 typedef struct {
     const char *name;
     const char *summary;
+    int signo; /* of its mode, or 0 */
+    bool is_crasher;
     const char *known_failure;      /* or NULL */
     char *suite;                    /* a scenario's file, or NULL */
     const char *scenario;           /* its name there */
     const ct_baseline_case *before; /* or NULL */
     bool is_added;                  /* since the baseline's release */
     ct_outcome outcome;
+    ct_text replay; /* the command, for a failure or an error */
 } ct_entry;
 
 typedef struct {
@@ -24,6 +27,7 @@ typedef struct {
     const ct_baseline *baseline; /* or NULL */
     const char *nothing_checked; /* why the run's passes show nothing, or NULL */
     bool is_audit;               /* of built-in cases, not of scenarios */
+    bool lists_cases;            /* the console shows each case, and not findings */
     bool verbose;
 } ct_report;
 
@@ -51,8 +55,8 @@ typedef enum {
 
 ct_standing ct_report_standing(const ct_report *report, const ct_entry *entry);
 
-/* Adds the judge's reason and, in an audit, the remedy for its cause. */
-void ct_report_add_advised(ct_text *text, const ct_report *report, const ct_entry *entry);
+/* Adds the judge's reason, and the remedy for its cause. */
+void ct_report_add_advised(ct_text *text, const ct_entry *entry);
 
 /* Adds a line with that, the counts of repeats and any change, and no line feed after it. */
 void ct_report_add_reason(ct_text *text, const ct_report *report, const ct_entry *entry);
@@ -62,6 +66,9 @@ void ct_report_add_account(ct_text *text, const ct_report *report, const ct_entr
 
 /* Adds "3 passed, 1 failed". */
 void ct_report_add_counts(ct_text *text, const size_t counts[CT_VERDICT_COUNT]);
+
+/* Adds " [4 runs: 3 passed, 1 failed]". */
+void ct_report_add_runs(ct_text *text, const ct_outcome *outcome);
 
 int ct_report_exit_status(const ct_report *report);
 

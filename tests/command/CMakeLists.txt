@@ -16,7 +16,7 @@ endforeach()
 target_link_libraries(test_command_audit PRIVATE ${CMAKE_DL_LIBS})
 set_tests_properties(command_sweeps PROPERTIES LABELS slow)
 
-foreach(source exhaustion.c formats.c manual.c probe.c shards.c)
+foreach(source exhaustion.c findings.c formats.c manual.c probe.c shards.c)
   ct_add_command_test(${source})
 endforeach()
 target_compile_definitions(test_command_manual PRIVATE MANUAL="${PROJECT_BINARY_DIR}/manual")

@@ -10,6 +10,8 @@
 #define PROGRESS_DELAY CT_SECOND
 #define PROGRESS_INTERVAL (100 * CT_MILLISECOND)
 
+enum { LONGEST_LIST = 30 };
+
 static bool is_capable_terminal(int descriptor) {
     const char *terminal = getenv("TERM");
     return isatty(descriptor) && !(terminal && strcmp(terminal, "dumb") == 0);
@@ -24,6 +26,15 @@ ct_display ct_display_open(const ct_options *options) {
         .on_terminal = isatty(STDERR_FILENO),
         .next_progress = ct_now() + PROGRESS_DELAY,
     };
+}
+
+bool ct_display_lists_cases(const ct_options *options, const ct_cases *cases) {
+    if (options->operands.count || options->settings.verbose || cases->count <= LONGEST_LIST)
+        return true;
+    const char *first = cases->items[0].name;
+    bool is_one_mode =
+        strncmp(first, cases->items[cases->count - 1].name, strcspn(first, "/") + 1) == 0;
+    return is_one_mode;
 }
 
 /* With spaces, not an escape code, so that it suits any terminal. */
@@ -41,6 +52,10 @@ static void show(ct_display *display, ct_text *text) {
 }
 
 void ct_display_entry(ct_display *display, const ct_report *report, size_t index) {
+    if (!report->lists_cases) {
+        ct_display_progress(display, "cases done", index + 1, report->count);
+        return;
+    }
     ct_text text = {0};
     ct_console_add_entry(&text, report, index, display->colour);
     show(display, &text);
@@ -48,7 +63,7 @@ void ct_display_entry(ct_display *display, const ct_report *report, size_t index
 
 void ct_display_summary(ct_display *display, const ct_report *report) {
     ct_text text = {0};
-    ct_console_add_summary(&text, report);
+    ct_console_add_summary(&text, report, display->colour);
     show(display, &text);
 }
 

@@ -82,10 +82,22 @@ static void work(void *context, size_t job, const int *channel, ct_text *result)
     while (ct_outcome_runs(&total) < runs_in_job(self, job) &&
            !(total.counts.runs[CT_ERRED] && ct_pool_is_abandoned(channel)))
         run_once(item, &settings, &total);
-    if (total.judgement.verdict == CT_FAILED)
-        ct_add_replay(&total.detail, item, self->options);
     ct_outcome_pack(&total, result);
     ct_outcome_free(&total);
+}
+
+static void finish_entry(execution *self, size_t index) {
+    const ct_case *item = &self->cases->items[index];
+    ct_entry *entry = &self->report.entries[index];
+    ct_judgement *judgement = &entry->outcome.judgement;
+    /* The causes are those of handlers, and the standing rules name them whatever the subject. */
+    if (!item->signo || !self->report.is_audit)
+        judgement->cause = judgement->wider = CT_CAUSE_UNNAMED;
+    if (judgement->verdict == CT_FAILED || judgement->verdict == CT_ERRED)
+        ct_add_replay(&entry->replay, item, self->options);
+    if (judgement->verdict == CT_FAILED)
+        ct_text_add(&entry->outcome.detail, "replay: %s\n", ct_text_string(&entry->replay));
+    ct_display_entry(&self->display, &self->report, index);
 }
 
 static void take(execution *self, size_t job, ct_outcome *outcome) {
@@ -95,7 +107,7 @@ static void take(execution *self, size_t job, ct_outcome *outcome) {
     ct_outcome_merge(&entry->outcome, outcome);
     while (self->shown < self->report.count &&
            ct_outcome_runs(&entries[self->shown].outcome) == repeat)
-        ct_display_entry(&self->display, &self->report, self->shown++);
+        finish_entry(self, self->shown++);
     if (ct_outcome_runs(&entry->outcome) < repeat)
         ct_display_progress(&self->display, entry->name, ct_outcome_runs(&entry->outcome), repeat);
 }
@@ -130,6 +142,8 @@ static bool open_report(ct_report *report, const ct_cases *cases) {
         report->entries[i] =
             (ct_entry){.name = item->name,
                        .summary = item->summary,
+                       .signo = item->signo,
+                       .is_crasher = item->signo && ct_crasher_find(strchr(item->name, '/') + 1),
                        .known_failure = item->known_failure,
                        .outcome.judgement.verdict = CT_ERRED /* until a worker decides it */};
         report->entries[i].scenario = item->name_in_suite;
@@ -144,6 +158,7 @@ static bool open_report(ct_report *report, const ct_cases *cases) {
 static void close_report(ct_report *report) {
     for (size_t i = 0; report->entries && i < report->count; i++) {
         ct_outcome_free(&report->entries[i].outcome);
+        ct_text_free(&report->entries[i].replay);
         free(report->entries[i].suite);
     }
     free(report->entries);
@@ -183,7 +198,7 @@ static const char *why_no_handler_was_checked(const execution *self) {
         const ct_case *item = &self->cases->items[i];
         if (!item->signo)
             continue;
-        if (ct_crasher_find(strchr(item->name, '/') + 1))
+        if (self->report.entries[i].is_crasher)
             crashers++;
         else if (self->report.entries[i].outcome.judgement.verdict == CT_SKIPPED)
             skipped_checks++;
@@ -207,6 +222,7 @@ static int execute(const ct_cases *cases, const ct_options *options, const ct_ba
     }
     self.report.verbose = options->settings.verbose;
     self.report.is_audit = options->operands.count == 0;
+    self.report.lists_cases = ct_display_lists_cases(options, cases);
     run_all(&self);
     if (ct_report_exit_status(&self.report) == CT_EXIT_PASS)
         self.report.nothing_checked = why_no_handler_was_checked(&self);

@@ -70,10 +70,9 @@ static void add_filter(ct_text *text, const char *name) {
 
 void ct_add_replay(ct_text *text, const ct_case *item, const ct_options *options) {
     const char *observer = getenv("CRASHTEST_OBSERVER");
-    ct_text_add(text, "replay:");
     if (observer && *observer)
-        add_word(text, " CRASHTEST_OBSERVER=", observer);
-    add_word(text, " ", own_name(options));
+        add_word(text, "CRASHTEST_OBSERVER=", observer);
+    add_word(text, observer && *observer ? " " : "", own_name(options));
     if (options->operands.count)
         add_word(text, " ", options->operands.items[0]);
     /* `run` has only one case. */
@@ -91,5 +90,4 @@ void ct_add_replay(ct_text *text, const ct_case *item, const ct_options *options
     char *const *words = options->scenario.command.words;
     for (char *const *word = words; word && *word; word++)
         add_word(text, word == words ? " -- " : " ", *word);
-    ct_text_add(text, "\n");
 }

@@ -4,7 +4,8 @@
 
 #include "cli/options/options.h"
 
-/* Adds one printable line, which a POSIX shell in the same folder reads back as the same words. */
+/* Adds printable text with no line feed, which a POSIX shell in the same folder reads back as the
+ * same words. */
 void ct_add_replay(ct_text *text, const ct_case *item, const ct_options *options);
 
 #endif
