@@ -3,6 +3,7 @@
 #include "inspect/signals.h"
 
 bool ct_entries_add(ct_entries *entries, const ct_entry *entry) {
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
     const ct_entry **added = CT_PUSH(entries);
     if (added)
         *added = entry;
