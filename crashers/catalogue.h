@@ -33,17 +33,23 @@ typedef struct {
     /* The machine code of this crasher alone, for CT_PC_AT and CT_PC_AFTER. */
     const char *code_start;
     const char *code_end;
-    const char *stub; /* the same fault for another program, or NULL */
+    const char *stub;           /* the same fault for another program */
+    const char *const *imports; /* the C library's functions that it needs, then NULL; or NULL */
 } ct_crasher;
 
 extern const ct_crasher ct_crashers[];
 extern const size_t ct_crasher_count;
 
 /* The stubs lie between these, and work wherever that whole range is copied. Each is a function of
- * the signal's number. If it survives, it goes to ct_stubs_end, where the original has a return.
- * Its target, if it has one, is in its first argument's register when it faults. For
- * CT_PC_AT and CT_PC_AFTER, it faults in the first marked region after its entry. */
-extern const char ct_stubs_start[], ct_stubs_end[];
+ * the signal's number and of its imports. If it survives, it goes to ct_stubs_end, where the
+ * original has a return. Its target, if it has one, is in its first argument's register when it
+ * faults. For CT_PC_AT and CT_PC_AFTER, it faults in the first marked region after its entry. */
+extern const char ct_stubs_start[], ct_stubs_end[], ct_stubs_after_return[];
+
+enum { CT_STUB_ARGUMENTS = 4 }; /* after the signal's number */
+
+/* Not a crasher: given (signo, f, a, g, b), it calls f(a), and then g(b, 0) unless g is NULL. */
+extern const char ct_stub_calls[];
 
 /* Not a crasher: sends the signal, as kill does. */
 extern const char ct_stub_kill[];
@@ -56,6 +62,7 @@ typedef struct {
     uintptr_t target;   /* the address that it is about to touch */
     char obstacle[160]; /* why this machine or build cannot raise the fault; it then returns */
     int error;          /* the errno value behind the obstacle, or 0 */
+    uintptr_t arguments[CT_STUB_ARGUMENTS]; /* for a stub, from whoever has it run */
 } ct_crash_note;
 
 /* Where crashers write their note. It is never NULL. An observed child points it at memory that it

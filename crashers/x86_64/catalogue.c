@@ -74,9 +74,9 @@ enum { CODE_SECCOMP = 1 };
     extern const char __start_ct_text_##id[] __attribute__((visibility("hidden")));                \
     extern const char __stop_ct_text_##id[] __attribute__((visibility("hidden")));
 
-/* A crasher that needs the C library or a new thread has no stub. */
 #define DECLARE_STUB(id, ...)                                                                      \
-    extern const char ct_stub_##id[] __attribute__((weak, visibility("hidden")));
+    extern const char ct_stub_##id[] __attribute__((visibility("hidden")));                        \
+    extern const char *const ct_imports_##id[] __attribute__((weak, visibility("hidden")));
 
 #define ROW(id, name_, signo_, code_, address_, pc_, summary_)                                     \
     {.name = (name_),                                                                              \
@@ -88,7 +88,8 @@ enum { CODE_SECCOMP = 1 };
      .pc = CT_PC_##pc_,                                                                            \
      .code_start = __start_ct_text_##id,                                                           \
      .code_end = __stop_ct_text_##id,                                                              \
-     .stub = ct_stub_##id},
+     .stub = ct_stub_##id, \
+     .imports = ct_imports_##id},
 
 CRASHERS(DECLARE_BOUNDS)
 CRASHERS(DECLARE_STUB)

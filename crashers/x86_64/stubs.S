@@ -25,6 +25,21 @@
     _CET_ENDBR
 .endm
 
+/* The names of the functions that a stub is given, in rsi and rdx. */
+.macro imports name, functions:vararg
+    .pushsection .data.rel.ro, "aw"
+    .balign 8
+    symbol \name
+    .irp function, \functions
+    .quad 1f
+    .pushsection .rodata
+1:  .asciz "\function"
+    .popsection
+    .endr
+    .quad 0
+    .popsection
+.endm
+
 .macro call_kernel number
     mov $\number, %eax
     syscall
@@ -154,6 +169,34 @@
     marked hlt
     jmp done
 
+    stub ct_stub_pkey
+    xor %edi, %edi
+    mov $1, %esi /* PKEY_DISABLE_ACCESS */
+    call_kernel_or_give_up SYS_pkey_alloc
+    mov %rax, -8(%rsp)
+    map_page PROT_READ, MAP_PRIVATE_ANONYMOUS, $-1
+    mov -8(%rsp), %r10
+    call_kernel_or_give_up SYS_pkey_mprotect
+    marked movzbl (%rdi), %eax
+    jmp done
+
+    imports ct_imports_thread_stack_overflow, pthread_create, pthread_join
+    stub ct_stub_thread_stack_overflow
+    sub $24, %rsp
+    mov %rdx, 8(%rsp)
+    mov %rsi, %rax
+    mov %rsp, %rdi
+    xor %esi, %esi
+    lea ct_stub_stack_overflow(%rip), %rdx
+    call *%rax
+    test %eax, %eax
+    jnz 1f
+    mov (%rsp), %rdi
+    xor %esi, %esi
+    call *8(%rsp)
+1:  add $24, %rsp
+    jmp done
+
     stub ct_stub_stack_overflow
     mark_begin
     sub $248, %rsp
@@ -238,6 +281,55 @@ filter:
     call_kernel_or_give_up SYS_rt_sigprocmask
     jmp ct_stub_abort
 
+    imports ct_imports_assert, __assert_fail
+    stub ct_stub_assert
+    mov %rsi, %rax
+    lea assertion(%rip), %rdi
+    lea source_file(%rip), %rsi
+    mov $1, %edx
+    xor %ecx, %ecx
+    jmp *%rax
+assertion:
+    .asciz "invariant_holds"
+source_file:
+    .asciz "crashtest"
+
+    imports ct_imports_double_free, malloc, free
+    stub ct_stub_double_free
+    push %rdx
+    mov $1, %edi
+    call *%rsi
+    pop %rsi
+    mov %rax, %rdx
+    mov %rsi, %rcx
+    mov %rax, %r8
+    jmp ct_stub_calls
+
+    /* What a function does when it finds its canary overwritten. */
+    imports ct_imports_stack_smash, __stack_chk_fail
+    stub ct_stub_stack_smash
+    jmp *%rsi
+
+    .type ct_stub_calls, @function
+    stub ct_stub_calls
+    .cfi_startproc
+    sub $24, %rsp
+    .cfi_adjust_cfa_offset 24
+    mov %rcx, (%rsp)
+    mov %r8, 8(%rsp)
+    mov %rdx, %rdi
+    call *%rsi
+    mov 8(%rsp), %rdi
+    xor %esi, %esi
+    cmpq $0, (%rsp)
+    je 1f
+    call *(%rsp)
+1:  add $24, %rsp
+    .cfi_adjust_cfa_offset -24
+    jmp done
+    .cfi_endproc
+    .size ct_stub_calls, . - ct_stub_calls
+
     /* kill hands a signal to the main thread, so any other queues the same siginfo to itself. The
      * signal arrives just before a divide that does not fault, for a handler that would skip it. */
     stub ct_stub_kill
@@ -264,6 +356,8 @@ filter:
 
 done:
     symbol ct_stubs_end
+    _CET_ENDBR
     ret
+    symbol ct_stubs_after_return
 
     .section .note.GNU-stack, "", @progbits

@@ -74,8 +74,7 @@ static void add_values(ct_text *script, const ct_cases *cases) {
         ct_text_add(script, " %s", ct_formats[i].name);
     ct_text_add(script, "' ;;\n    --crash) words='");
     for (size_t i = 0; i < ct_crasher_count; i++)
-        if (ct_crashers[i].stub)
-            ct_text_add(script, " %s", ct_crashers[i].name);
+        ct_text_add(script, " %s", ct_crashers[i].name);
     ct_text_add(script, "' ;;\n");
 }
 

@@ -40,6 +40,13 @@ bool ct_address_map_is_code(const ct_text *map, uintptr_t address) {
     return ct_address_map_find(map, address, &mapping) && mapping.executable;
 }
 
+bool ct_address_map_is_libc(const ct_text *map, uintptr_t address) {
+    ct_mapping mapping;
+    return ct_address_map_find(map, address, &mapping) &&
+           (memmem(mapping.path, mapping.path_size, "/libc.so", strlen("/libc.so")) ||
+            memmem(mapping.path, mapping.path_size, "/libc-2.", strlen("/libc-2.")));
+}
+
 void ct_address_map_add_module(ct_text *lines, const ct_text *map, uintptr_t address) {
     ct_mapping wanted;
     if (!ct_address_map_find(map, address, &wanted) || wanted.path_size == 0)

@@ -25,6 +25,7 @@ bool ct_address_map_next(const char **cursor, ct_mapping *mapping);
 
 bool ct_address_map_find(const ct_text *map, uintptr_t address, ct_mapping *mapping);
 bool ct_address_map_is_code(const ct_text *map, uintptr_t address);
+bool ct_address_map_is_libc(const ct_text *map, uintptr_t address);
 
 /* Adds the lines of `map` that are about the same file as `address`. */
 void ct_address_map_add_module(ct_text *lines, const ct_text *map, uintptr_t address);

@@ -55,19 +55,35 @@ static void add_calls(ct_text *reason, const ct_observation *seen, const ct_faul
             continue;
         ct_text_add(reason, "%s%s from ", separator, call->name);
         ct_describe_place(reason, call->caller.pc ? &call->caller : &fault->handler.at);
+        ct_text_add(reason, "%s",
+                    call->thread == fault->thread ? "" : " on a thread that it waits for");
         separator = ", ";
     }
 }
 
+/* The check's own fault if its handler made a call, or else one of the subject's; or NULL. */
+static const ct_fault *fault_with_calls(const ct_evidence *evidence) {
+    const ct_story *story = evidence->fault->story;
+    for (story = story->calls.count ? story : evidence->seen->stories; story; story = story->next)
+        if (story->calls.count)
+            return ct_story_root(story);
+    return NULL;
+}
+
 void ct_judge_safe_calls(const ct_evidence *evidence, ct_judgement *judgement) {
-    if (!evidence->fault->handler.serial) {
+    const ct_fault *culprit = fault_with_calls(evidence);
+    if (!culprit && !evidence->fault->handler.serial) {
         ct_decide(judgement, CT_SKIPPED, "the subject's handler did not run");
-    } else if (*(const size_t *)evidence->measured == 0) {
+    } else if (!culprit && *(const size_t *)evidence->measured == 0) {
         ct_decide(judgement, CT_SKIPPED, "the program has no symbols of a C library to watch");
-    } else if (evidence->fault->story->calls.count == 0) {
+    } else if (!culprit) {
         ct_decide(judgement, CT_PASSED, "the handler calls nothing that is known to be unsafe");
     } else {
         ct_text *reason = ct_fail(judgement, CT_CAUSE_UNSAFE_CALLS, "the handler calls ");
-        add_calls(reason, evidence->seen, evidence->fault);
+        add_calls(reason, evidence->seen, culprit);
+        if (culprit->story != evidence->fault->story) {
+            ct_text_add(reason, ", for the subject's own ");
+            ct_describe_fault(reason, culprit);
+        }
     }
 }

@@ -40,6 +40,8 @@ static bool judge_start(const ct_observation *seen, ct_judgement *judgement) {
                   "a handler that the body installed chained to the recorder's, or ran on its "
                   "stack: install it in the set-up. The recorder is in use because %s",
                   seen->tracer_obstacle);
+    else if (ct_was_given_up(seen))
+        ct_decide(judgement, CT_SKIPPED, "%s", seen->note.obstacle);
     else if (!seen->ready)
         describe_setup_end(ct_decide(judgement, CT_ERRED, "the set-up did not finish: the child "),
                            seen);
@@ -53,7 +55,7 @@ static bool judge_handlers_presence(int signo, const ct_observation *seen,
         ct_fail(judgement, CT_CAUSE_NOT_INSTALLED,
                 "the install succeeded, but installed no handler for %s", signal.text);
     else if (!seen->facts.has_handler)
-        ct_decide(judgement, CT_SKIPPED, "the subject has no handler for %s", signal.text);
+        ct_decide(judgement, CT_SKIPPED, CT_NO_HANDLER, signal.text);
     else if (seen->blocked_signal)
         ct_decide(judgement, CT_SKIPPED, "no handler can run: name another thread with --thread");
     return judgement->verdict != CT_UNDECIDED;

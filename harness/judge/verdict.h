@@ -18,6 +18,8 @@ typedef struct {
     bool is_control;
 } ct_claims;
 
+#define CT_NO_HANDLER "the subject has no handler for %s"
+
 /* The verdict starts undecided, and is an error if it stays so. */
 void ct_judge_case(const ct_claims *claims, const ct_observation *seen, ct_judgement *judgement);
 

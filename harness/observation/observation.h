@@ -110,6 +110,7 @@ typedef struct {
 
     uintptr_t stubs;             /* where ct_stubs_start was copied to in a program, or 0 */
     int blocked_signal;          /* the injected one, if its thread had it blocked */
+    bool began_ignoring;         /* a program inherited SIG_IGN for the injected signal */
     bool is_deadlocked;          /* so a timeout came early */
     const char *tracer_obstacle; /* why the tracer was not used, or NULL if it was */
     bool is_recorded;            /* the recorder ran in its place */
@@ -152,6 +153,11 @@ const ct_fault *ct_fatal_fault(const ct_observation *seen);
 
 /* Whether the story's process was killed by this signal. */
 bool ct_story_is_killed_by(const ct_observation *seen, const ct_story *story, int signo);
+
+/* Whether the parent found that the subject cannot serve the run. The note says why. */
+static inline bool ct_was_given_up(const ct_observation *seen) {
+    return seen->end.how == CT_END_FINISHED && !seen->first_story && seen->note.obstacle[0];
+}
 
 /* The very last one, even if it came during set-up. */
 const ct_fault *ct_latest_fault(const ct_observation *seen);

@@ -3,6 +3,8 @@
 #include "base/lock.h"
 
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <sys/param.h>
 #include <sys/wait.h>
 
@@ -36,6 +38,17 @@ void ct_session_close(ct_session *session) {
 void ct_session_fail(ct_session *session, const char *what, int error) {
     ct_observation_fail(session->seen, what, error);
     session->over = true;
+}
+
+bool ct_session_give_up(ct_session *session, const char *format, ...) {
+    ct_crash_note *note = &session->mailbox->note;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(note->obstacle, sizeof note->obstacle, format, arguments);
+    va_end(arguments);
+    session->mailbox->ready = CT_MARK_SET;
+    ct_session_end(session, (ct_end){CT_END_FINISHED, 0});
+    return false;
 }
 
 void ct_session_lose_status(ct_session *session) {

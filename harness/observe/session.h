@@ -58,6 +58,9 @@ void ct_session_close(ct_session *session);
 /* Ends the run in an error. `error` is an errno value, or 0. */
 void ct_session_fail(ct_session *session, const char *what, int error);
 
+/* Ends the run before its fault, because the subject cannot serve it. Returns false. */
+bool ct_session_give_up(ct_session *session, const char *format, ...) CT_PRINTF(2);
+
 void ct_session_lose_status(ct_session *session);
 
 /* Ends the run now. The child is then killed, if it is still there. */

@@ -74,7 +74,7 @@ struct ct_subscriber {
 
 /* They are called in the order in which they were added. */
 typedef struct {
-    ct_subscriber items[14];
+    ct_subscriber items[24];
     size_t count;
 } ct_subscribers;
 

@@ -1,5 +1,6 @@
 #include "run/case.h"
 
+#include "inspect/signals.h"
 #include "judge/explain.h"
 
 #include <stdio.h>
@@ -28,8 +29,16 @@ ct_trial ct_trial_with(const ct_settings *settings, ct_trial trial) {
     }
     trial.plan.timeout_ms = trial.plan.timeout_ms ? trial.plan.timeout_ms : settings->timeout_ms;
     trial.plan.cancel_fd = settings->cancel_fd;
+    trial.shared = settings->shared;
     trial.names_places |= settings->verbose;
     return trial;
+}
+
+bool ct_skip_if_unhandled(const ct_settings *settings, int signo, ct_outcome *outcome) {
+    bool is_unhandled = settings->unhandled & ct_signal_bit(signo);
+    if (is_unhandled)
+        ct_decide(&outcome->judgement, CT_SKIPPED, CT_NO_HANDLER, ct_signal_name(signo).text);
+    return is_unhandled;
 }
 
 void ct_outcome_take(ct_outcome *outcome, ct_trial_result *result, bool always_explains) {
@@ -39,7 +48,8 @@ void ct_outcome_take(ct_outcome *outcome, ct_trial_result *result, bool always_e
     if (verdict == CT_FAILED || verdict == CT_ERRED || always_explains)
         ct_explain(&outcome->detail, &result->seen);
     ct_outcome_set_events(outcome, &result->seen);
-    ct_observation_free(&result->seen);
+    if (!result->is_shared)
+        ct_observation_free(&result->seen);
 }
 
 void ct_try(ct_trial trial, ct_outcome *outcome) {

@@ -11,6 +11,8 @@ typedef struct {
     int timeout_ms;
     bool verbose;
     const char *sysfs; /* where GPUs are looked for; NULL for /sys */
+    uint64_t unhandled;     /* the signals that the subject is known to have no handler for */
+    ct_shared_runs *shared; /* among the cases of one job; or NULL */
     const int *cancel_fd;
     void (*progress)(void *context, size_t done, size_t total); /* may be NULL */
     void *progress_context;
@@ -31,6 +33,7 @@ struct ct_case {
     const char *known_failure; /* why it is expected to fail, or NULL */
     const char *suite;         /* the file of a suite's scenario, or NULL */
     const char *name_in_suite; /* its name without the file's in front */
+    bool shares_runs;          /* with the others of its signal that say so */
 };
 
 typedef CT_ARRAY(ct_case) ct_cases;
@@ -41,6 +44,9 @@ void ct_cases_free(ct_cases *cases);
 
 /* Fills in what the settings say: the timeout, and unless the trial has a type, the subject. */
 ct_trial ct_trial_with(const ct_settings *settings, ct_trial trial);
+
+/* Decides the outcome, with no run, if the subject is known to have no handler for the signal. */
+bool ct_skip_if_unhandled(const ct_settings *settings, int signo, ct_outcome *outcome);
 
 /* Replaces the outcome by a trial's verdict and timeline, with an account of it where one is due.
  * It frees the result. */

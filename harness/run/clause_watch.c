@@ -79,7 +79,7 @@ static void on_tripwire(const ct_subscriber *self, ct_stop *stop) {
 }
 
 static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
-    if (event->kind == CT_EVENT_READY)
+    if (event->kind == CT_EVENT_READY && !stop->session->plan->whole_tree)
         lay_tripwires(self, stop);
     else if (event->kind == CT_EVENT_FAULT && stop->session->seen->ready)
         on_fault(self->context, stop, event->fault);

@@ -75,12 +75,16 @@ static int allocate_for(struct dl_phdr_info *module, size_t size, void *unused) 
     return 0;
 }
 
-void ct_allocate_thread_locals(void) {
+/* Gives the calling thread its part of each loaded library's thread-local variables, as linking the
+ * subject would have. The loader would otherwise allocate it inside the handler. */
+static void allocate_thread_locals(void) {
     dl_iterate_phdr(allocate_for, NULL);
 }
 
 CT_NO_SANITIZE void ct_call_stub(const ct_crasher *crasher) {
-    ((void (*)(int))(uintptr_t)crasher->stub)(crasher->signo);
+    const volatile uintptr_t *given = ct_crash_note_sink->arguments;
+    ((void (*)(int, uintptr_t, uintptr_t, uintptr_t, uintptr_t))(uintptr_t)crasher->stub)(
+        crasher->signo, given[0], given[1], given[2], given[3]);
 }
 
 static bool handles(int signo, const struct sigaction *previous) {
@@ -108,7 +112,7 @@ static void install(const ct_trial *trial) {
         installer();
     ct_msan_enter_harness();
     if (subject->library)
-        ct_allocate_thread_locals();
+        allocate_thread_locals();
     ct_child_facts()->is_built_in = !subject->library;
     ct_child_facts()->has_handler = has_handler(trial);
 }
@@ -162,4 +166,10 @@ static void resolve(ct_stop *stop, ct_function_search search) {
     }
 }
 
-const ct_subject_type ct_library_subject = {obstacle, observe, resolve};
+static uintptr_t locate(const ct_stop *stop, const char *stub) {
+    (void)stop;
+    return (uintptr_t)stub;
+}
+
+const ct_subject_type ct_library_subject = {obstacle, observe, resolve, locate,
+                                            .prepare_thread = allocate_thread_locals};

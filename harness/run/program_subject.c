@@ -4,8 +4,10 @@
 #include "judge/describe.h"
 #include "observe/child/child.h"
 #include "observe/places.h"
+#include "observe/program/stubs.h"
 #include "observe/subscribers/subscribers.h"
 #include "run/folders.h"
+#include "run/steering.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -71,10 +73,21 @@ static void note_errors(const ct_subject *subject, ct_observation *seen) {
         explain_unreadiness(&subject->ready, seen);
 }
 
+static void give_imports(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
+    if (event->kind == CT_EVENT_READY)
+        ct_subject_find(&ct_program_subject, stop, self->context,
+                        stop->session->mailbox->note.arguments);
+}
+
 static void subscribe(const ct_program_plan *program, ct_subscribers *subscribers) {
     ct_subscribe(subscribers, ct_program_lifetime(program));
-    if (program->crasher)
+    if (program->crasher) {
         ct_subscribe(subscribers, ct_injector(program));
+        ct_subscribe(subscribers, ct_deadlock_prover());
+    }
+    if (program->crasher && program->crasher->imports)
+        ct_subscribe(subscribers,
+                     (ct_subscriber){(void *)program->crasher->imports, .on_event = give_imports});
     if (program->previous && program->previous->sa_sigaction == ct_planted_handler)
         ct_subscribe(subscribers, ct_planted_handler_recorder());
 }
@@ -111,11 +124,10 @@ static bool observe(const ct_trial *trial, ct_plan *plan, ct_subscribers *subscr
 }
 
 static const char *obstacle(const ct_trial *trial) {
-    if ((trial->needs & CT_NEEDS_OWN_CODE) || trial->installs_twice || trial->plan.stop_at_ready ||
-        trial->set_up || trial->body)
-        return "this check runs code of its own beside the subject, so it needs --handler";
-    return trial->crasher && !trial->crasher->stub
-               ? "this crasher cannot be injected into a program"
+    if (trial->needs & CT_NEEDS_INSTALLER)
+        return "a program has no install function to call again, so this check needs --handler";
+    return trial->set_up || trial->body
+               ? "this check runs code of its own beside the subject, so it needs --handler"
                : NULL;
 }
 
@@ -123,4 +135,5 @@ static void resolve(ct_stop *stop, ct_function_search search) {
     ct_stop_find_functions(stop, 0, search);
 }
 
-const ct_subject_type ct_program_subject = {obstacle, observe, resolve};
+const ct_subject_type ct_program_subject = {obstacle, observe, resolve, ct_stubs_locate,
+                                            .starts_slowly = true};

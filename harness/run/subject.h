@@ -36,10 +36,6 @@ void (*ct_subject_load(const ct_subject *subject))(void);
 /* Tries that in a child. Returns false, with the loader's message, if it is refused. */
 bool ct_subject_is_loadable(const ct_subject *subject, int timeout_ms, ct_text *message);
 
-/* In a child: gives the calling thread its part of each loaded library's thread-local variables, as
- * linking the subject would have. The loader would otherwise allocate it inside the handler. */
-void ct_allocate_thread_locals(void);
-
 /* In a child: runs a crasher's stub where it lies. */
 void ct_call_stub(const ct_crasher *crasher);
 

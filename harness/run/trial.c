@@ -65,13 +65,51 @@ static bool deserves_names(const ct_trial *trial, const ct_trial_result *result)
              (fault->outcome == CT_REDIRECT && !trial->claims.handled_signal)));
 }
 
+static bool is_plain(const ct_trial *trial) {
+    const struct sigaction *previous = trial->previous;
+    return trial->shared && trial->crasher && trial->crasher->crash && !trial->set_up &&
+           !trial->body && !trial->installs_twice && !trial->plan.stop_at_ready &&
+           !trial->subscribers[0].on_event && !trial->claims.clauses.count &&
+           (!previous || (previous->sa_handler == SIG_DFL && !previous->sa_flags));
+}
+
+static ct_shared_run *find_shared(const ct_trial *trial) {
+    if (is_plain(trial))
+        CT_EACH (run, trial->shared)
+            if (run->crasher == trial->crasher)
+                return run;
+    return NULL;
+}
+
+/* Trials differ in what they do once the subject goes on, and in whether SIG_DFL is planted. */
+static ct_shared_run *share(const ct_trial *trial, const ct_observation *seen) {
+    if (!is_plain(trial) || !seen->first_story || seen->error[0] || seen->facts.survived ||
+        seen->began_ignoring || seen->end.how == CT_END_FINISHED ||
+        seen->end.how == CT_END_RETURNED)
+        return NULL;
+    CT_EACH_STORY (story, seen)
+        CT_EACH (fault, &story->faults)
+            if (story->is_provoked && !fault->within && ct_fault_was_moved(fault))
+                return NULL;
+    return CT_PUSH(trial->shared);
+}
+
+void ct_shared_runs_free(ct_shared_runs *runs) {
+    CT_EACH (run, runs)
+        ct_observation_free(&run->seen);
+    free(runs->items);
+}
+
 bool ct_trial_run(const ct_trial *trial, ct_trial_result *result) {
     const char *obstacle = trial->type->obstacle ? trial->type->obstacle(trial) : NULL;
     if (obstacle) {
         ct_decide(&result->judgement, CT_SKIPPED, "%s", obstacle);
         return false;
     }
-    if (observe(trial, &result->seen))
+    ct_shared_run *shared = find_shared(trial);
+    if (shared)
+        result->seen = shared->seen;
+    else if (observe(trial, &result->seen))
         return true;
     annotate_for_verdict(&trial->claims, &result->seen);
     ct_judge_case(&trial->claims, &result->seen, &result->judgement);
@@ -80,10 +118,15 @@ bool ct_trial_run(const ct_trial *trial, ct_trial_result *result) {
         ct_annotate_places(&result->seen);
         ct_judge_case(&trial->claims, &result->seen, &result->judgement);
     }
+    shared = shared ?: share(trial, &result->seen);
+    if (shared)
+        *shared = (ct_shared_run){trial->crasher, result->seen};
+    result->is_shared = shared != NULL;
     return false;
 }
 
 void ct_trial_result_free(ct_trial_result *result) {
     ct_text_free(&result->judgement.reason);
-    ct_observation_free(&result->seen);
+    if (!result->is_shared)
+        ct_observation_free(&result->seen);
 }

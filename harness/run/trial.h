@@ -12,8 +12,8 @@
 typedef struct ct_trial ct_trial;
 typedef struct ct_subject ct_subject;
 
-/* What each kind of subject does in its own way. Once it has a stopped thread, calling a function
- * in it and making it call the kernel are the same for all: see observe/tracer/detour.h. */
+/* What each kind of subject does in its own way. With these, calling a function in it and starting
+ * a thread are the same for all: see run/steering.h. */
 typedef struct {
     /* Why it cannot serve the trial, or NULL. */
     const char *(*obstacle)(const ct_trial *trial);
@@ -23,15 +23,30 @@ typedef struct {
                     ct_observation *seen);
     /* Finds the functions that the subject's own calls of these names would reach. */
     void (*resolve)(ct_stop *stop, ct_function_search search);
+    /* Where a stub lies in it, as a function that returns. */
+    uintptr_t (*locate)(const ct_stop *stop, const char *stub);
+    void (*prepare_thread)(void); /* run by each thread that a check starts; or NULL */
+    bool starts_slowly;           /* so a check must not start it a hundred times to learn nothing */
 } ct_subject_type;
 
 /* What a trial needs of its subject, beyond what its other fields imply. */
 enum {
-    CT_NEEDS_OWN_CODE = 1,     /* the subject's process is a copy of ours */
+    CT_NEEDS_INSTALLER = 1,    /* its install function can be called again */
     CT_NEEDS_BARE_SIGNALS = 2, /* no sanitizer stands between the kernel and the handlers */
     CT_NEEDS_LIBC_MALLOC = 4,
     CT_NEEDS_BUILT_IN = 8, /* the handlers are crashtest's own */
 };
+
+/* Runs in which the subject died of a fault, with the default action before it and nobody steering.
+ * Every such trial of that subject and crasher would see the same. All zeroes is empty. */
+typedef struct {
+    const ct_crasher *crasher;
+    ct_observation seen;
+} ct_shared_run;
+
+typedef CT_ARRAY(ct_shared_run) ct_shared_runs;
+
+void ct_shared_runs_free(ct_shared_runs *runs);
 
 struct ct_trial {
     const ct_subject_type *type;
@@ -55,6 +70,7 @@ struct ct_trial {
     ct_plan plan;
     ct_subscriber subscribers[2];
     bool (*until)(const ct_observation *seen, const ct_event *event); /* true ends the run */
+    ct_shared_runs *shared; /* or NULL. With it, `until` must wait for a moved or chained fault */
 
     ct_claims claims;
     bool names_places; /* even in a pass, though that costs more than the run itself */
@@ -63,6 +79,7 @@ struct ct_trial {
 /* All zeroes before the run. */
 typedef struct {
     ct_observation seen;
+    bool is_shared; /* `seen` belongs to the trial's shared runs */
     ct_judgement judgement;
 } ct_trial_result;
 

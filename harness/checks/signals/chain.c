@@ -30,6 +30,8 @@ static void try_forms(ct_trial trial, struct sigaction *previous, const int *for
     trial.needs |= CT_NEEDS_BARE_SIGNALS;
     trial.previous = previous;
     for (size_t i = 0; i < count; i++) {
+        if ((forms[i] & SA_NODEFER) && outcome->judgement.verdict == CT_SKIPPED)
+            continue;
         previous->sa_flags = forms[i];
         if (!ct_try_and_keep(ct_try_unclaimed, trial, outcome))
             return;

@@ -7,7 +7,7 @@
 /* The stub is assembly, so if that does not fault either, no compiler is to blame. */
 static void crash_either_way(const ct_trial *trial) {
     trial->crasher->crash();
-    if (trial->crasher->stub && !ct_crash_note_sink->obstacle[0])
+    if (!trial->crasher->imports && !ct_crash_note_sink->obstacle[0])
         ct_call_stub(trial->crasher);
 }
 
@@ -54,7 +54,9 @@ void ct_check_crasher(const ct_case *self, const ct_settings *settings, ct_outco
     ct_trial_result result = {0};
     ct_trial_run(&trial, &result);
     ct_text why = {0};
-    if (!ct_first_fault(&result.seen) && result.judgement.verdict == CT_FAILED && crasher->stub &&
+    if (!ct_first_fault(&result.seen) && !crasher->imports &&
+        (result.judgement.verdict == CT_FAILED ||
+         (result.judgement.verdict == CT_ERRED && result.seen.stubs)) &&
         ct_try_bare_crasher(crasher, settings, &why) == CT_DOES_NOT_FAULT)
         ct_decide(&result.judgement, CT_SKIPPED, "%s", ct_text_string(&why));
     ct_text_free(&why);

@@ -3,9 +3,11 @@
 #include "base/memory.h"
 #include "checks/signals/checks.h"
 #include "inspect/signals.h"
+#include "inspect/task.h"
 #include "observation/annotate.h"
 #include "observe/launch/pool.h"
 #include "observe/places.h"
+#include "observe/program/stubs.h"
 
 #include <inttypes.h>
 #include <sys/syscall.h>
@@ -134,7 +136,8 @@ static void run_until_ready(const ct_settings *settings, ct_trial trial, ct_tria
     ct_trial_run(&trial, result);
 }
 
-static void survey_handlers(const ct_settings *settings, ct_text *table) {
+static void survey_handlers(const ct_settings *settings, size_t job, ct_text *table) {
+    (void)job;
     action_changes changes = {0};
     ct_trial_result result = {0};
     const ct_subscriber follower = {&changes, .on_stop = note_change, .wants_syscalls = always};
@@ -156,8 +159,9 @@ static void survey_handlers(const ct_settings *settings, ct_text *table) {
     ct_trial_result_free(&result);
 }
 
-static void survey_for_none(const ct_settings *settings, ct_text *answer) {
+static void survey_for_none(const ct_settings *settings, size_t job, ct_text *answer) {
     ct_trial_result result = {0};
+    (void)job;
     run_until_ready(settings, (ct_trial){0}, &result);
     if (result.seen.ready && !result.seen.facts.has_handler)
         ct_text_add(answer, "none");
@@ -165,16 +169,47 @@ static void survey_for_none(const ct_settings *settings, ct_text *answer) {
 }
 
 typedef struct {
+    uint64_t handled;
+    bool is_planted;
+} census;
+
+/* Another signal's fault might go into another process of the tree, so theirs count too. */
+static void note_handled(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
+    census *count = self->context;
+    if (event->kind != CT_EVENT_READY)
+        return;
+    CT_EACH_THREAD (thread, &stop->session->threads)
+        count->handled |= count->is_planted ? 0 : ct_task_status(thread->id, "SigCgt", 16);
+    for (size_t i = 0; count->is_planted && i < CT_FAULT_SIGNAL_COUNT; i++)
+        if (ct_has_own_handler(stop, ct_fault_signals[i]))
+            count->handled |= ct_signal_bit(ct_fault_signals[i]);
+}
+
+/* One runtime installs a handler only over the default action, and another only over a handler. */
+static void survey_unhandled(const ct_settings *settings, size_t job, ct_text *answer) {
+    census count = {.is_planted = job};
+    ct_trial_result result = {0};
+    const ct_subscriber looker = {&count, .on_event = note_handled};
+    run_until_ready(settings,
+                    (ct_trial){.previous = job ? &ct_planted_action : &ct_default_action,
+                               .plan.stop_at_ready = true,
+                               .subscribers = {looker}},
+                    &result);
+    if (result.seen.first_story && result.judgement.verdict == CT_PASSED)
+        ct_text_append(answer, &count.handled, sizeof count.handled);
+    ct_trial_result_free(&result);
+}
+
+typedef struct {
     ct_settings settings;
-    void (*survey)(const ct_settings *settings, ct_text *table);
+    void (*survey)(const ct_settings *settings, size_t job, ct_text *table);
     ct_text *table;
 } errand;
 
 static void work(void *context, size_t job, const int *channel, ct_text *result) {
-    (void)job;
     ct_settings *settings = &((errand *)context)->settings;
     settings->cancel_fd = channel;
-    ((errand *)context)->survey(settings, result);
+    ((errand *)context)->survey(settings, job, result);
 }
 
 static void done(void *context, size_t job, const ct_text *result) {
@@ -187,21 +222,30 @@ static void lost(void *context, size_t job, const char *why) {
     ct_text_add(((errand *)context)->table, "The handlers cannot be listed: %s\n", why);
 }
 
-/* In a worker, as a case is, which cleans up after the subject however the command ends. */
-static void run_errand(errand self) {
-    const ct_pool pool = {
-        .job_count = 1, .width = 1, .context = &self, .work = work, .done = done, .lost = lost};
+/* In workers, as cases are, which clean up after the subject however the command ends. */
+static void run_errand(errand self, size_t jobs, size_t width) {
+    const ct_pool pool = {jobs, width, &self, work, done, lost, NULL};
     ct_pool_end_by(ct_pool_run(&pool));
 }
 
 void ct_survey_handlers(const ct_settings *settings, ct_text *table) {
-    run_errand((errand){*settings, survey_handlers, table});
+    run_errand((errand){*settings, survey_handlers, table}, 1, 1);
 }
 
 bool ct_survey_finds_no_handler(const ct_settings *settings) {
     ct_text answer = {0};
-    run_errand((errand){*settings, survey_for_none, &answer});
+    run_errand((errand){*settings, survey_for_none, &answer}, 1, 1);
     bool has_none = strcmp(ct_text_string(&answer), "none") == 0;
     ct_text_free(&answer);
     return has_none;
+}
+
+uint64_t ct_survey_unhandled(const ct_settings *settings, size_t width) {
+    uint64_t handled[2] = {UINT64_MAX};
+    ct_text answers = {0};
+    run_errand((errand){*settings, survey_unhandled, &answers}, CT_COUNT(handled), width);
+    if (answers.size == sizeof handled)
+        memcpy(handled, answers.data, sizeof handled);
+    ct_text_free(&answers);
+    return ~(handled[0] | handled[1]);
 }

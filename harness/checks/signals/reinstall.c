@@ -35,7 +35,7 @@ static void once_then_twice(ct_trial trial, ct_outcome *outcome) {
 /* A subject that claims every real fault still passes on a sent signal. */
 void ct_check_reinstall(ct_trial trial, ct_outcome *outcome) {
     const ct_crasher sent = ct_sent_signal(trial.signo);
-    trial.needs |= CT_NEEDS_OWN_CODE;
+    trial.needs |= CT_NEEDS_INSTALLER;
     trial.plan.stop_at_ready = true;
     trial.subscribers[0] = (ct_subscriber){.on_event = guard_the_stack};
     for (int run = 0; run < 4; run++) {

@@ -18,16 +18,23 @@ static void add_function(void *context, size_t index, uintptr_t address) {
     ct_watch_add(&calls->watch, calls->stop, (ct_watched){address, name, .is_ignored = filter});
 }
 
+/* A subject's own faults, from its start on, take the paths that recover. Its modules may have
+ * changed since, so the functions are looked up again for the check's fault. */
 static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
     unsafe_calls *calls = self->context;
     const ct_observation *seen = stop->session->seen;
-    if (ct_is_first_faults(stop, event, CT_EVENT_FAULT) && seen->facts.has_handler) {
-        calls->watch.functions.count = 0;
+    bool *is_resolved = self->state;
+    bool is_own = event->kind == CT_EVENT_FAULT && !seen->first_story &&
+                  event->signo == calls->watch.audited_signal &&
+                  (!*is_resolved || calls->watch.process != event->process);
+    if (is_own || (ct_is_first_faults(stop, event, CT_EVENT_FAULT) && seen->facts.has_handler)) {
+        calls->watch.functions.count *= *is_resolved && calls->watch.process == event->process;
+        *is_resolved = true;
         calls->stop = stop;
         calls->type->resolve(stop,
                              (ct_function_search){ct_unsafe_functions, ct_unsafe_function_count,
                                                   add_function, calls, .is_plain_c = true});
-    } else if (event->kind == CT_EVENT_CALL && event->call == seen->first_story->calls.items) {
+    } else if (event->kind == CT_EVENT_CALL && !seen->backtraces.count) {
         ct_stop_take_backtrace(stop);
     }
 }
@@ -38,8 +45,8 @@ static bool is_clean(const ct_outcome *outcome) {
 
 void ct_check_safe_calls(ct_trial trial, ct_outcome *outcome) {
     const ct_crasher sent = ct_sent_signal(trial.signo);
-    unsafe_calls calls = {trial.type, .watch.only_first_story = true};
-    trial.subscribers[0] = (ct_subscriber){.context = &calls, .on_event = on_event};
+    unsafe_calls calls = {trial.type, .watch.audited_signal = trial.signo};
+    trial.subscribers[0] = (ct_subscriber){&calls, sizeof(bool), .on_event = on_event};
     trial.subscribers[1] = ct_call_watcher(&calls.watch);
     trial.claims.measured = &calls.watch.functions.count;
     ct_try_each(trial, outcome);

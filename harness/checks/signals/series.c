@@ -79,10 +79,10 @@ void ct_try_each(ct_trial trial, ct_outcome *outcome) {
         const ct_trial each = ct_trial_of(trial, crasher);
         ct_trial_result result = {0};
         ct_trial_run(&each, &result);
-        bool has_handler = result.seen.facts.has_handler;
+        bool can_serve = result.seen.facts.has_handler && !ct_was_given_up(&result.seen);
         ct_outcome latest = {0};
         ct_outcome_take(&latest, &result, trial.names_places);
-        if (!keep(outcome, &latest) || !has_handler)
+        if (!keep(outcome, &latest) || !can_serve)
             return;
     }
 }

@@ -84,7 +84,23 @@ static void run_check(const ct_case *self, const ct_settings *settings, ct_outco
                             .plan.needs_tracer = true,
                             .until = ct_after_one_round,
                             .claims = {.handled_signal = self->signo, .judge = row->judge}};
-    row->series(ct_trial_with(settings, trial), outcome);
+    if (!ct_skip_if_unhandled(settings, self->signo, outcome))
+        row->series(ct_trial_with(settings, trial), outcome);
+}
+
+static bool is_tried_by_checks(const ct_crasher *crasher) {
+    const ct_crasher *typical;
+    for (size_t i = 0; (typical = ct_typical_crasher(crasher->signo, i)); i++)
+        if (typical == crasher)
+            return true;
+    return crasher == ct_crasher_find("stack-overflow");
+}
+
+/* Whether it only watches what comes of a crasher, as the crasher's own case does. */
+static bool only_watches(const check *row) {
+    return row->previous == &ct_default_action &&
+           (row->series == ct_try_unclaimed || row->series == ct_check_default_and_ignore ||
+            row->series == try_twice_over || row->series == ct_check_overflow_handled);
 }
 
 static bool add_mode(ct_cases *cases, const char *mode, int signo) {
@@ -93,11 +109,11 @@ static bool add_mode(ct_cases *cases, const char *mode, int signo) {
         if (each->signo == signo)
             added &=
                 ct_cases_add(cases, mode, each->name,
-                             (ct_case){NULL, each->summary, ct_check_crasher, signo, .data = each});
+                             (ct_case){NULL, each->summary, ct_check_crasher, signo, .data = each, .shares_runs = is_tried_by_checks(each)});
     for (const check *row = checks; row < checks + CT_COUNT(checks); row++)
         if (row->signo == signo || row->signo == EVERY_FAULT)
             added &= ct_cases_add(cases, mode, row->name,
-                                  (ct_case){NULL, row->summary, run_check, signo, .data = row});
+                                  (ct_case){NULL, row->summary, run_check, signo, .data = row, .shares_runs = only_watches(row)});
     return added;
 }
 

@@ -48,16 +48,12 @@ static bool set_crash(ct_scenario *scenario, const ct_key *key, char *value, ct_
     const ct_crasher *named = ct_crashers;
     while (named < end && !is_named(named, value))
         named++;
-    scenario->crasher = named < end && named->stub ? named : NULL;
+    scenario->crasher = named < end ? named : NULL;
     if (scenario->crasher)
         return true;
-    ct_text_add(why,
-                named < end ? "cannot inject '%s' into a program; it takes one of:"
-                            : "knows no '%s'; it takes one of:",
-                value);
+    ct_text_add(why, "knows no '%s'; it takes one of:", value);
     for (const ct_crasher *crasher = ct_crashers; crasher < end; crasher++)
-        if (crasher->stub)
-            ct_text_add(why, " %s", crasher->name);
+        ct_text_add(why, " %s", crasher->name);
     return false;
 }
 

@@ -216,7 +216,8 @@ static int search_module(Dwfl_Module *module, void **data, const char *path, Dwa
         GElf_Word section = SHN_UNDEF;
         const char *name =
             dw.dwfl_module_getsym_info(module, i, &symbol, &address, &section, NULL, NULL);
-        if (!name || section == SHN_UNDEF || GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
+        if (!name || section == SHN_UNDEF || GELF_ST_TYPE(symbol.st_info) != STT_FUNC ||
+            (wanted->is_plain_c && strncmp(name, "_Z", 2) == 0))
             continue;
         for (size_t n = 0; n < wanted->count; n++)
             if (symbol_is(symbols, name, wanted->names[n], !wanted->is_plain_c))

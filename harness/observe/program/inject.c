@@ -2,6 +2,7 @@
 #include "observe/program/program.h"
 
 #include "arch/planted.h"
+#include "inspect/address_map.h"
 #include "inspect/signals.h"
 #include "inspect/task.h"
 #include "observe/program/stubs.h"
@@ -14,13 +15,14 @@
 
 #define SURVIVOR_TICK (20 * CT_MILLISECOND)
 
-enum { USUAL_STACK = 8 * 1024 * 1024 };
+enum { USUAL_STACK = 8 * 1024 * 1024, MOST_POSTPONEMENTS = 250 };
 
 typedef struct {
     enum { AWAITING_VICTIM, AWAITING_FAULT, FAULT_IS_IN, VICTIM_IS_BACK } stage;
     ct_ready_watch readiness;
     ct_detour detour;
-    unsigned runs;
+    unsigned repeats;
+    unsigned postponed;
     int64_t next_tick;
     int64_t quiet_since;
     uintptr_t last_call_sp; /* of a victim that its handler has diverted to other code */
@@ -40,13 +42,20 @@ static void limit_stack(ct_stop *stop) {
         ct_disclose(stop, "limited the stack to 8 MiB, so that it can overflow");
 }
 
+static uintptr_t stub_of(const ct_subscriber *self, const ct_stop *stop) {
+    return stop->session->seen->stubs +
+           (uintptr_t)(program_of(self)->crasher->stub - ct_stubs_start);
+}
+
 static void enter_stub(const ct_subscriber *self, ct_stop *stop) {
-    const ct_crasher *crasher = program_of(self)->crasher;
-    injector *state = self->state;
-    state->runs++;
-    ct_detour_enter(stop, &state->detour,
-                    stop->session->seen->stubs + (uintptr_t)(crasher->stub - ct_stubs_start), 0,
-                    (const uint64_t[6]){(uint64_t)crasher->signo});
+    const uintptr_t *given = stop->session->mailbox->note.arguments;
+    ct_detour_enter(stop, &((injector *)self->state)->detour, stub_of(self, stop), 0,
+                    (const uint64_t[6]){(uint64_t)program_of(self)->crasher->signo, given[0],
+                                        given[1], given[2], given[3]});
+}
+
+static bool calls_libc(const ct_crasher *crasher) {
+    return crasher->imports || crasher->stub == ct_stub_calls;
 }
 
 /* The mask is the subject's, and stays. Only abort unblocks its signal, and so does its stub. */
@@ -77,16 +86,36 @@ static void inject(const ct_subscriber *self, ct_stop *stop) {
     victim->runs_crasher = true;
     victim->state = CT_THREAD_RUNNING;
     enter_stub(self, stop);
+    /* A subscriber may give the stub its arguments, or send the thread elsewhere. */
+    ct_session_publish(stop,
+                       (ct_event){CT_EVENT_READY, .process = victim->process, .thread = victim->id});
+    if (ct_registers_pc(&stop->registers) == stub_of(self, stop))
+        enter_stub(self, stop);
+}
+
+/* A busy thread that was interrupted inside malloc could not call it again. */
+static bool may_be_allocating(const ct_stop *stop) {
+    long call = ct_registers_syscall_number(&stop->registers);
+    if (call >= 0 || stop->kind == CT_STOP_BREAKPOINT)
+        return call == SYS_brk || call == SYS_mmap || call == SYS_munmap || call == SYS_mremap ||
+               call == SYS_mprotect || call == SYS_madvise;
+    ct_text map = {0};
+    ct_address_map_read(&map, stop->thread->id);
+    bool is_in_libc = ct_address_map_is_libc(&map, ct_registers_pc(&stop->registers));
+    ct_text_free(&map);
+    return is_in_libc;
 }
 
 /* An interrupt overtakes a fault that has been raised. Delivered in the stub, it would pass for
  * ours. */
 static void inject_if_at_rest(const ct_subscriber *self, ct_stop *stop) {
-    const injector *state = self->state;
+    injector *state = self->state;
     const ct_thread *thread = stop->thread;
     if (thread->id == state->readiness.victim && !thread->handlers.count &&
         thread->state != CT_THREAD_ENTERING && !stop->session->over &&
-        !(ct_task_due_signals(thread->id) & ct_fault_signal_mask()))
+        !(ct_task_due_signals(thread->id) & ct_fault_signal_mask()) &&
+        !(calls_libc(program_of(self)->crasher) && may_be_allocating(stop) &&
+          ++state->postponed < MOST_POSTPONEMENTS))
         inject(self, stop);
 }
 
@@ -94,17 +123,24 @@ static bool is_in_stubs(const ct_stop *stop, uintptr_t address) {
     return address - stop->session->seen->stubs < (size_t)(ct_stubs_end - ct_stubs_start);
 }
 
-static bool is_our_fault(const ct_stop *stop) {
+/* It may come on a thread that the stub has started. */
+static bool is_our_fault(const ct_subscriber *self, const ct_stop *stop) {
+    const ct_crasher *crasher = program_of(self)->crasher;
     uintptr_t pc = ct_registers_pc(&stop->registers);
-    return stop->kind == CT_STOP_SIGNAL && ct_is_fault_signal(stop->signal.si_signo) &&
-           (is_in_stubs(stop, pc) ||
-            ((uintptr_t)stop->signal.si_addr == pc &&
-             is_in_stubs(stop, ct_registers_return_address(&stop->registers, stop->thread->id))));
+    if (stop->kind != CT_STOP_SIGNAL || !ct_is_fault_signal(stop->signal.si_signo))
+        return false;
+    if (!stop->thread->runs_crasher)
+        return crasher->imports && is_in_stubs(stop, pc);
+    return is_in_stubs(stop, pc) ||
+           (calls_libc(crasher) && stop->signal.si_signo == crasher->signo) ||
+           ((uintptr_t)stop->signal.si_addr == pc &&
+            is_in_stubs(stop, ct_registers_return_address(&stop->registers, stop->thread->id)));
 }
 
 static void become_ready(injector *state, const ct_stop *stop) {
     ct_session *session = stop->session;
     state->stage = FAULT_IS_IN;
+    stop->thread->runs_crasher = true;
     session->mailbox->note.target = ct_registers_argument(&stop->registers, 0);
     session->mailbox->ready = CT_MARK_SET;
     ct_session_catch_up(session);
@@ -116,6 +152,9 @@ static void on_stub_done(const ct_subscriber *self, ct_stop *stop) {
     ct_session *session = stop->session;
     if (state->stage == AWAITING_FAULT && session->seen->blocked_signal) {
         become_ready(state, stop); /* a sent signal that waits, and never comes */
+    } else if (state->stage == AWAITING_FAULT && calls_libc(program_of(self)->crasher)) {
+        ct_session_give_up(session, "the program's C library did not fault where glibc does");
+        return;
     } else if (state->stage == AWAITING_FAULT) {
         ct_session_fail(session,
                         "the fault never went in: the program may not make the system "
@@ -124,7 +163,7 @@ static void on_stub_done(const ct_subscriber *self, ct_stop *stop) {
         return;
     }
     session->mailbox->facts.survived++;
-    if (state->runs <= program_of(self)->repeats) {
+    if (state->repeats++ < program_of(self)->repeats) {
         enter_stub(self, stop);
     } else if (program_of(self)->has_shown_enough) {
         ct_detour_end(stop, &state->detour);
@@ -143,8 +182,12 @@ static void await_victim(const ct_subscriber *self, ct_stop *stop) {
     bool *is_new_image = ct_thread_state_of(self, stop->thread);
     bool has_just_execed = *is_new_image && stop->kind == CT_STOP_SYSCALL_EXIT;
     *is_new_image = stop->kind == CT_STOP_EXEC;
-    if (has_just_execed && program->previous)
-        ct_stubs_plant(stop, program->crasher->signo, program->previous);
+    if (has_just_execed)
+        stop->session->seen->began_ignoring |=
+            ct_task_has_signal(stop->thread->id, "SigIgn", program->crasher->signo);
+    for (size_t i = 0; has_just_execed && program->previous && i < CT_FAULT_SIGNAL_COUNT; i++)
+        if (!program->signo || program->signo == ct_fault_signals[i])
+            ct_stubs_plant(stop, ct_fault_signals[i], program->previous);
     ct_readiness_on_stop(&state->readiness, self, stop, has_just_execed);
     if (stop->kind == CT_STOP_RESTING || stop->kind == CT_STOP_SYSCALL_EXIT)
         inject_if_at_rest(self, stop);
@@ -156,9 +199,9 @@ static void on_stop(const ct_subscriber *self, ct_stop *stop) {
         await_victim(self, stop);
     else if (stop->thread->runs_crasher && ct_stop_is_marked_call(stop, CT_STUB_DONE_MARK))
         on_stub_done(self, stop);
-    else if (stop->thread->runs_crasher && state->stage == AWAITING_FAULT && is_our_fault(stop))
+    else if (state->stage == AWAITING_FAULT && is_our_fault(self, stop))
         become_ready(state, stop);
-    else if (stop->thread->runs_crasher && stop->kind == CT_STOP_SYSCALL_ENTRY)
+    else if (stop->thread->id == state->readiness.victim && stop->kind == CT_STOP_SYSCALL_ENTRY)
         state->last_call_sp = ct_registers_sp(&stop->registers);
 }
 
@@ -177,8 +220,8 @@ static void on_breakpoint(const ct_subscriber *self, ct_stop *stop) {
  * program is at rest, unless it waits without end in some other place than it did before. */
 static bool has_settled_elsewhere(injector *state, const ct_session *session) {
     const ct_thread *victim = ct_threads_find(&session->threads, state->readiness.victim);
-    if (!victim || !victim->diverted_from || victim->handlers.count ||
-        !ct_tree_is_quiet(session, &state->quiet_since))
+    if (!victim || !victim->diverted_from || 
+        ct_threads_any_handling(&session->threads, victim->process) || !ct_tree_is_quiet(session, &state->quiet_since))
         return false;
     const ct_syscall call = ct_task_syscall(victim->id);
     return state->last_call_sp == ct_registers_sp(&state->detour.registers) ||

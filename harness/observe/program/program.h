@@ -11,7 +11,8 @@ typedef struct {
         *crasher;     /* it has a stub; or NULL, for a program that is to crash by itself */
     unsigned repeats; /* how many more times it runs, if the program survives it */
     int signo;        /* the one that facts.has_handler is about, or 0 for any */
-    /* Planted on the crasher's signal at each exec. Any function in it is ct_planted_handler. */
+    /* Planted at each exec, on `signo` or else on every fault signal. Any function in it is
+     * ct_planted_handler. */
     const struct sigaction *previous;
     /* With no crasher: a clean exit of the child does not end the run while others go on. */
     bool awaits_crash;

@@ -11,7 +11,8 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-/* The page holds the stubs, the planted code, and last the action to plant. */
+/* The first page holds the stubs, the planted code, and last the action to plant. The second has
+ * the stubs again, with their return. */
 enum { PAGE = 4096, KERNEL_SA_RESTORER = 0x04000000 };
 
 typedef struct {
@@ -40,18 +41,24 @@ void ct_disclose(ct_stop *stop, const char *format, ...) {
 
 uintptr_t ct_stubs_map(ct_stop *stop) {
     const ct_syscall map = {
-        SYS_mmap, {0, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, (uint64_t)-1, 0}};
+        SYS_mmap, {0, 2 * (size_t)PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, (uint64_t)-1, 0}};
     pid_t thread = stop->thread->id;
     uintptr_t page = 0;
     bool is_mapped =
         ct_call_kernel(stop, map, &page) &&
         ct_ptrace_write(thread, page, ct_stubs_start, (size_t)(ct_stubs_end - ct_stubs_start)) &&
+        ct_ptrace_write(thread, page + PAGE, ct_stubs_start,
+                        (size_t)(ct_stubs_after_return - ct_stubs_start)) &&
         ct_ptrace_write(thread, planted_at(page, (uintptr_t)ct_planted_start), ct_planted_start,
                         (size_t)(ct_planted_end - ct_planted_start));
     if (!is_mapped && !page && errno == EACCES)
         ct_session_fail(stop->session, "the fault never went in: " CT_CANNOT_READ, 0);
     return ct_stop_check(stop, is_mapped, "cannot map the crasher's code in the program") ? page
                                                                                           : 0;
+}
+
+uintptr_t ct_stubs_locate(const ct_stop *stop, const char *stub) {
+    return stop->session->seen->stubs + PAGE + (uintptr_t)(stub - ct_stubs_start);
 }
 
 void ct_stubs_plant(ct_stop *stop, int signo, const struct sigaction *previous) {

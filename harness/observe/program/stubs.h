@@ -11,6 +11,9 @@ void ct_disclose(ct_stop *stop, const char *format, ...) CT_PRINTF(2);
 /* Returns where ct_stubs_start is in the program; or 0, having failed the session. */
 uintptr_t ct_stubs_map(ct_stop *stop);
 
+/* Once the injector has mapped them: where a stub is, as a function that returns. */
+uintptr_t ct_stubs_locate(const ct_stop *stop, const char *stub);
+
 /* Just after an exec, before any of the program's own code has run. */
 void ct_stubs_plant(ct_stop *stop, int signo, const struct sigaction *previous);
 

@@ -1,16 +1,18 @@
 /* Time only says when to look. The proof is that each thread sleeps until another wakes it, awaits
- * a signal that no timer will send, or runs a loop that changes nothing. Any other hang is left to
- * the timeout. */
+ * a signal that no timer will send, or runs a loop that changes nothing. A program's threads may also
+ * wait for its own pipes and children, or sleep past the deadline. Any other hang is left to the
+ * timeout. */
 #include "observe/subscribers/subscribers.h"
 
+#include "arch/waiting_calls.h"
 #include "base/memory.h"
 #include "inspect/address_map.h"
 #include "inspect/task.h"
+#include "inspect/waits.h"
 #include "observe/tracer/control.h"
 #include "observe/tracer/detour.h"
 
 #include <stdio.h>
-#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 
@@ -21,14 +23,16 @@ enum { MOST_THREADS = 64, LONGEST_LOOP = 96 };
 
 typedef struct {
     int64_t look_at;
-    int unmet; /* threads that were created, less those that have stopped at least once */
+    int64_t started;
+    pid_t created[MOST_THREADS]; /* the latest; one that has not yet stopped is in no table */
+    size_t created_count;
 } prover;
 
 typedef struct {
     ct_thread *thread;
-    uint64_t sleeps; /* of one that waits for another thread: how often it has gone to sleep */
+    uint64_t sleeps; /* how often it has gone to sleep, or 0 if it is awake */
+    bool must_be_held;
     bool is_held;
-    bool spins;
 } suspect;
 
 static uint64_t count_sleeps(pid_t thread) {
@@ -45,13 +49,15 @@ static bool await(ct_session *session, const ct_thread *thread, ct_stop_kind wan
                                        signal.si_signo == SIGTRAP && signal.si_code == TRAP_TRACE));
 }
 
-/* The kernel's own code reads a clock as if it were memory. A forked child has it where we do. */
-static ct_mapping find_vdso(void) {
+/* The kernel's own code reads a clock as if it were memory. */
+static ct_mapping find_vdso(pid_t thread) {
     ct_text map = {0};
-    ct_mapping vdso = {0};
-    ct_address_map_read(&map, gettid());
-    if (!ct_address_map_find(&map, getauxval(AT_SYSINFO_EHDR), &vdso))
-        vdso = (ct_mapping){.end = UINTPTR_MAX};
+    ct_mapping vdso = {.end = UINTPTR_MAX};
+    ct_mapping each;
+    ct_address_map_read(&map, thread);
+    for (const char *at = ct_text_string(&map); ct_address_map_next(&at, &each);)
+        if (strncmp(each.path, "[vdso]", strlen("[vdso]")) == 0)
+            vdso = each;
     ct_text_free(&map);
     return vdso;
 }
@@ -77,7 +83,7 @@ static bool step(ct_session *session, suspect *spinner, const ct_mapping *vdso,
 /* Two rounds with the same registers at every step have loaded and stored the same values, so a
  * third would too. */
 static bool spins_for_ever(ct_session *session, suspect *spinner) {
-    const ct_mapping vdso = find_vdso();
+    const ct_mapping vdso = find_vdso(spinner->thread->id);
     ct_registers round[LONGEST_LOOP];
     ct_registers now;
     size_t length = 0;
@@ -94,22 +100,59 @@ static bool spins_for_ever(ct_session *session, suspect *spinner) {
     return true;
 }
 
-static bool hold_or_count(ct_session *session, suspect *each) {
+/* Only a thread that is held can be asked about its process's timers. A poll would notice that. */
+static bool may_be_stuck(const prover *state, const ct_session *session, suspect *each) {
     const ct_thread *thread = each->thread;
-    uint64_t sleeps = count_sleeps(thread->id);
+    each->sleeps = count_sleeps(thread->id);
     const ct_syscall call = ct_task_syscall(thread->id);
-    if (sleeps && ct_syscall_awaits_thread(&call))
-        return (each->sleeps = sleeps) > 0;
-    each->spins = !sleeps;
-    bool is_busy_on_purpose = thread->handlers.count || thread->diverted_from;
-    if (sleeps ? !ct_syscall_awaits_signal(&call) : !is_busy_on_purpose)
+    each->must_be_held = !each->sleeps || ct_syscall_awaits_signal(&call);
+    if (each->must_be_held)
+        return each->sleeps || thread->handlers.count || thread->diverted_from;
+    if (!session->plan->whole_tree)
+        return ct_syscall_awaits_thread(&call);
+    if (!ct_wait_is_internal(thread->id, &call, state->started, session->deadline))
         return false;
+    each->must_be_held = (thread->handlers.count || thread->id == thread->process) &&
+                         call.number != SYS_rt_sigtimedwait &&
+                         (call.number == SYS_read ||
+                          !ct_waiting_call_find(call.number)->uses_descriptors);
+    return true;
+}
+
+/* A sleeper's call must be one that our stop broke off, and not one that had just ended. */
+static bool hold(ct_session *session, suspect *each) {
+    const ct_thread *thread = each->thread;
     each->is_held = !thread->is_stepping && !thread->is_held &&
-                    thread->state == CT_THREAD_RUNNING && ct_ptrace_interrupt(thread->id) &&
-                    await(session, thread, CT_STOP_RESTING);
+                    thread->state == CT_THREAD_RUNNING &&
+                    (!each->sleeps || each->sleeps == count_sleeps(thread->id)) &&
+                    ct_ptrace_interrupt(thread->id) && await(session, thread, CT_STOP_RESTING);
     ct_registers registers;
-    return each->is_held && ct_ptrace_get_registers(thread->id, &registers) &&
-           (each->spins || ct_registers_syscall_number(&registers) == call.number);
+    if (!each->is_held || !ct_ptrace_get_registers(thread->id, &registers))
+        return false;
+    uintptr_t pc = ct_registers_pc(&registers);
+    ct_registers_restart_if_interrupted(&registers);
+    return !each->sleeps || ct_registers_pc(&registers) != pc;
+}
+
+/* A program at rest is no hang unless a handler is among the sleepers. Nothing outside may share
+ * its memory, and each of its processes must have a thread to ask about timers. */
+static bool is_self_contained(const suspect *suspects, size_t count) {
+    bool is_handling = false;
+    for (size_t i = 0; i < count; i++) {
+        const ct_thread *thread = suspects[i].thread;
+        is_handling |= thread->handlers.count > 0;
+        bool can_be_asked = false;
+        for (size_t j = 0; j < count; j++)
+            can_be_asked |=
+                suspects[j].must_be_held && suspects[j].thread->process == thread->process;
+        ct_text map = {0};
+        bool shares = suspects[i].must_be_held && (ct_address_map_read(&map, thread->id) ||
+                                                   strstr(ct_text_string(&map), " rw-s "));
+        ct_text_free(&map);
+        if (shares || !can_be_asked)
+            return false;
+    }
+    return is_handling;
 }
 
 /* A handler's watchdog may be meant to end a pause or a spin. A deadlock that it ends is still one.
@@ -134,28 +177,42 @@ static bool may_get_a_signal(ct_session *session, ct_thread *held) {
 }
 
 /* Those that run are all held first, so that none can free another unseen. */
-static bool are_all_stuck(ct_session *session, suspect *suspects, size_t count) {
+static bool are_all_stuck(const prover *state, ct_session *session, suspect *suspects,
+                          size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (!hold_or_count(session, &suspects[i]))
+        if (!may_be_stuck(state, session, &suspects[i]))
+            return false;
+    if (session->plan->whole_tree && !is_self_contained(suspects, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (suspects[i].must_be_held && !hold(session, &suspects[i]))
             return false;
     for (size_t i = 0; i < count; i++)
-        if (suspects[i].spins && !spins_for_ever(session, &suspects[i]))
+        if (!suspects[i].sleeps && !spins_for_ever(session, &suspects[i]))
             return false;
     for (size_t i = 0; i < count; i++)
         if (suspects[i].is_held && may_get_a_signal(session, suspects[i].thread))
             return false;
     for (size_t i = 0; i < count; i++)
-        if (suspects[i].sleeps && suspects[i].sleeps != count_sleeps(suspects[i].thread->id))
+        if (!suspects[i].is_held && suspects[i].sleeps != count_sleeps(suspects[i].thread->id))
             return false;
     return true;
 }
 
-static bool is_proven(ct_session *session) {
+static bool knows_every_thread(const prover *state, const ct_session *session) {
+    for (size_t i = 0; i < MOST_THREADS && i < state->created_count; i++)
+        if (!ct_threads_find(&session->threads, state->created[i]) &&
+            !strchr("Z", ct_task_read(state->created[i]).state))
+            return false;
+    return true;
+}
+
+static bool is_proven(const prover *state, ct_session *session) {
     suspect suspects[MOST_THREADS] = {0};
     size_t count = 0;
     CT_EACH_THREAD (thread, &session->threads)
         suspects[count++].thread = thread;
-    bool are_stuck = are_all_stuck(session, suspects, count);
+    bool are_stuck = knows_every_thread(state, session) && are_all_stuck(state, session, suspects, count);
     for (size_t i = 0; i < count; i++)
         if (suspects[i].is_held)
             ct_thread_resume(session, suspects[i].thread);
@@ -164,7 +221,10 @@ static bool is_proven(ct_session *session) {
 
 static void on_stop(const ct_subscriber *self, ct_stop *stop) {
     prover *state = self->state;
-    state->unmet += (stop->kind == CT_STOP_CREATING) - stop->is_first;
+    unsigned long id = 0;
+    if (stop->kind == CT_STOP_CREATING && ct_ptrace_get_message(stop->thread->id, &id))
+        state->created[state->created_count++ % MOST_THREADS] = (pid_t)id;
+    state->started = state->started ?: ct_now() - CT_SECOND;
     state->look_at = ct_now() + FIRST_LOOK;
 }
 
@@ -172,12 +232,12 @@ static int64_t on_tick(const ct_subscriber *self, ct_session *session, int64_t n
     prover *state = self->state;
     size_t count = session->threads.count;
     if (!session->seen->first_story || !session->has_tracees || session->untraced ||
-        session->has_execed || state->unmet || count == 0 || count > MOST_THREADS)
+        session->has_execed != session->plan->whole_tree || count == 0 || count > MOST_THREADS)
         return CT_NEVER;
     if (now < state->look_at)
         return state->look_at;
     state->look_at = now + NEXT_LOOK;
-    session->seen->is_deadlocked = is_proven(session);
+    session->seen->is_deadlocked = is_proven(state, session);
     if (session->seen->is_deadlocked)
         session->deadline = now;
     /* A stop may have come meanwhile, whose announcement we have used up. */

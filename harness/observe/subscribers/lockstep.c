@@ -16,7 +16,8 @@ typedef struct {
 } runner;
 
 typedef struct {
-    runner runners[2]; /* the main thread is the first, whichever faults first */
+    runner runners[2]; /* `leader` is the first, whichever faults first */
+    pid_t leader;      /* the thread that was ready */
     bool is_level;
     bool second_follows; /* the first has just left an instruction that both were on */
 } lockstep;
@@ -30,12 +31,14 @@ static runner *runner_of(const ct_subscriber *self, const ct_thread *thread) {
 static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
     lockstep *state = self->state;
     int head_start = *(const int *)self->context;
-    bool is_main = event->thread == stop->session->child;
+    (void)stop;
+    state->leader = event->kind == CT_EVENT_READY ? event->thread : state->leader;
+    bool leads = event->thread == state->leader;
     if (event->kind != CT_EVENT_FAULT || !event->fault->story->is_provoked ||
-        state->runners[!is_main].thread)
+        state->runners[!leads].thread)
         return;
     state->is_level = head_start == 0;
-    state->runners[!is_main] = (runner){event->thread, .steps = is_main ? -head_start : 0};
+    state->runners[!leads] = (runner){event->thread, .steps = leads ? -head_start : 0};
 }
 
 /* A handler that saves and restores its flags would keep stepping itself afterwards. */

@@ -13,15 +13,14 @@ ct_subscriber ct_coverage_saver(void);
 /* Keeps code that looks for a debugger from taking the tracer for one. */
 ct_subscriber ct_tracer_pid_hider(void);
 
-/* Ends a run that has faulted and provably can never go on, without waiting for its timeout. Only
- * for a child that does not exec. */
+/* Ends a run that has faulted and provably can never go on, without waiting for its timeout.*/
 ct_subscriber ct_deadlock_prover(void);
 
 /* Records each run of ct_planted_handler. */
 ct_subscriber ct_planted_handler_recorder(void);
 
 /* Holds the first thread that faults until a second has, and then runs both through their handlers
- * an instruction at a time, with the main thread ahead by so many. With 0 they are kept on the same
+ * an instruction at a time, with the ready thread ahead by so many. With 0 they are kept on the same
  * instruction wherever their paths allow. A race in a handler then shows on every run. */
 ct_subscriber ct_lockstep(const int *head_start);
 

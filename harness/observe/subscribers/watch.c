@@ -1,9 +1,14 @@
 #include "observe/subscribers/watch.h"
 
+#include "inspect/task.h"
+#include "inspect/waits.h"
 #include "observe/faults/faults.h"
 #include "observe/places.h"
 #include "observe/tracer/breakpoints.h"
 #include "observe/tracer/control.h"
+
+#define LONGEST_OWN_WORK (200 * CT_MILLISECOND)
+#define BETWEEN_LOOKS (2 * CT_MILLISECOND)
 
 /* Enough to learn who calls a function, without stopping for each of a million allocations. */
 enum { HIT_LIMIT = 32, CALLS_IN_A_STORY = 8192 };
@@ -26,17 +31,45 @@ void ct_watch_add(ct_watch *watch, const ct_stop *stop, ct_watched function) {
         *added = function;
 }
 
-static bool is_watched(const ct_watch *watch, const ct_stop *stop) {
-    const ct_taken_fault *taken = ct_thread_handling(stop->thread);
-    return taken && stop->thread->process == watch->process &&
-           (!watch->only_first_story || taken->story == stop->session->seen->first_story);
+/* Of a thread that a handler has woken. It is held at its first watched call, which
+ * counts only if the handler turns out to wait: to return and leave the work to it is safe. */
+typedef struct {
+    pid_t waker;
+    uint32_t fault; /* the serial of the one that the waker was handling */
+    enum { HELPER_WOKEN, HELPER_HELD, HELPER_AWAITED } stage;
+    int64_t wakers_cpu_time;
+} helper;
+
+static bool counts(const ct_watch *watch, const ct_session *session, const ct_story *story) {
+    return !watch->audited_signal || story == session->seen->first_story ||
+           (!story->is_provoked && !story->is_aftermath &&
+            ct_story_root(story)->signo == watch->audited_signal);
+}
+
+/* The fault that the thread is handling, if its calls count. */
+static const ct_taken_fault *watched_fault(const ct_watch *watch, const ct_session *session,
+                                           const ct_thread *thread) {
+    const ct_taken_fault *taken = thread ? ct_thread_handling(thread) : NULL;
+    return taken && thread->process == watch->process && counts(watch, session, taken->story)
+               ? taken
+               : NULL;
+}
+
+/* The fault that the thread was woken for, while its handler still runs. */
+static const ct_taken_fault *served_fault(const ct_subscriber *self, const ct_session *session,
+                                          const ct_thread *thread) {
+    const helper *state = ct_thread_state_of(self, thread);
+    const ct_thread *waker = ct_threads_find(&session->threads, state->waker);
+    return waker && waker->handlers.count && waker->handlers.items[0].serial == state->fault
+               ? watched_fault(self->context, session, waker)
+               : NULL;
 }
 
 static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
     ct_watch *watch = self->context;
     const ct_thread *thread = stop->thread;
     if (event->kind != CT_EVENT_HANDLER || stop->session->seen->is_recorded ||
-        !is_watched(watch, stop))
+        !watched_fault(watch, stop->session, thread))
         return;
     int handled = thread->handlers.items[0].signo;
     CT_EACH (function, &watch->functions) {
@@ -49,9 +82,8 @@ static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *e
     watch->handled = handled;
 }
 
-static void record_call(ct_stop *stop, ct_watched *function) {
+static void record_call(ct_stop *stop, const ct_taken_fault *taken, ct_watched *function) {
     const ct_thread *thread = stop->thread;
-    const ct_taken_fault *taken = ct_thread_handling(thread);
     ct_story *story = taken->story;
     if ((function->was_reached && story->calls.count >= CALLS_IN_A_STORY) ||
         !ct_session_catch_up(stop->session))
@@ -78,25 +110,80 @@ static void on_breakpoint(const ct_subscriber *self, ct_stop *stop) {
     if (!function)
         return;
     ct_faults_notice_jumps(stop, stop->session->plan->judges_recoveries);
-    bool counts = is_watched(watch, stop) &&
-                  !(function->is_ignored && function->is_ignored(thread->id, &stop->registers));
-    function->hits += counts;
+    const ct_taken_fault *own = watched_fault(watch, stop->session, thread);
+    const ct_taken_fault *taken = own ?: served_fault(self, stop->session, thread);
+    if (taken && function->is_ignored && function->is_ignored(thread->id, &stop->registers))
+        taken = NULL;
+    helper *state = ct_thread_state_of(self, thread);
+    if (taken && !own && state->stage != HELPER_AWAITED) {
+        state->stage = HELPER_HELD;
+        state->wakers_cpu_time = ct_task_read(state->waker).cpu_time;
+        stop->thread->is_held = true;
+        return;
+    }
+    function->hits += taken != NULL;
     function->is_set = function->hits < HIT_LIMIT &&
                        ct_threads_any_handling(&stop->session->threads, thread->process);
     if (!function->is_set)
         ct_breakpoint_clear(self, stop, address);
-    if (counts)
-        record_call(stop, function);
+    if (taken)
+        record_call(stop, taken, function);
 }
 
-/* An exec takes the breakpoints with it. */
+static void enlist(const ct_subscriber *self, const ct_stop *stop, const ct_thread *thread) {
+    if (thread != stop->thread && thread->process == stop->thread->process && !thread->is_held &&
+        !served_fault(self, stop->session, thread))
+        *(helper *)ct_thread_state_of(self, thread) =
+            (helper){stop->thread->id, stop->thread->handlers.items[0].serial, HELPER_WOKEN, 0};
+}
+
+static bool seeks_helpers(const ct_subscriber *self, const ct_session *session,
+                          const ct_thread *thread) {
+    const ct_watch *watch = self->context;
+    const ct_taken_fault *taken = watched_fault(watch, session, thread);
+    return watch->audited_signal && taken && !taken->story->calls.count &&
+           watch->functions.count && session->threads.count > 1;
+}
+
 static void on_stop(const ct_subscriber *self, ct_stop *stop) {
     ct_watch *watch = self->context;
+    /* An exec takes the breakpoints with it. */
     if (stop->kind == CT_STOP_EXEC && stop->thread->process == watch->process)
         watch->process = 0;
+    if (stop->kind != CT_STOP_SYSCALL_ENTRY || !ct_call_may_wake(&stop->call) ||
+        !seeks_helpers(self, stop->session, stop->thread))
+        return;
+    CT_EACH_THREAD (thread, &stop->session->threads)
+        if (ct_call_wakes(&stop->call, thread->id))
+            enlist(self, stop, thread);
+}
+
+/* A handler waits by sleeping, or by spinning for longer than any work of its own would take. */
+static int64_t release_helpers(const ct_subscriber *self, ct_session *session, int64_t now) {
+    int64_t next = CT_NEVER;
+    CT_EACH_THREAD (thread, &session->threads) {
+        helper *state = ct_thread_state_of(self, thread);
+        if (state->stage != HELPER_HELD)
+            continue;
+        const ct_task waker = ct_task_read(state->waker);
+        if (served_fault(self, session, thread) && waker.state != 'S' &&
+            waker.cpu_time - state->wakers_cpu_time < LONGEST_OWN_WORK) {
+            next = now + BETWEEN_LOOKS;
+            continue;
+        }
+        state->stage = HELPER_AWAITED;
+        thread->is_held = false;
+        ct_thread_resume(session, thread);
+    }
+    return next;
 }
 
 ct_subscriber ct_call_watcher(ct_watch *watch) {
-    return (ct_subscriber){
-        .context = watch, .on_stop = on_stop, .on_breakpoint = on_breakpoint, .on_event = on_event};
+    return (ct_subscriber){.context = watch,
+                           .thread_state_size = sizeof(helper),
+                           .on_stop = on_stop,
+                           .on_breakpoint = on_breakpoint,
+                           .on_event = on_event,
+                           .wants_syscalls = seeks_helpers,
+                           .on_tick = release_helpers};
 }

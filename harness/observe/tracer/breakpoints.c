@@ -90,7 +90,7 @@ void ct_breakpoint_hit(ct_stop *stop) {
         if (owners & session->subscribers.items[i].bit)
             session->subscribers.items[i].on_breakpoint(&session->subscribers.items[i], stop);
     hit = find(session, thread->id, address);
-    if (!hit || ct_registers_pc(&stop->registers) != address)
+    if (!hit || thread->is_held || ct_registers_pc(&stop->registers) != address)
         return;
     patch(thread, address, hit->original);
     thread->stepping_over = hit->owners ? address : 0;

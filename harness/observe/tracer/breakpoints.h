@@ -18,7 +18,8 @@ void ct_breakpoints_lift(const ct_stop *stop);
 /* For the tracer's loop. At a signal: if a breakpoint raised it, moves the PC back onto that. */
 bool ct_breakpoint_recognise(ct_stop *stop);
 
-/* Shows the hit to its owners, and has the thread step over the breakpoint if that stays. */
+/* Shows the hit to its owners, and has the thread step over the breakpoint if that stays. A
+ * thread that an owner holds hits it again once it is released. */
 void ct_breakpoint_hit(ct_stop *stop);
 
 /* At every stop: puts back the one that the thread was stepping over. */

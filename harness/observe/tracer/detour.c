@@ -42,6 +42,18 @@ void ct_detour_end(ct_stop *stop, const ct_detour *detour) {
     ct_ptrace_set_mask(thread, detour->mask);
 }
 
+/* Its creator may wait for a new thread to run. */
+static void let_new_thread_run(const ct_stop *stop, int64_t until) {
+    ct_session *session = stop->session;
+    unsigned long id = 0;
+    ct_stop_kind kind;
+    const ct_thread *thread = ct_ptrace_get_message(stop->thread->id, &id)
+                                  ? ct_threads_add(&session->threads, (pid_t)id, session->child)
+                                  : NULL;
+    if (thread && ct_thread_await(session, thread, until, &kind))
+        ct_ptrace_resume(thread->id, CT_RUN_FREELY, 0);
+}
+
 /* Runs the thread up to a signal, or with CT_RUN_TO_SYSCALL through one system call. */
 static bool run_alone(const ct_stop *stop, ct_pace pace, int64_t until, ct_stop *last) {
     ct_stop_kind kind = CT_STOP_RESTING;
@@ -50,6 +62,8 @@ static bool run_alone(const ct_stop *stop, ct_pace pace, int64_t until, ct_stop 
             !ct_thread_await(stop->session, stop->thread, until, &kind))
             return false;
         syscall_stops += kind == CT_STOP_SYSCALL_ENTRY;
+        if (kind == CT_STOP_CREATING)
+            let_new_thread_run(stop, until);
     }
     return ct_stop_open(last, stop->session, stop->thread, kind);
 }
@@ -83,6 +97,30 @@ bool ct_call_function(ct_stop *stop, uintptr_t function, uintptr_t stack_top,
     ct_session_excuse(stop->session, start);
     errno = error;
     return !error;
+}
+
+/* The thread's function is an address with no code, so it stops there, ready to run any other. */
+bool ct_start_thread(ct_stop *stop, uintptr_t create, uint64_t argument, int64_t until,
+                     uintptr_t *handle, ct_stop *started) {
+    enum { NO_CODE = 8 };
+    ct_session *session = stop->session;
+    uintptr_t slot = (ct_registers_free_stack(&stop->registers) & -sizeof slot) - sizeof slot;
+    uintptr_t error = 0;
+    if (!ct_call_function(stop, create, slot, (const uint64_t[6]){slot, 0, NO_CODE, argument},
+                          until, &error))
+        return false;
+    *handle = ct_memory_word(stop->thread->id, slot);
+    ct_thread *newest = NULL;
+    CT_EACH_THREAD (thread, &session->threads)
+        newest = thread;
+    ct_stop_kind kind;
+    errno = (int)error;
+    if (errno || !ct_thread_await(session, newest, until, &kind) ||
+        !ct_stop_open(started, session, newest, kind))
+        return false;
+    errno = EFAULT;
+    return ct_registers_pc(&started->registers) == NO_CODE &&
+           ct_ptrace_set_mask(newest->id, ct_ptrace_mask(stop->thread->id));
 }
 
 static uintptr_t find_in_mapping(pid_t thread, const ct_mapping *mapping) {

@@ -20,12 +20,17 @@ void ct_detour_enter(ct_stop *stop, const ct_detour *detour, uintptr_t function,
 
 void ct_detour_end(ct_stop *stop, const ct_detour *detour);
 
-/* These two make a whole detour at once, with signals blocked, and with no subscriber looking on.
+/* These three make a whole detour at once, with signals blocked, and with no subscriber looking on.
  * They return false, with the cause in errno, if it does not end well. */
 
 /* The call is broken off if it faults, or at `until`. */
 bool ct_call_function(ct_stop *stop, uintptr_t function, uintptr_t stack_top,
                       const uint64_t arguments[6], int64_t until, uintptr_t *result);
+
+/* Calls `create`, which is pthread_create. The new thread is left stopped as it calls its function,
+ * with the argument in place: set its PC, and resume it. */
+bool ct_start_thread(ct_stop *stop, uintptr_t create, uint64_t argument, int64_t until,
+                     uintptr_t *handle, ct_stop *started);
 
 /* Not for a stop with a signal to deliver, or in the midst of a system call. */
 bool ct_call_kernel(ct_stop *stop, ct_syscall call, uintptr_t *result);

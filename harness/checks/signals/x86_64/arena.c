@@ -1,10 +1,10 @@
 #include "checks/signals/x86_64/arena.h"
 
-#include "base/msan.h"
+#include "base/memory.h"
+#include "observe/tracer/detour.h"
 
-#include <errno.h>
-#include <stddef.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 /* A guard page, a stack, then a page of zeroes and the code. Every operand is aimed at the top of
  * the stack: just below it is the red zone, which no signal frame touches. */
@@ -24,11 +24,11 @@ static bool uses_fs(const ct_encoding *encoding) {
 }
 
 static uintptr_t target(const ct_arena *arena, const ct_encoding *encoding) {
-    return uses_fs(encoding) ? IN_THREAD_BLOCK : (uintptr_t)arena->start + ZEROES;
+    return uses_fs(encoding) ? IN_THREAD_BLOCK : arena->start + ZEROES;
 }
 
 uintptr_t ct_arena_code(const ct_arena *arena, size_t index) {
-    return (uintptr_t)arena->start + CODE + index * SLOT;
+    return arena->start + CODE + index * SLOT;
 }
 
 static uint32_t displacement(const ct_arena *arena, const ct_encoding *encoding, size_t index) {
@@ -39,31 +39,36 @@ static uint32_t displacement(const ct_arena *arena, const ct_encoding *encoding,
     return (uint32_t)(encoding->displacement_size == 1 ? SHORT_DISPLACEMENT : LONG_DISPLACEMENT);
 }
 
-int ct_arena_open(ct_arena *arena, ct_encoding *encodings, size_t count) {
-    size_t code_size = (count + 1) * SLOT;
-    void *start = mmap(NULL, CODE + code_size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
-    if (start == MAP_FAILED)
-        return errno;
-    *arena = (ct_arena){start, CODE + code_size};
-    memset(arena->start + CODE, INT3, code_size);
+static bool write_code(const ct_arena *arena, pid_t thread, ct_encoding *encodings, size_t count) {
+    size_t size = (count + 1) * SLOT;
+    uint8_t *code = malloc(size);
+    if (!code)
+        return false;
+    memset(code, INT3, size);
     for (size_t i = 0; i < count; i++) {
         ct_encoding *encoding = &encodings[i];
         uint32_t value = displacement(arena, encoding, i);
         memcpy(encoding->bytes + encoding->size - encoding->displacement_size, &value,
                encoding->displacement_size);
-        memcpy(arena->start + CODE + i * SLOT, encoding->bytes, encoding->size);
+        memcpy(code + i * SLOT, encoding->bytes, encoding->size);
     }
-    ct_msan_mark_written(arena->start + CODE, code_size);
-    if (mprotect(arena->start, PAGE, PROT_NONE) != 0 ||
-        mprotect(arena->start + CODE, code_size, PROT_READ | PROT_EXEC) != 0)
-        return errno;
-    return 0;
+    bool is_written = ct_memory_patch(thread, arena->start + CODE, code, size);
+    free(code);
+    return is_written;
 }
 
-void ct_arena_close(ct_arena *arena) {
-    if (arena->start)
-        munmap(arena->start, arena->size);
+bool ct_arena_map(ct_arena *arena, ct_stop *stop, ct_encoding *encodings, size_t count) {
+    size_t code_size = (count + 1) * SLOT;
+    uintptr_t unused = 0;
+    const ct_syscall map = {SYS_mmap,
+                            {arena->start, CODE + code_size, PROT_READ | PROT_EXEC,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, (uint64_t)-1}};
+    if (!ct_call_kernel(stop, map, &arena->start))
+        return false;
+    const ct_syscall guard = {SYS_mprotect, {arena->start, PAGE, PROT_NONE}};
+    const ct_syscall data = {SYS_mprotect, {arena->start + PAGE, CODE - PAGE, PROT_READ | PROT_WRITE}};
+    return ct_call_kernel(stop, guard, &unused) && ct_call_kernel(stop, data, &unused) &&
+           write_code(arena, stop->thread->id, encodings, count);
 }
 
 unsigned long long *ct_general_register(ct_registers *r, int number) {
@@ -106,6 +111,11 @@ void ct_arena_aim(const ct_arena *arena, const ct_encoding *encoding, size_t ind
     /* Neither the stack pointer nor the thread's control block can be made zero. */
     if (divides_by_sp || uses_fs(encoding))
         overflow_the_quotient(encoding, registers);
-    registers->rsp = (uintptr_t)arena->start + ZEROES;
+    /* A program with no C library may have no control block. */
+    if (uses_fs(encoding) && !registers->fs_base)
+        registers->fs_base = arena->start + ZEROES;
+    if (ct_encoding_has_prefix(encoding, CT_PREFIX_GS))
+        registers->gs_base = 0;
+    registers->rsp = arena->start + ZEROES;
     ct_registers_set_pc(registers, ct_arena_code(arena, index));
 }

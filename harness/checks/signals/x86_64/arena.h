@@ -1,19 +1,18 @@
 /* Memory in which a child executes divides: their code, a stack, and zeroes to divide by. It lies
- * below 2 GiB, where 32-bit addresses and displacements reach. It is made before the fork. */
+ * below 2 GiB, where 32-bit addresses and displacements reach. */
 #ifndef CT_CHECKS_SIGNALS_X86_64_ARENA_H
 #define CT_CHECKS_SIGNALS_X86_64_ARENA_H
 
-#include "arch/registers.h"
 #include "checks/signals/x86_64/encodings.h"
+#include "observe/subscriber.h"
 
 typedef struct {
-    uint8_t *start;
-    size_t size;
+    uintptr_t start;
 } ct_arena;
 
-/* Fills in the encodings' displacements, and copies them in. Returns 0 or an errno value. */
-int ct_arena_open(ct_arena *arena, ct_encoding *encodings, size_t count);
-void ct_arena_close(ct_arena *arena);
+/* Maps it in the stopped thread's process, if possible where it was in the last. It fills in the
+ * encodings' displacements, and copies them in. Returns false with the cause in errno. */
+bool ct_arena_map(ct_arena *arena, ct_stop *stop, ct_encoding *encodings, size_t count);
 
 uintptr_t ct_arena_code(const ct_arena *arena, size_t index);
 

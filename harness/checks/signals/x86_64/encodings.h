@@ -6,7 +6,8 @@
 #include "base/array.h"
 
 enum { CT_RAX, CT_RCX, CT_RDX, CT_RBX, CT_RSP, CT_RBP, CT_NO_REGISTER = -1 };
-enum { CT_DIVIDE_BYTE = 0xf6, CT_DIVIDE_WIDE = 0xf7, CT_DIV = 6, CT_IDIV = 7, CT_PREFIX_FS = 0x64 };
+enum { CT_DIVIDE_BYTE = 0xf6, CT_DIVIDE_WIDE = 0xf7, CT_DIV = 6, CT_IDIV = 7 };
+enum { CT_PREFIX_FS = 0x64, CT_PREFIX_GS = 0x65 };
 
 typedef struct {
     uint8_t bytes[CT_INSTRUCTION_MAX]; /* the displacement, if any, is last */

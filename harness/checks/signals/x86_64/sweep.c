@@ -6,8 +6,7 @@
 #include "observe/faults/faults.h"
 #include "observe/tracer/control.h"
 #include "run/pin.h"
-
-#include <errno.h>
+#include "run/steering.h"
 
 /* Once one divide has hung the case cannot pass, and others need not be given as long. */
 enum { TIMEOUT_AFTER_A_HANG_MS = 100, PROGRESS_EVERY = 32 };
@@ -118,11 +117,36 @@ static void on_resume(runner *run, const ct_event *resumed, ct_stop *stop) {
     launch(run, stop);
 }
 
+static void decode_all(ct_sweep *sweep, ct_session *session) {
+    for (size_t i = 0; i < sweep->count && !session->over; i++) {
+        ct_instruction_decode(sweep->encodings[i].bytes, CT_INSTRUCTION_MAX,
+                              &sweep->results[i].instruction);
+        if (sweep->results[i].instruction.length == sweep->encodings[i].size)
+            continue;
+        ct_text why = {0};
+        ct_text_add(&why, "Zydis disagrees on the length of ");
+        ct_describe_bytes(&why, &sweep->encodings[i]);
+        ct_session_fail(session, why.failed ? "out of memory" : why.data, 0);
+        ct_text_free(&why);
+    }
+}
+
+static void on_ready(runner *run, ct_stop *stop) {
+    ct_sweep *sweep = run->sweep;
+    uintptr_t before = run->arena.start;
+    if (!ct_stop_check(stop, ct_arena_map(&run->arena, stop, sweep->encodings, sweep->count),
+                       "cannot map code for the divides"))
+        return;
+    if (run->arena.start != before)
+        decode_all(sweep, stop->session);
+    run->at_ready = stop->registers;
+    launch(run, stop);
+}
+
 static void drive(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
     runner *run = self->context;
     if (event->kind == CT_EVENT_READY) {
-        run->at_ready = stop->registers;
-        launch(run, stop);
+        on_ready(run, stop);
     } else if (run->is_let_go || !event->fault || !event->fault->story->is_provoked) {
         return;
     } else if (event->kind == CT_EVENT_FAULT && !run->fault) {
@@ -162,11 +186,10 @@ static void blame_the_end(runner *run, ct_ending ending) {
  * divide has been stepped over yet. The outcome keeps the first such failure. */
 static bool run_children(runner *run, ct_outcome *outcome) {
     ct_sweep *sweep = run->sweep;
-    ct_trial trial = sweep->trial;
+    ct_crasher stimulus = {"divides", .signo = SIGFPE};
+    ct_trial trial = ct_trial_steered(sweep->trial, &stimulus);
     trial.previous = NULL;
     trial.until = NULL;
-    trial.needs |= CT_NEEDS_OWN_CODE;
-    trial.plan.stop_at_ready = true;
     trial.subscribers[0] = (ct_subscriber){.context = run, .on_event = drive};
     trial.claims.judge = judge_child;
     trial.claims.measured = run;
@@ -191,38 +214,43 @@ static bool run_children(runner *run, ct_outcome *outcome) {
     return true;
 }
 
-static bool decode_all(ct_sweep *sweep, ct_judgement *judgement) {
-    for (size_t i = 0; i < sweep->count; i++) {
-        ct_instruction_decode(sweep->encodings[i].bytes, CT_INSTRUCTION_MAX,
-                              &sweep->results[i].instruction);
-        if (sweep->results[i].instruction.length != sweep->encodings[i].size) {
-            ct_describe_bytes(ct_decide(judgement, CT_ERRED, "Zydis disagrees on the length of "),
-                              &sweep->encodings[i]);
-            return false;
-        }
-    }
-    return true;
-}
-
-bool ct_sweep_run(ct_sweep *sweep, ct_outcome *outcome) {
+static bool run_sweep(ct_sweep *sweep, ct_outcome *outcome) {
     runner run = {.sweep = sweep, .timeout_ms = sweep->trial.plan.timeout_ms};
     if (!ct_instruction_decoder_hold()) {
         ct_decide(&outcome->judgement, CT_ERRED, "%s", ct_lazy_error());
         return false;
     }
     sweep->results = calloc(sweep->count, sizeof *sweep->results);
-    int error = sweep->results ? ct_arena_open(&run.arena, sweep->encodings, sweep->count) : ENOMEM;
-    if (error)
-        ct_decide(&outcome->judgement, CT_ERRED, "cannot map code for the divides: %s",
-                  strerror(error));
+    if (!sweep->results)
+        ct_decide(&outcome->judgement, CT_ERRED, "out of memory");
     ct_pin pin = {0};
     ct_pin_to_processor(&pin);
-    bool swept = !error && decode_all(sweep, &outcome->judgement) && run_children(&run, outcome);
+    bool swept = sweep->results && run_children(&run, outcome);
     ct_unpin(&pin);
-    ct_arena_close(&run.arena);
     ct_instruction_decoder_release();
     if (swept && sweep->moved == 0)
         ct_decide(&outcome->judgement, CT_SKIPPED,
                   "the subject steps over none of the %zu divides that were tried", sweep->tried);
     return swept && sweep->moved > 0;
+}
+
+/* A subject that dies of each divide is started anew for the next. */
+static bool steps_over_a_likely_divide(const ct_trial *trial, ct_outcome *outcome) {
+    ct_encoding likely[] = {
+        ct_encoding_make("", CT_DIVIDE_WIDE, 0xf9, 0),     /* idiv ecx */
+        ct_encoding_make("\x48", CT_DIVIDE_WIDE, 0xf1, 0), /* div rcx */
+        ct_encoding_make("", CT_DIVIDE_WIDE, 0x7d, 0),     /* idiv dword [rbp - 4] */
+    };
+    ct_sweep sample = {*trial, likely, CT_COUNT(likely), .common = CT_COUNT(likely)};
+    run_sweep(&sample, outcome);
+    free(sample.results);
+    if (sample.moved)
+        ct_outcome_free(outcome);
+    return sample.moved;
+}
+
+bool ct_sweep_run(ct_sweep *sweep, ct_outcome *outcome) {
+    return (!sweep->trial.type->starts_slowly ||
+            steps_over_a_likely_divide(&sweep->trial, outcome)) &&
+           run_sweep(sweep, outcome);
 }

@@ -1,0 +1,18 @@
+/* The system calls in which a thread waits for something, and where each has its time limit. */
+#ifndef CT_ARCH_WAITING_CALLS_H
+#define CT_ARCH_WAITING_CALLS_H
+
+#include <stdbool.h>
+
+typedef struct {
+    long number;
+    /* A pointer leads to seconds, or is NULL for no limit, as negative milliseconds are. */
+    enum { CT_LIMIT_NONE, CT_LIMIT_MILLISECONDS, CT_LIMIT_POINTER } limit;
+    unsigned argument;
+    bool uses_descriptors;
+} ct_waiting_call;
+
+/* Returns NULL for any other call. */
+const ct_waiting_call *ct_waiting_call_find(long number);
+
+#endif

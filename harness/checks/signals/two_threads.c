@@ -1,0 +1,48 @@
+/* two-threads: a second thread is started, and both are stepped through their handlers. */
+#include "checks/signals/checks.h"
+
+#include "observe/subscribers/subscribers.h"
+#include "run/steering.h"
+
+typedef struct {
+    const ct_subject_type *type;
+    const ct_crasher *crasher;
+} pair;
+
+/* A divide of another length, so that any state that the two handlers share is wrong for one. */
+static const ct_crasher *counterpart(const ct_crasher *crasher) {
+    bool is_divide = crasher->signo == SIGFPE && crasher->code == FPE_INTDIV;
+    return is_divide ? ct_crasher_find("int-overflow") : crasher;
+}
+
+static void crash_on_two_threads(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
+    static const char *const names[] = {"pthread_create", "pthread_join", NULL};
+    const pair *both = self->context;
+    const ct_crasher *crasher = both->crasher;
+    uintptr_t functions[2];
+    uintptr_t other = 0;
+    if (event->kind == CT_EVENT_READY && ct_subject_find(both->type, stop, names, functions) &&
+        ct_subject_start_thread(both->type, stop, functions[0], counterpart(crasher)->stub,
+                                crasher->signo, &other))
+        ct_subject_send(stop, both->type->locate(stop, crasher->stub), (uint64_t)crasher->signo,
+                        functions[1], other);
+}
+
+void ct_check_two_threads(ct_trial trial, ct_outcome *outcome) {
+    /* In instructions: level, and with the second arriving in the midst of the first. */
+    static const int head_starts[] = {0, 12, 50, 200};
+    enum { KINDS_OF_FAULT = 2 };
+    pair both = {trial.type, NULL};
+    trial.until = NULL;
+    trial.subscribers[0] = (ct_subscriber){.context = &both, .on_event = crash_on_two_threads};
+    trial.claims.circumstance = CT_CAUSE_TWO_THREADS;
+    for (size_t run = 0; run < KINDS_OF_FAULT * CT_COUNT(head_starts); run++) {
+        if (!(both.crasher = ct_typical_crasher(trial.signo, run / CT_COUNT(head_starts))))
+            return;
+        ct_crasher stimulus = *both.crasher;
+        trial.subscribers[1] = ct_lockstep(&head_starts[run % CT_COUNT(head_starts)]);
+        if (!ct_try_and_keep(ct_try, ct_trial_steered(trial, &stimulus), outcome) ||
+            outcome->judgement.verdict == CT_SKIPPED)
+            return;
+    }
+}

@@ -1,0 +1,101 @@
+#include "run/steering.h"
+
+#include "base/memory.h"
+#include "inspect/address_map.h"
+#include "observe/tracer/control.h"
+#include "observe/tracer/detour.h"
+
+#include <errno.h>
+#include <sys/param.h>
+
+#define LONGEST_CALL (10 * CT_SECOND)
+
+enum { MOST_NAMES = CT_STUB_ARGUMENTS + 1 };
+
+typedef struct {
+    pid_t thread;
+    uintptr_t addresses[MOST_NAMES];
+    bool is_replaced[MOST_NAMES];
+} definitions;
+
+static bool is_in_libc(pid_t thread, uintptr_t address) {
+    ct_text map = {0};
+    ct_address_map_read(&map, thread);
+    bool is_in = ct_address_map_is_libc(&map, address);
+    ct_text_free(&map);
+    return is_in;
+}
+
+/* Of two, the C library's is the one that the other was made to replace. */
+static void note_definition(void *context, size_t name, uintptr_t address) {
+    definitions *found = context;
+    uintptr_t *known = &found->addresses[name];
+    found->is_replaced[name] |= *known && *known != address;
+    if (!*known || (*known != address && is_in_libc(found->thread, *known)))
+        *known = address;
+}
+
+bool ct_subject_find(const ct_subject_type *type, ct_stop *stop, const char *const *names,
+                     uintptr_t *addresses) {
+    const char *wanted[MOST_NAMES];
+    size_t count = 0;
+    for (; names[count]; count++)
+        wanted[count] = names[count];
+    wanted[count] = "__libc_malloc";
+    definitions found = {.thread = stop->thread->id};
+    type->resolve(stop, (ct_function_search){wanted, count + 1, note_definition, &found, true});
+    if (strcmp(names[0], "malloc") == 0 && found.addresses[0] &&
+        (found.is_replaced[0] || found.addresses[0] != found.addresses[count]))
+        return ct_session_give_up(stop->session, "the subject's allocator is not glibc's");
+    for (size_t i = 0; i < count; i++)
+        if (!(addresses[i] = found.addresses[i]))
+            return ct_session_give_up(stop->session,
+                                      "the subject has no %s to call: it is linked statically, or "
+                                      "has no C library",
+                                      names[i]);
+    return true;
+}
+
+static int64_t time_limit(const ct_stop *stop) {
+    return ct_now() + MIN(LONGEST_CALL, stop->session->plan->timeout_ms * CT_MILLISECOND);
+}
+
+bool ct_subject_call(ct_stop *stop, uintptr_t function, uint64_t argument, uintptr_t *result) {
+    return ct_call_function(stop, function, 0, (const uint64_t[6]){argument}, time_limit(stop),
+                            result ?: &(uintptr_t){0}) ||
+           ct_session_give_up(stop->session,
+                              "the thread cannot call the C library from where it is (%s): choose "
+                              "another with --thread or --ready",
+                              strerror(errno));
+}
+
+bool ct_subject_start_thread(const ct_subject_type *type, ct_stop *stop, uintptr_t create,
+                             const char *stub, int signo, uintptr_t *handle) {
+    ct_stop started;
+    if (!ct_start_thread(stop, create, (uint64_t)signo, time_limit(stop), handle, &started)) {
+        /* A shortage says nothing about the subject. */
+        stop->session->mailbox->note.error = errno;
+        return ct_session_give_up(stop->session, "cannot start a thread: %s", strerror(errno));
+    }
+    if (type->prepare_thread &&
+        !ct_subject_call(&started, (uintptr_t)type->prepare_thread, 0, NULL))
+        return false;
+    ct_stop_set_pc(&started, type->locate(stop, stub));
+    started.thread->runs_crasher = true;
+    ct_thread_resume(stop->session, started.thread);
+    return true;
+}
+
+ct_trial ct_trial_steered(ct_trial trial, ct_crasher *crasher) {
+    *crasher = (ct_crasher){crasher->name, .signo = crasher->signo, .code = crasher->code,
+                            .pc = CT_PC_IN_LIBC, .stub = ct_stub_calls};
+    trial.crasher = crasher;
+    trial.plan.stop_at_ready = true;
+    return trial;
+}
+
+void ct_subject_send(ct_stop *stop, uintptr_t first, uint64_t argument, uintptr_t then,
+                     uint64_t its_argument) {
+    const uintptr_t arguments[] = {first, argument, then, its_argument};
+    memcpy(stop->session->mailbox->note.arguments, arguments, sizeof arguments);
+}

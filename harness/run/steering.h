@@ -1,0 +1,30 @@
+/* What a check can have any subject do, at CT_EVENT_READY, through the thread that is to fault.
+ * Where the subject cannot, each returns false and ends the run as a skip that says why. */
+#ifndef CT_RUN_STEERING_H
+#define CT_RUN_STEERING_H
+
+#include "run/trial.h"
+
+/* Finds functions of its C library. `names` ends with NULL. If the first is malloc, that must be
+ * glibc's. */
+bool ct_subject_find(const ct_subject_type *type, ct_stop *stop, const char *const *names,
+                     uintptr_t *addresses);
+
+/* Calls one, and puts the thread back. `result` may be NULL. */
+bool ct_subject_call(ct_stop *stop, uintptr_t function, uint64_t argument, uintptr_t *result);
+
+/* Starts a thread in a stub, with the stopped thread's mask. Its faults count as provoked.
+ * `create` is the subject's pthread_create, and `handle` gets the pthread_t. */
+bool ct_subject_start_thread(const ct_subject_type *type, ct_stop *stop, uintptr_t create,
+                             const char *stub, int signo, uintptr_t *handle);
+
+/* The trial, with a stimulus that its subscribers choose: by ct_subject_send, or by setting the
+ * thread's registers. `crasher` must outlive it, and names the signal that is to come. */
+ct_trial ct_trial_steered(ct_trial trial, ct_crasher *crasher);
+
+/* Once it goes on, the thread calls first(argument), and unless that is 0, then(its_argument, 0).
+ */
+void ct_subject_send(ct_stop *stop, uintptr_t first, uint64_t argument, uintptr_t then,
+                     uint64_t its_argument);
+
+#endif
