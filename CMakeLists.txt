@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 
 set(parent_version "${CMAKE_PROJECT_VERSION}")
-project(crashtest VERSION 0.1.0 LANGUAGES C
+project(crashtest VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "A sanitizer-aware crash-testing harness for Linux")
 
 # CMake gives a parent project that has no version the version of its first subproject.

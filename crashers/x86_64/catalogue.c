@@ -88,7 +88,7 @@ enum { CODE_SECCOMP = 1 };
      .pc = CT_PC_##pc_,                                                                            \
      .code_start = __start_ct_text_##id,                                                           \
      .code_end = __stop_ct_text_##id,                                                              \
-     .stub = ct_stub_##id, \
+     .stub = ct_stub_##id,                                                                         \
      .imports = ct_imports_##id},
 
 CRASHERS(DECLARE_BOUNDS)

@@ -8,13 +8,24 @@
 enum { ON_ANY = CT_ON_OWN_HANDLERS | CT_ON_LIBRARY | CT_ON_PROGRAM };
 
 /* Whoever adds a case, or lets one run on another kind of subject, raises the project's version and
- * adds a row such as {"0.2.0", "sigsegv/errno", CT_ON_PROGRAM}. */
+ * adds a row. */
 static const struct {
     const char *version;
     const char *cases; /* a glob */
     unsigned subjects;
 } additions[] = {
     {"0.1.0", "*", ON_ANY},
+    {"0.2.0", "*/errno", CT_ON_PROGRAM},
+    {"0.2.0", "*/two-threads", CT_ON_PROGRAM},
+    {"0.2.0", "sigfpe/advance", CT_ON_PROGRAM},
+    {"0.2.0", "sigfpe/registers", CT_ON_PROGRAM},
+    {"0.2.0", "sigsegv/heap-locked", CT_ON_PROGRAM},
+    {"0.2.0", "sigsegv/altstack-size", CT_ON_PROGRAM},
+    {"0.2.0", "sigsegv/pkey", CT_ON_PROGRAM},
+    {"0.2.0", "sigsegv/thread-stack-overflow", CT_ON_PROGRAM},
+    {"0.2.0", "sigabrt/assert", CT_ON_PROGRAM},
+    {"0.2.0", "sigabrt/double-free", CT_ON_PROGRAM},
+    {"0.2.0", "sigabrt/stack-smash", CT_ON_PROGRAM},
 };
 
 bool ct_case_is_newer_than(const char *version, const char *name, ct_subject_kind subject) {

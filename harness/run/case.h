@@ -10,9 +10,9 @@ typedef struct {
     ct_subject copy, copy_swap; /* routines for the copy mode, by library and symbol */
     int timeout_ms;
     bool verbose;
-    const char *sysfs; /* where GPUs are looked for; NULL for /sys */
+    const char *sysfs;      /* where GPUs are looked for; NULL for /sys */
     uint64_t unhandled;     /* the signals that the subject is known to have no handler for */
-    ct_shared_runs *shared; /* among the cases of one job; or NULL */
+    ct_shared_runs *shared; /* among the cases of one worker; or NULL */
     const int *cancel_fd;
     void (*progress)(void *context, size_t done, size_t total); /* may be NULL */
     void *progress_context;

@@ -94,12 +94,6 @@ static ct_shared_run *share(const ct_trial *trial, const ct_observation *seen) {
     return CT_PUSH(trial->shared);
 }
 
-void ct_shared_runs_free(ct_shared_runs *runs) {
-    CT_EACH (run, runs)
-        ct_observation_free(&run->seen);
-    free(runs->items);
-}
-
 bool ct_trial_run(const ct_trial *trial, ct_trial_result *result) {
     const char *obstacle = trial->type->obstacle ? trial->type->obstacle(trial) : NULL;
     if (obstacle) {

@@ -26,7 +26,7 @@ typedef struct {
     /* Where a stub lies in it, as a function that returns. */
     uintptr_t (*locate)(const ct_stop *stop, const char *stub);
     void (*prepare_thread)(void); /* run by each thread that a check starts; or NULL */
-    bool starts_slowly;           /* so a check must not start it a hundred times to learn nothing */
+    bool starts_slowly; /* so a check must not start it a hundred times to learn nothing */
 } ct_subject_type;
 
 /* What a trial needs of its subject, beyond what its other fields imply. */
@@ -45,8 +45,6 @@ typedef struct {
 } ct_shared_run;
 
 typedef CT_ARRAY(ct_shared_run) ct_shared_runs;
-
-void ct_shared_runs_free(ct_shared_runs *runs);
 
 struct ct_trial {
     const ct_subject_type *type;

@@ -224,7 +224,7 @@ static void lost(void *context, size_t job, const char *why) {
 
 /* In workers, as cases are, which clean up after the subject however the command ends. */
 static void run_errand(errand self, size_t jobs, size_t width) {
-    const ct_pool pool = {jobs, width, &self, work, done, lost, NULL};
+    const ct_pool pool = {jobs, width, &self, work, done, .lost = lost};
     ct_pool_end_by(ct_pool_run(&pool));
 }
 

@@ -45,7 +45,8 @@ static bool is_clean(const ct_outcome *outcome) {
 
 void ct_check_safe_calls(ct_trial trial, ct_outcome *outcome) {
     const ct_crasher sent = ct_sent_signal(trial.signo);
-    unsafe_calls calls = {trial.type, .watch.audited_signal = trial.signo};
+    unsafe_calls calls = {trial.type,
+                          .watch = {.only_first_story = true, .audited_signal = trial.signo}};
     trial.subscribers[0] = (ct_subscriber){&calls, sizeof(bool), .on_event = on_event};
     trial.subscribers[1] = ct_call_watcher(&calls.watch);
     trial.claims.measured = &calls.watch.functions.count;

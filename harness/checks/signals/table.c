@@ -107,13 +107,14 @@ static bool add_mode(ct_cases *cases, const char *mode, int signo) {
     bool added = true;
     for (const ct_crasher *each = ct_crashers; each < ct_crashers + ct_crasher_count; each++)
         if (each->signo == signo)
-            added &=
-                ct_cases_add(cases, mode, each->name,
-                             (ct_case){NULL, each->summary, ct_check_crasher, signo, .data = each, .shares_runs = is_tried_by_checks(each)});
+            added &= ct_cases_add(cases, mode, each->name,
+                                  (ct_case){NULL, each->summary, ct_check_crasher, signo,
+                                            .data = each, .shares_runs = is_tried_by_checks(each)});
     for (const check *row = checks; row < checks + CT_COUNT(checks); row++)
         if (row->signo == signo || row->signo == EVERY_FAULT)
             added &= ct_cases_add(cases, mode, row->name,
-                                  (ct_case){NULL, row->summary, run_check, signo, .data = row, .shares_runs = only_watches(row)});
+                                  (ct_case){NULL, row->summary, run_check, signo, .data = row,
+                                            .shares_runs = only_watches(row)});
     return added;
 }
 

@@ -8,6 +8,7 @@
 #include "cli/io/complain.h"
 #include "cli/io/output.h"
 #include "inspect/pattern.h"
+#include "inspect/signals.h"
 #include "observe/launch/pool.h"
 
 #include <errno.h>
@@ -24,6 +25,7 @@ enum { SPARE_DESCRIPTORS = 20 };
 typedef struct {
     const ct_cases *cases;
     const ct_options *options;
+    ct_settings settings;
     size_t batch;
     size_t jobs_per_case;
     ct_report report;
@@ -66,7 +68,7 @@ static int try_spare_descriptors(int any) {
 
 static void work(void *context, size_t job, const int *channel, ct_text *result) {
     const execution *self = context;
-    ct_settings settings = self->options->settings;
+    ct_settings settings = self->settings;
     settings.cancel_fd = channel;
     settings.progress = self->display.on_terminal ? send_progress : NULL;
     settings.progress_context = (void *)channel;
@@ -173,15 +175,53 @@ static bool write_report(const ct_report *report, ct_report_writer writer, const
     return written;
 }
 
+/* A program is slow to start, so it pays to ask once which signals it handles. */
+static bool is_worth_a_survey(const ct_cases *cases) {
+    enum { FEWEST_SIGNALS = 2 };
+    uint64_t signals = 0;
+    CT_EACH (item, cases)
+        if (item->signo && !ct_crasher_find(strchr(item->name, '/') + 1))
+            signals |= ct_signal_bit(item->signo);
+    return __builtin_popcountll(signals) >= FEWEST_SIGNALS;
+}
+
+/* Gives the cases that share runs to one worker, in turn. Without memory for that, none shares. */
+static size_t *chain_cases(const ct_cases *cases) {
+    size_t *successors = calloc(cases->count + 1, sizeof *successors);
+    size_t next[NSIG] = {0};
+    for (size_t i = cases->count; successors && i-- > 0;) {
+        const ct_case *item = &cases->items[i];
+        successors[i] = item->shares_runs ? next[item->signo] : 0;
+        next[item->signo] = item->shares_runs ? i : next[item->signo];
+    }
+    return successors;
+}
+
 static void run_all(execution *self) {
     const ct_options *options = self->options;
     size_t even_share = options->repeat / (options->jobs * BATCHES_PER_WORKER);
     self->batch = even_share < LARGEST_BATCH ? even_share + 1 : LARGEST_BATCH;
     self->jobs_per_case = (options->repeat + self->batch - 1) / self->batch;
-    const ct_pool pool = {
-        self->cases->count * self->jobs_per_case, options->jobs, self, work, done, lost, progress};
     int64_t start = ct_now();
+    bool is_program = options->settings.subject.command.words;
+    self->settings = options->settings;
+    if (is_program && is_worth_a_survey(self->cases))
+        self->settings.unhandled = ct_survey_unhandled(&options->settings, options->jobs);
+    /* A repeat is there to be run again. */
+    size_t *successors = is_program && options->repeat == 1 ? chain_cases(self->cases) : NULL;
+    ct_shared_runs shared = {0}; /* each worker fills its own copy */
+    self->settings.shared = successors ? &shared : NULL;
+    const ct_pool pool = {self->cases->count * self->jobs_per_case,
+                          options->jobs,
+                          self,
+                          work,
+                          done,
+                          lost,
+                          progress,
+                          successors};
     int ending = ct_pool_run(&pool);
+    self->settings.shared = NULL;
+    free(successors);
     self->report.nanoseconds = ct_now() - start;
     ct_display_clear_progress(&self->display);
     ct_pool_end_by(ending);

@@ -27,6 +27,7 @@ typedef struct {
     pid_t process; /* 0 for an empty slot */
     int channel;
     size_t job;
+    size_t successor;
 } worker;
 
 typedef struct {
@@ -87,7 +88,8 @@ static _Noreturn void be_a_worker(const coordinator *parent, int channel) {
         while (waitpid(-1, NULL, WNOHANG) > 0) {
         }
         /* A library that stays loaded would be in later children, and change their subject. */
-        const message header = {true, result.size, 0, ct_loaded_modules().count != modules};
+        const message header = {true, result.size, 0,
+                                !pool->successors && ct_loaded_modules().count != modules};
         if (result.failed || !send_all(channel, &header, sizeof header) ||
             !send_all(channel, result.data, result.size))
             break;
@@ -111,7 +113,7 @@ static int start_worker(coordinator *self, size_t slot) {
         close(ends[0]);
         self->watched[slot].fd = -1;
     } else {
-        self->workers[slot] = (worker){process, ends[0], 0};
+        self->workers[slot] = (worker){process, ends[0], 0, 0};
     }
     return error;
 }
@@ -136,16 +138,38 @@ static bool any_worker(const coordinator *self) {
     return false;
 }
 
+static size_t successor_of(const ct_pool *pool, size_t job) {
+    return pool->successors ? pool->successors[job] : 0;
+}
+
+/* Moves on to a job that is no other's successor. Returns false if none is left. */
+static bool find_next_job(coordinator *self) {
+    for (size_t earlier = 0; self->pool->successors && earlier < self->next_job; earlier++) {
+        if (successor_of(self->pool, earlier) == self->next_job) {
+            self->next_job++;
+            return find_next_job(self);
+        }
+    }
+    return self->next_job < self->pool->job_count;
+}
+
+static void lose_with_successors(const ct_pool *pool, size_t job, const char *why) {
+    do
+        pool->lost(pool->context, job, why);
+    while ((job = successor_of(pool, job)));
+}
+
 /* Gives the slot its next job, or ends its worker. If a worker cannot be started, the jobs wait for
  * the others; only when there is none are they lost. */
 static void assign(coordinator *self, size_t slot) {
     const ct_pool *pool = self->pool;
-    while (self->next_job < pool->job_count) {
+    for (size_t job; (job = self->workers[slot].successor) || find_next_job(self);) {
         int error = self->workers[slot].process ? 0 : start_worker(self, slot);
-        if (error && any_worker(self))
+        if (error && !job && any_worker(self))
             return;
-        size_t job = self->next_job++;
+        job = job ?: self->next_job++;
         self->workers[slot].job = job;
+        self->workers[slot].successor = successor_of(pool, job);
         if (!error && send_all(self->workers[slot].channel, &job, sizeof job))
             return;
         char why[128];
@@ -209,7 +233,7 @@ static void lose_running_jobs(coordinator *self, int error) {
     (void)snprintf(why, sizeof why, "cannot wait for a worker: %s", strerror(error));
     for (size_t slot = 0; slot < self->pool->width; slot++) {
         if (self->workers[slot].process)
-            self->pool->lost(self->pool->context, self->workers[slot].job, why);
+            lose_with_successors(self->pool, self->workers[slot].job, why);
         end_worker(self, slot);
     }
 }
@@ -251,8 +275,8 @@ static int run(const ct_pool *pool) {
             end_worker(&self, slot);
         sigprocmask(SIG_SETMASK, &self.callers_mask, NULL);
     }
-    for (; !ending && self.next_job < pool->job_count; self.next_job++)
-        pool->lost(pool->context, self.next_job, "out of memory");
+    for (; !ending && find_next_job(&self); self.next_job++)
+        lose_with_successors(pool, self.next_job, "out of memory");
     free(self.workers);
     free(self.watched);
     return ending;

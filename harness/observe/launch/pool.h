@@ -17,6 +17,9 @@ typedef struct {
     void (*done)(void *context, size_t job, const ct_text *result);
     void (*lost)(void *context, size_t job, const char *why);
     void (*progress)(void *context, size_t job, size_t done, size_t total);
+    /* Or NULL. For each job, a later one that the same worker must do next, or 0. Workers then stay
+     * to the end, whatever libraries they have loaded. */
+    const size_t *successors;
 } ct_pool;
 
 /* Returns 0 when every job is over. If SIGINT, SIGTERM or SIGHUP comes first, it returns that

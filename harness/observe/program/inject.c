@@ -87,8 +87,8 @@ static void inject(const ct_subscriber *self, ct_stop *stop) {
     victim->state = CT_THREAD_RUNNING;
     enter_stub(self, stop);
     /* A subscriber may give the stub its arguments, or send the thread elsewhere. */
-    ct_session_publish(stop,
-                       (ct_event){CT_EVENT_READY, .process = victim->process, .thread = victim->id});
+    ct_session_publish(
+        stop, (ct_event){CT_EVENT_READY, .process = victim->process, .thread = victim->id});
     if (ct_registers_pc(&stop->registers) == stub_of(self, stop))
         enter_stub(self, stop);
 }
@@ -220,8 +220,9 @@ static void on_breakpoint(const ct_subscriber *self, ct_stop *stop) {
  * program is at rest, unless it waits without end in some other place than it did before. */
 static bool has_settled_elsewhere(injector *state, const ct_session *session) {
     const ct_thread *victim = ct_threads_find(&session->threads, state->readiness.victim);
-    if (!victim || !victim->diverted_from || 
-        ct_threads_any_handling(&session->threads, victim->process) || !ct_tree_is_quiet(session, &state->quiet_since))
+    if (!victim || !victim->diverted_from ||
+        ct_threads_any_handling(&session->threads, victim->process) ||
+        !ct_tree_is_quiet(session, &state->quiet_since))
         return false;
     const ct_syscall call = ct_task_syscall(victim->id);
     return state->last_call_sp == ct_registers_sp(&state->detour.registers) ||

@@ -41,7 +41,8 @@ void ct_disclose(ct_stop *stop, const char *format, ...) {
 
 uintptr_t ct_stubs_map(ct_stop *stop) {
     const ct_syscall map = {
-        SYS_mmap, {0, 2 * (size_t)PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, (uint64_t)-1, 0}};
+        SYS_mmap,
+        {0, 2 * (size_t)PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, (uint64_t)-1, 0}};
     pid_t thread = stop->thread->id;
     uintptr_t page = 0;
     bool is_mapped =

@@ -1,7 +1,7 @@
 /* Time only says when to look. The proof is that each thread sleeps until another wakes it, awaits
- * a signal that no timer will send, or runs a loop that changes nothing. A program's threads may also
- * wait for its own pipes and children, or sleep past the deadline. Any other hang is left to the
- * timeout. */
+ * a signal that no timer will send, or runs a loop that changes nothing. A program's threads may
+ * also wait for its own pipes and children, or sleep past the deadline. Any other hang is left to
+ * the timeout. */
 #include "observe/subscribers/subscribers.h"
 
 #include "arch/waiting_calls.h"
@@ -112,10 +112,10 @@ static bool may_be_stuck(const prover *state, const ct_session *session, suspect
         return ct_syscall_awaits_thread(&call);
     if (!ct_wait_is_internal(thread->id, &call, state->started, session->deadline))
         return false;
-    each->must_be_held = (thread->handlers.count || thread->id == thread->process) &&
-                         call.number != SYS_rt_sigtimedwait &&
-                         (call.number == SYS_read ||
-                          !ct_waiting_call_find(call.number)->uses_descriptors);
+    each->must_be_held =
+        (thread->handlers.count || thread->id == thread->process) &&
+        call.number != SYS_rt_sigtimedwait &&
+        (call.number == SYS_read || !ct_waiting_call_find(call.number)->uses_descriptors);
     return true;
 }
 
@@ -212,7 +212,8 @@ static bool is_proven(const prover *state, ct_session *session) {
     size_t count = 0;
     CT_EACH_THREAD (thread, &session->threads)
         suspects[count++].thread = thread;
-    bool are_stuck = knows_every_thread(state, session) && are_all_stuck(state, session, suspects, count);
+    bool are_stuck =
+        knows_every_thread(state, session) && are_all_stuck(state, session, suspects, count);
     for (size_t i = 0; i < count; i++)
         if (suspects[i].is_held)
             ct_thread_resume(session, suspects[i].thread);

@@ -20,8 +20,8 @@ ct_subscriber ct_deadlock_prover(void);
 ct_subscriber ct_planted_handler_recorder(void);
 
 /* Holds the first thread that faults until a second has, and then runs both through their handlers
- * an instruction at a time, with the ready thread ahead by so many. With 0 they are kept on the same
- * instruction wherever their paths allow. A race in a handler then shows on every run. */
+ * an instruction at a time, with the ready thread ahead by so many. With 0 they are kept on the
+ * same instruction wherever their paths allow. A race in a handler then shows on every run. */
 ct_subscriber ct_lockstep(const int *head_start);
 
 #endif

@@ -41,7 +41,7 @@ typedef struct {
 } helper;
 
 static bool counts(const ct_watch *watch, const ct_session *session, const ct_story *story) {
-    return !watch->audited_signal || story == session->seen->first_story ||
+    return !watch->only_first_story || story == session->seen->first_story ||
            (!story->is_provoked && !story->is_aftermath &&
             ct_story_root(story)->signo == watch->audited_signal);
 }
@@ -141,8 +141,8 @@ static bool seeks_helpers(const ct_subscriber *self, const ct_session *session,
                           const ct_thread *thread) {
     const ct_watch *watch = self->context;
     const ct_taken_fault *taken = watched_fault(watch, session, thread);
-    return watch->audited_signal && taken && !taken->story->calls.count &&
-           watch->functions.count && session->threads.count > 1;
+    return watch->audited_signal && taken && !taken->story->calls.count && watch->functions.count &&
+           session->threads.count > 1;
 }
 
 static void on_stop(const ct_subscriber *self, ct_stop *stop) {

@@ -21,8 +21,9 @@ typedef struct {
 /* All zeroes watches nothing. Its owner adds to it as faults come, and frees the items. */
 typedef struct {
     CT_ARRAY(ct_watched) functions;
-    /* If not 0, only the first story counts, and the subject's own faults of this signal. So do the
-     * calls of a thread that the handler wakes, and then waits for. */
+    bool only_first_story;
+    /* If not 0, the subject's own faults of this signal count all the same. So do the calls of a
+     * thread that the handler wakes, and then waits for. */
     int audited_signal;
     pid_t process; /* whose addresses they are */
     int handled;   /* the signal that the breakpoints were chosen for */

@@ -66,7 +66,8 @@ bool ct_arena_map(ct_arena *arena, ct_stop *stop, ct_encoding *encodings, size_t
     if (!ct_call_kernel(stop, map, &arena->start))
         return false;
     const ct_syscall guard = {SYS_mprotect, {arena->start, PAGE, PROT_NONE}};
-    const ct_syscall data = {SYS_mprotect, {arena->start + PAGE, CODE - PAGE, PROT_READ | PROT_WRITE}};
+    const ct_syscall data = {SYS_mprotect,
+                             {arena->start + PAGE, CODE - PAGE, PROT_READ | PROT_WRITE}};
     return ct_call_kernel(stop, guard, &unused) && ct_call_kernel(stop, data, &unused) &&
            write_code(arena, stop->thread->id, encodings, count);
 }
