@@ -101,7 +101,7 @@ void ct_describe_end(ct_text *text, const ct_observation *seen, ct_end end) {
         break;
     case CT_END_TIMEOUT:
         if (seen->is_deadlocked)
-            ct_text_add(text, "deadlocked, each thread waiting or spinning for ever (seen before "
+            ct_text_add(text, "deadlocked, waiting or spinning for ever (seen before "
                               "the timeout)");
         else
             ct_text_add(text, "timed out after %g s", end.value / 1000.0);

@@ -38,6 +38,9 @@ ct_crasher ct_sent_signal(int signo);
 /* For `until`: the subject has dealt with one fault. */
 bool ct_after_one_round(const ct_observation *seen, const ct_event *event);
 
+/* For `until`: it has resumed on the next instruction. A redirect is followed to its end. */
+bool ct_has_stepped_over(const ct_observation *seen, const ct_event *event);
+
 /* Whether the event is a handler's return to the crasher, with the PC moved. */
 bool ct_is_moved_resume(const ct_event *event);
 

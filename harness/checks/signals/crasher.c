@@ -40,16 +40,10 @@ ct_trap_answer ct_try_bare_crasher(const ct_crasher *crasher, const ct_settings 
     return answer;
 }
 
-/* A redirect is followed, to see what comes of it. */
-static bool has_stepped_over(const ct_observation *seen, const ct_event *event) {
-    (void)seen;
-    return ct_is_moved_resume(event) && event->fault->outcome == CT_NEXT;
-}
-
 void ct_check_crasher(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {
     const ct_crasher *crasher = self->data;
     ct_trial trial = {
-        .signo = self->signo, .until = has_stepped_over, .claims.judge = ct_judge_crasher};
+        .signo = self->signo, .until = ct_has_stepped_over, .claims.judge = ct_judge_crasher};
     trial = ct_trial_with(settings, ct_trial_of(trial, crasher));
     ct_trial_result result = {0};
     ct_trial_run(&trial, &result);

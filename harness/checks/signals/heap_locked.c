@@ -97,7 +97,7 @@ static int64_t look_for_deadlock(const ct_subscriber *self, ct_session *session,
     enum { LOCK_TO_BINS = 128 };
     heap *state = self->state;
     const ct_thread *victim = ct_threads_find(&session->threads, state->victim);
-    if (!victim || !victim->handlers.count)
+    if (!victim || !session->seen->first_story)
         return CT_NEVER;
     if (now < state->next_look)
         return state->next_look;
@@ -111,6 +111,7 @@ static int64_t look_for_deadlock(const ct_subscriber *self, ct_session *session,
 
 void ct_check_heap_locked(ct_trial trial, ct_outcome *outcome) {
     ct_crasher stimulus = {"call of malloc", .signo = SIGSEGV};
+    trial.until = ct_has_stepped_over;
     trial.needs |= CT_NEEDS_LIBC_MALLOC;
     trial.subscribers[0] =
         (ct_subscriber){(void *)trial.type, sizeof(heap), .on_event = crash_inside_malloc,

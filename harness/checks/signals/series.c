@@ -114,6 +114,11 @@ bool ct_is_moved_resume(const ct_event *event) {
     return is_crashers(event, CT_EVENT_RESUMED) && ct_fault_was_moved(event->fault);
 }
 
+bool ct_has_stepped_over(const ct_observation *seen, const ct_event *event) {
+    (void)seen;
+    return ct_is_moved_resume(event) && event->fault->outcome == CT_NEXT;
+}
+
 /* The planted handler mends nothing, so the fault comes again. That one is a new matter; a signal
  * that the subject left pending is not. */
 bool ct_after_one_round(const ct_observation *seen, const ct_event *event) {

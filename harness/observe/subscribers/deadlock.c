@@ -40,13 +40,13 @@ static uint64_t count_sleeps(pid_t thread) {
     return ct_task_read(thread).state == 'S' ? count : 0;
 }
 
-/* Any other stop than the wanted one is left to the tracer's loop. */
-static bool await(ct_session *session, const ct_thread *thread, ct_stop_kind wanted) {
+/* Any other stop is left to the tracer's loop. */
+static bool await_step(ct_session *session, const ct_thread *thread) {
     ct_stop_kind kind;
     siginfo_t signal;
-    return ct_thread_await(session, thread, ct_now() + NEXT_LOOK, &kind) && kind == wanted &&
-           (kind != CT_STOP_SIGNAL || (ct_ptrace_get_signal(thread->id, &signal) &&
-                                       signal.si_signo == SIGTRAP && signal.si_code == TRAP_TRACE));
+    return ct_thread_await(session, thread, ct_now() + NEXT_LOOK, &kind) &&
+           kind == CT_STOP_SIGNAL && ct_ptrace_get_signal(thread->id, &signal) &&
+           signal.si_signo == SIGTRAP && signal.si_code == TRAP_TRACE;
 }
 
 /* The kernel's own code reads a clock as if it were memory. */
@@ -75,7 +75,7 @@ static bool step(ct_session *session, suspect *spinner, const ct_mapping *vdso,
         return false;
     thread->wants_step = true;
     ct_thread_resume(session, thread);
-    spinner->is_held = await(session, thread, CT_STOP_SIGNAL);
+    spinner->is_held = await_step(session, thread);
     return spinner->is_held && ct_thread_end_step(thread) &&
            ct_ptrace_get_registers(thread->id, registers);
 }
@@ -119,19 +119,25 @@ static bool may_be_stuck(const prover *state, const ct_session *session, suspect
     return true;
 }
 
-/* A sleeper's call must be one that our stop broke off, and not one that had just ended. */
+/* A sleeper's call must be one that our stop broke off, and not one that had just ended. Where
+ * system calls are followed, it stops at that call's exit. */
 static bool hold(ct_session *session, suspect *each) {
     const ct_thread *thread = each->thread;
-    each->is_held = !thread->is_stepping && !thread->is_held &&
-                    thread->state == CT_THREAD_RUNNING &&
-                    (!each->sleeps || each->sleeps == count_sleeps(thread->id)) &&
-                    ct_ptrace_interrupt(thread->id) && await(session, thread, CT_STOP_RESTING);
+    ct_stop_kind kind;
     ct_registers registers;
-    if (!each->is_held || !ct_ptrace_get_registers(thread->id, &registers))
+    if (thread->is_stepping || thread->is_held || thread->state != CT_THREAD_RUNNING ||
+        (each->sleeps && each->sleeps != count_sleeps(thread->id)) ||
+        !ct_ptrace_interrupt(thread->id) ||
+        !ct_thread_await(session, thread, ct_now() + NEXT_LOOK, &kind) ||
+        !ct_ptrace_get_registers(thread->id, &registers))
         return false;
     uintptr_t pc = ct_registers_pc(&registers);
     ct_registers_restart_if_interrupted(&registers);
-    return !each->sleeps || ct_registers_pc(&registers) != pc;
+    bool is_broken_off = ct_registers_pc(&registers) != pc;
+    each->is_held =
+        each->sleeps ? is_broken_off && (kind == CT_STOP_RESTING || kind == CT_STOP_SYSCALL_ENTRY)
+                     : kind == CT_STOP_RESTING;
+    return each->is_held;
 }
 
 /* A program at rest is no hang unless a handler is among the sleepers. Nothing outside may share
