@@ -21,6 +21,7 @@ endfunction()
 add_subdirectory(support)
 add_subdirectory(subjects)
 
+add_subdirectory(audits)
 add_subdirectory(bench)
 add_subdirectory(bench/peers)
 add_subdirectory(command)

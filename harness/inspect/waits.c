@@ -6,6 +6,7 @@
 #include "inspect/task.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,13 +20,15 @@ static bool leads_outside(pid_t thread, int folder, const char *name) {
     int descriptor = (int)strtol(name, NULL, 10);
     char target[32] = "";
     struct stat status;
+    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && !(status.st_mode & S_IRUSR))
+        return false; /* open only for writing */
     if (readlinkat(folder, name, target, sizeof target - 1) < 0 ||
         fstatat(folder, name, &status, 0) != 0)
         return true;
     if (strncmp(target, "pipe:", strlen("pipe:")) == 0)
         return ct_task_pipe(thread, descriptor) == ct_task_pipe(gettid(), descriptor);
     bool is_plain_file = target[0] == '/' && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) &&
-                         status.st_size > 0 && strncmp(target, "/sys/", strlen("/sys/")) != 0;
+                         strncmp(target, "/proc/", strlen("/proc/")) != 0 && strncmp(target, "/sys/", strlen("/sys/")) != 0;
     return !is_plain_file && strcmp(target, "/dev/null") != 0 &&
            strcmp(target, "anon_inode:[eventfd]") != 0 &&
            strcmp(target, "anon_inode:[eventpoll]") != 0;

@@ -14,6 +14,8 @@ static int exit_status_for(const char *verdict) {
     return strcmp(verdict, "error") == 0 ? 3 : 77;
 }
 
+static const char *program;
+
 static void check_row(void **state) {
     const expectation *row = *state;
     int file_size = (int)strcspn(row->subject, ":");
@@ -24,7 +26,12 @@ static void check_row(void **state) {
     (void)snprintf(filter, sizeof filter, "--filter=%s", row->cases);
     const char *timeout = strstr(row->subject, "hangs") ? "--timeout=1" : "--timeout=60";
 
-    process run = crashtest(handler, filter, timeout, "--format=json");
+    char *library = handler + strlen("--handler=");
+    if (program)
+        *strrchr(library, ':') = '\0';
+    process run = program ? crashtest(filter, timeout, "--format=json", "--ready=stdout:READY",
+                                      "--", program, library, row->subject + file_size + 1)
+                          : crashtest(handler, filter, timeout, "--format=json");
     assert_string_equal(run.err, "");
     json_t *report = report_parse(run.out);
     const json_t *cases = json_object_get(report, "cases");
@@ -36,7 +43,8 @@ static void check_row(void **state) {
     process_free(&run);
 }
 
-int run_expectations(const expectation *rows, size_t count) {
+int run_expectations(const char *host, const expectation *rows, size_t count) {
+    program = host;
     struct CMUnitTest tests[count];
     char names[count][128];
     for (size_t i = 0; i < count; i++) {

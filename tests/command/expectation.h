@@ -11,9 +11,11 @@ typedef struct {
     const char *pattern; /* for "REASON\nDETAIL" */
 } expectation;
 
-/* A subject with "hangs" in its name is given a short timeout. Returns the status for main. */
-int run_expectations(const expectation *rows, size_t count);
+/* A subject with "hangs" in its name is given a short timeout. With a `host`, the subject is that
+ * program, which loads the library. Returns the status for main. */
+int run_expectations(const char *host, const expectation *rows, size_t count);
 
-#define RUN_EXPECTATIONS(rows) run_expectations(rows, sizeof(rows) / sizeof *(rows))
+#define RUN_EXPECTATIONS_IN(host, rows) run_expectations(host, rows, sizeof(rows) / sizeof *(rows))
+#define RUN_EXPECTATIONS(rows) RUN_EXPECTATIONS_IN(NULL, rows)
 
 #endif

@@ -76,7 +76,6 @@ static void bad_usage_is_refused(void **state) {
     static const char *const rows[][3] = {
         {"--crash=abort", "--scratch", "nothing is expected"},
         {"--crash=nul-write", "--expect-death", "knows no 'nul-write'.* null-write"},
-        {"--crash=double-free", "--expect-death", "cannot inject"},
         {"--crash=abort", "--crash=int-div", "given twice"},
         {"--ready=soon", "--expect-death", "takes quiet, stdout:REGEX"},
         {"--ready=stdout:(", "--expect-death", "bad regular expression"},

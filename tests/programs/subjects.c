@@ -13,14 +13,12 @@ static void a_right_program_passes_or_is_skipped(void **state) {
     assert_exit(&run, PASSES);
     json_t *report = report_parse(run.out);
     static const accepted_skip skips[] = {
-        {"*/@(advance|registers|errno|reinstall|two-threads|heap-locked|altstack-size)",
-         "needs --handler"},
-        {"sigsegv/@(pkey|thread-stack-overflow)", "cannot be injected"},
+        {"*/reinstall", "needs --handler"},
+        {"sigsegv/pkey", "protection key"},
         {"sigsegv/recovers-twice", "survives none"},
         {NULL, NULL},
     };
     assert_passed_or_accepted(report, skips);
-    assert_verdict(report_case(report, "sigfpe/advance"), "skip", "needs --handler");
     json_decref(report);
     process_free(&run);
 }

@@ -17,7 +17,7 @@ target_link_libraries(ct_subject_parts PUBLIC ${CT_TEST_ZYDIS})
 
 # Each source becomes libNAME.so in this folder.
 foreach(source right.c chaining.c conduct.c setup.c recovery.c calls.c threads.c stacks.c
-               ${CT_ARCH}/advance.c ${CT_ARCH}/registers.c)
+               helpers.c ${CT_ARCH}/advance.c ${CT_ARCH}/registers.c)
   get_filename_component(name ${source} NAME_WE)
   add_library(ct_subject_${name} MODULE ${source})
   ct_subject_settings(ct_subject_${name})

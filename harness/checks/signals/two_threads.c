@@ -33,6 +33,12 @@ void ct_check_two_threads(ct_trial trial, ct_outcome *outcome) {
     static const int head_starts[] = {0, 12, 50, 200};
     enum { KINDS_OF_FAULT = 2 };
     pair both = {trial.type, NULL};
+    /* With two, one may end the process while the other is about to report a sanitizer's finding.
+     */
+    ct_try_also(trial, ct_typical_crasher(trial.signo, 0), outcome);
+    if (outcome->judgement.verdict == CT_FAILED || outcome->judgement.verdict == CT_ERRED)
+        return;
+    ct_outcome_free(outcome);
     trial.until = NULL;
     trial.subscribers[0] = (ct_subscriber){.context = &both, .on_event = crash_on_two_threads};
     trial.claims.circumstance = CT_CAUSE_TWO_THREADS;

@@ -177,12 +177,11 @@ static bool write_report(const ct_report *report, ct_report_writer writer, const
 
 /* A program is slow to start, so it pays to ask once which signals it handles. */
 static bool is_worth_a_survey(const ct_cases *cases) {
-    enum { FEWEST_SIGNALS = 2 };
-    uint64_t signals = 0;
+    enum { FEWEST_CASES = 6 };
+    size_t count = 0;
     CT_EACH (item, cases)
-        if (item->signo && !ct_crasher_find(strchr(item->name, '/') + 1))
-            signals |= ct_signal_bit(item->signo);
-    return __builtin_popcountll(signals) >= FEWEST_SIGNALS;
+        count += item->signo != 0;
+    return count >= FEWEST_CASES;
 }
 
 /* Gives the cases that share runs to one worker, in turn. Without memory for that, none shares. */

@@ -8,6 +8,7 @@
 #include "observe/tracer/control.h"
 
 #define LONGEST_OWN_WORK (200 * CT_MILLISECOND)
+#define LONGEST_SETTLING (100 * CT_MILLISECOND)
 #define BETWEEN_LOOKS (2 * CT_MILLISECOND)
 
 /* Enough to learn who calls a function, without stopping for each of a million allocations. */
@@ -38,6 +39,7 @@ typedef struct {
     uint32_t fault; /* the serial of the one that the waker was handling */
     enum { HELPER_WOKEN, HELPER_HELD, HELPER_AWAITED } stage;
     int64_t wakers_cpu_time;
+    int64_t settles_by; /* of a handler's own thread: it is held until the others sleep, or then */
 } helper;
 
 static bool counts(const ct_watch *watch, const ct_session *session, const ct_story *story) {
@@ -65,6 +67,13 @@ static const ct_taken_fault *served_fault(const ct_subscriber *self, const ct_se
                : NULL;
 }
 
+static bool do_others_sleep(const ct_session *session, const ct_thread *thread) {
+    uint64_t sleepers = 0;
+    CT_EACH_THREAD (other, &session->threads)
+        sleepers += other->process == thread->process && ct_task_read(other->id).state == 'S';
+    return sleepers + 1 >= ct_task_status(thread->id, "Threads", 10);
+}
+
 static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
     ct_watch *watch = self->context;
     const ct_thread *thread = stop->thread;
@@ -80,6 +89,12 @@ static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *e
                 "cannot set a breakpoint in the child");
     }
     watch->handled = handled;
+    /* A wake shows only on a thread that sleeps, and one that was just started may not yet. */
+    if (watch->audited_signal && event->fault == ct_first_fault(stop->session->seen) &&
+        !do_others_sleep(stop->session, thread)) {
+        ((helper *)ct_thread_state_of(self, thread))->settles_by = ct_now() + LONGEST_SETTLING;
+        stop->thread->is_held = true;
+    }
 }
 
 static void record_call(ct_stop *stop, const ct_taken_fault *taken, ct_watched *function) {
@@ -133,8 +148,8 @@ static void on_breakpoint(const ct_subscriber *self, ct_stop *stop) {
 static void enlist(const ct_subscriber *self, const ct_stop *stop, const ct_thread *thread) {
     if (thread != stop->thread && thread->process == stop->thread->process && !thread->is_held &&
         !served_fault(self, stop->session, thread))
-        *(helper *)ct_thread_state_of(self, thread) =
-            (helper){stop->thread->id, stop->thread->handlers.items[0].serial, HELPER_WOKEN, 0};
+        *(helper *)ct_thread_state_of(self, thread) = (helper){
+            stop->thread->id, stop->thread->handlers.items[0].serial, .stage = HELPER_WOKEN};
 }
 
 static bool seeks_helpers(const ct_subscriber *self, const ct_session *session,
@@ -159,19 +174,28 @@ static void on_stop(const ct_subscriber *self, ct_stop *stop) {
 }
 
 /* A handler waits by sleeping, or by spinning for longer than any work of its own would take. */
-static int64_t release_helpers(const ct_subscriber *self, ct_session *session, int64_t now) {
+static bool stays_held(const ct_subscriber *self, const ct_session *session,
+                       const ct_thread *thread, int64_t now) {
+    const helper *state = ct_thread_state_of(self, thread);
+    if (state->settles_by)
+        return now < state->settles_by && !do_others_sleep(session, thread);
+    const ct_task waker = ct_task_read(state->waker);
+    return served_fault(self, session, thread) && waker.state != 'S' &&
+           waker.cpu_time - state->wakers_cpu_time < LONGEST_OWN_WORK;
+}
+
+static int64_t release_threads(const ct_subscriber *self, ct_session *session, int64_t now) {
     int64_t next = CT_NEVER;
     CT_EACH_THREAD (thread, &session->threads) {
         helper *state = ct_thread_state_of(self, thread);
-        if (state->stage != HELPER_HELD)
+        if (state->stage != HELPER_HELD && !state->settles_by)
             continue;
-        const ct_task waker = ct_task_read(state->waker);
-        if (served_fault(self, session, thread) && waker.state != 'S' &&
-            waker.cpu_time - state->wakers_cpu_time < LONGEST_OWN_WORK) {
+        if (stays_held(self, session, thread, now)) {
             next = now + BETWEEN_LOOKS;
             continue;
         }
         state->stage = HELPER_AWAITED;
+        state->settles_by = 0;
         thread->is_held = false;
         ct_thread_resume(session, thread);
     }
@@ -185,5 +209,5 @@ ct_subscriber ct_call_watcher(ct_watch *watch) {
                            .on_breakpoint = on_breakpoint,
                            .on_event = on_event,
                            .wants_syscalls = seeks_helpers,
-                           .on_tick = release_helpers};
+                           .on_tick = release_threads};
 }

@@ -1,0 +1,4 @@
+# Tests of the built-in checks on programs, which are made of the subjects in tests/subjects.
+foreach(name checks launches)
+  ct_add_test(audits_${name} SOURCES ${name}.c LIBRARIES ct_expectations ct_program_runs)
+endforeach()
