@@ -28,7 +28,8 @@ static bool leads_outside(pid_t thread, int folder, const char *name) {
     if (strncmp(target, "pipe:", strlen("pipe:")) == 0)
         return ct_task_pipe(thread, descriptor) == ct_task_pipe(gettid(), descriptor);
     bool is_plain_file = target[0] == '/' && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) &&
-                         strncmp(target, "/proc/", strlen("/proc/")) != 0 && strncmp(target, "/sys/", strlen("/sys/")) != 0;
+                         strncmp(target, "/proc/", strlen("/proc/")) != 0 &&
+                         strncmp(target, "/sys/", strlen("/sys/")) != 0;
     return !is_plain_file && strcmp(target, "/dev/null") != 0 &&
            strcmp(target, "anon_inode:[eventfd]") != 0 &&
            strcmp(target, "anon_inode:[eventpoll]") != 0;

@@ -33,7 +33,7 @@ static const char *hosts_obstacle(const ct_trial *trial) {
                : NULL;
 }
 
-static const ct_subject_type forked_host = {hosts_obstacle, observe_host, NULL};
+static const ct_subject_type forked_host = {.obstacle = hosts_obstacle, .observe = observe_host};
 
 static ct_plan plan_for(ct_clauses clauses) {
     const ct_clause *timeout = ct_clauses_find(clauses, CT_CLAUSE_TIMEOUT_MS);

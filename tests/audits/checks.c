@@ -49,8 +49,8 @@ static void what_a_program_lacks_is_named(void **state) {
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
         assert_command(SKIPPED, rows[i][1], rows[i][0], ON_MARKER, "--", STRIPPED_ACTOR,
                        "handle=abort", "say=READY", "idle");
-    assert_command(SKIPPED, "no __assert_fail", "run", "--crash=assert", "--expect-death", ON_MARKER, "--",
-                   STRIPPED_ACTOR, "say=READY", "idle");
+    assert_command(SKIPPED, "no __assert_fail", "run", "--crash=assert", "--expect-death",
+                   ON_MARKER, "--", STRIPPED_ACTOR, "say=READY", "idle");
     assert_command(SKIPPED, "allocator is not glibc's", "--filter=sigsegv/heap-locked", ON_MARKER,
                    "--", PROGRAMS "/asan", "say=READY", "idle");
 }

@@ -17,9 +17,9 @@ static void assert_launches(long expected) {
 
 static void a_signal_with_no_handler_needs_no_launch(void **state) {
     (void)state;
-    assert_command(SKIPPED, "no handler for SIGSYS", "--filter=sig[!u]*/chain-*",
+    assert_command(SKIPPED, "no handler", "--filter=sig[!u]*/chain-*",
                    COUNTED(RIGHT, "installs_nothing"));
-    assert_launches(2);
+    assert_launches(3); /* two ask who handles what, and one whether any signal is handled */
 }
 
 static void a_handler_that_comes_only_over_another_is_checked(void **state) {
@@ -44,7 +44,8 @@ static void an_older_baseline_knows_the_check_as_added(void **state) {
     (void)state;
     FILE *baseline = fopen("old.json", "w");
     assert_true(fputs("{\"format\": 1, \"version\": \"0.1.0\", \"cases\": [{\"name\": "
-                      "\"sigsegv/errno\", \"verdict\": \"skip\"}]}", baseline) >= 0);
+                      "\"sigsegv/errno\", \"verdict\": \"skip\"}]}",
+                      baseline) >= 0);
     assert_int_equal(fclose(baseline), 0);
     assert_command(PASSES, "1 added", "--baseline=old.json", "--filter=sigsegv/errno", ON_MARKER,
                    "--", HOST, SUBJECTS "/librecovery.so", "spoils_errno");
