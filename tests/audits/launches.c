@@ -19,7 +19,7 @@ static void a_signal_with_no_handler_needs_no_launch(void **state) {
     (void)state;
     assert_command(SKIPPED, "no handler", "--filter=sig[!u]*/chain-*",
                    COUNTED(RIGHT, "installs_nothing"));
-    assert_launches(3); /* two ask who handles what, and one whether any signal is handled */
+    assert_launches(2); /* to ask who handles what */
 }
 
 static void a_handler_that_comes_only_over_another_is_checked(void **state) {
