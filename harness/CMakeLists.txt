@@ -19,16 +19,18 @@ set(only_for_the_command
   judge/chaining.c judge/copies.c judge/handling.c judge/outcome.c judge/safe_calls.c judge/sigusr2.c
   observe/subscribers/deadlock.c observe/subscribers/lockstep.c observe/subscribers/planted_handler.c)
 set(also_for_the_library markers/markers.c markers/marking.c run/clause_watch.c run/forked_body.c
-  run/trial.c)
+  run/trial.c observe/program/marker_writer.c observe/program/readiness.c observe/program/stubs.c)
 
 # The engine, from a fork to a verdict.
 ct_sources_in(sources arch base inspect inspect/sanitizers inspect/symbols judge observation observe
   observe/child observe/faults observe/launch observe/recorder observe/sanitizers
-  observe/subscribers observe/tracer)
+  observe/steering observe/subscribers observe/tracer)
 list(REMOVE_ITEM sources ${only_for_the_command})
 add_library(ct_pipeline OBJECT ${sources} ${also_for_the_library})
 ct_source_target(ct_pipeline)
 ct_exempt_from_msan(ct_pipeline)
+include(${PROJECT_SOURCE_DIR}/cmake/SyscallNames.cmake)
+ct_list_syscalls(ct_pipeline)
 ct_use_lazily(ct_pipeline ZYDIS Zydis/Zydis.h Zydis libzydis-dev
   "Zydis 4.0" "defined ZYDIS_MAX_OPERAND_COUNT_VISIBLE")
 ct_use_lazily(ct_pipeline DW elfutils/libdwfl.h dw libdw-dev)

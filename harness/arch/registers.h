@@ -26,6 +26,8 @@ uintptr_t ct_registers_thread_pointer(const ct_registers *registers);
 /* It also keeps the kernel from restarting a system call that the thread was in. */
 void ct_registers_set_pc(ct_registers *registers, uintptr_t pc);
 
+void ct_registers_set_sp(ct_registers *registers, uintptr_t sp);
+
 /* The top of the part of the stack that the running function is not using. */
 uintptr_t ct_registers_free_stack(const ct_registers *registers);
 
@@ -54,8 +56,13 @@ void ct_registers_undo_call(ct_registers *registers, pid_t thread);
 uintptr_t ct_registers_begin_call(ct_registers *registers, uintptr_t function, uintptr_t stack_top,
                                   const uint64_t arguments[6]);
 
+/* Fills the stack, from the stack pointer up to `top`, with calls that return to this address. */
+void ct_registers_add_callers(ct_registers *registers, pid_t thread, uintptr_t top,
+                              uintptr_t return_address);
+
 /* Of a function or of a system call. */
 uintptr_t ct_registers_result(const ct_registers *registers);
+void ct_registers_set_result(ct_registers *registers, uintptr_t result);
 
 /* System calls. */
 
@@ -69,6 +76,10 @@ long ct_registers_syscall_number(const ct_registers *registers);
 
 /* Makes the registers those for executing the system-call instruction at `pc`. */
 void ct_registers_begin_syscall(ct_registers *registers, uintptr_t pc, const ct_syscall *call);
+
+/* These two are for the registers on entering a system call. */
+void ct_registers_skip_syscall(ct_registers *registers);
+void ct_registers_set_first_argument(ct_registers *registers, uintptr_t value);
 
 /* From the registers on entering a system call, makes those that enter it again. */
 void ct_registers_repeat_syscall(ct_registers *registers);

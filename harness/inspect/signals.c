@@ -78,11 +78,24 @@ static bool parse_number(const char *text, int *number) {
     return end != text && !*end && value >= -LARGEST && value <= LARGEST;
 }
 
+/* "RTMIN", "RTMIN+2" or "RTMAX-1". */
+static int parse_real_time(const char *text) {
+    bool is_least = strncasecmp(text, "RTMIN", 5) == 0;
+    int offset = 0;
+    if ((!is_least && strncasecmp(text, "RTMAX", 5) != 0) ||
+        (text[5] && (text[5] != (is_least ? '+' : '-') || !parse_number(text + 5, &offset))))
+        return 0;
+    int signo = (is_least ? SIGRTMIN : SIGRTMAX) + offset;
+    return signo >= SIGRTMIN && signo <= SIGRTMAX ? signo : 0;
+}
+
 int ct_signal_parse(const char *text) {
     int signo = 0;
     if (parse_number(text, &signo))
         return signo > 0 && signo < NSIG ? signo : 0;
     const char *bare = strncasecmp(text, "SIG", 3) == 0 ? text + 3 : text;
+    if (strncasecmp(bare, "RTM", 3) == 0)
+        return parse_real_time(bare);
     for (signo = 1; signo < NSIG; signo++)
         if (sigabbrev_np(signo) && strcasecmp(sigabbrev_np(signo), bare) == 0)
             return signo;

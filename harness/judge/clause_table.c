@@ -4,6 +4,7 @@
 #include "inspect/sanitizers/kinds.h"
 #include "inspect/signals.h"
 #include "judge/describe.h"
+#include "judge/recovery.h"
 
 #include <inttypes.h>
 
@@ -117,7 +118,8 @@ static ct_truth judge_resumes(const ct_evidence *evidence, const ct_clause *clau
     if (resumed && has_stale_pc(evidence, why))
         return CT_UNKNOWABLE;
     /* A handler that sends the signal again returns too, but the thread goes no further. */
-    bool is_next = resumed && next && resumed->resumed.at.pc == next;
+    bool is_next =
+        resumed && (resumed->outcome == CT_NEXT || (next && resumed->resumed.at.pc == next));
     const ct_fault *fatal = ct_fatal_fault(evidence->seen);
     if (is_next && !(fatal && fatal == ct_story_root(fault->story)))
         return may_have_died_of(evidence, why) ? CT_UNKNOWABLE : CT_HOLDS;
@@ -287,8 +289,10 @@ static const ct_clause_row rows[] = {
                                CT_ABOUT_FAULT | CT_NEEDS_PLACES | CT_NEEDS_MEMORY, judge_function,
                                "expect-function", "it happened in this function"},
     [CT_CLAUSE_RESUMES] = {"ct_resumes", CT_TAKES_NOTHING,
-                           CT_ABOUT_FAULT | CT_NEEDS_INSTRUCTION | CT_NEEDS_MEMORY, judge_resumes,
-                           "expect-resumes", "a handler returned to exactly the next instruction"},
+                           CT_ABOUT_FAULT | CT_ABOUT_RECOVERY | CT_NEEDS_INSTRUCTION |
+                               CT_NEEDS_MEMORY,
+                           judge_resumes, "expect-resumes",
+                           "a handler returned to exactly the next instruction"},
     [CT_CLAUSE_HANDLER] = {"ct_handler", CT_TAKES_FUNCTION, CT_ABOUT_FAULT | CT_NEEDS_MEMORY,
                            judge_handler, "expect-handler",
                            "this handler ran; repeat it to give an order"},
@@ -312,6 +316,28 @@ static const ct_clause_row rows[] = {
     [CT_CLAUSE_IN_MARKERS] = {"ct_in_markers", CT_TAKES_NOTHING, CT_ABOUT_FAULT | CT_NEEDS_MEMORY,
                               judge_markers, "expect-in-markers",
                               "the fault happened between markers"},
+    [CT_CLAUSE_RECOVERY] = {"ct_recovery", CT_TAKES_RECOVERY,
+                            CT_ABOUT_FAULT | CT_ABOUT_RECOVERY | CT_ONE_VALUE | CT_NEEDS_MEMORY |
+                                CT_NEEDS_TRACER,
+                            ct_judge_recovery, "expect-recovery",
+                            "the first fault's outcome: next, retry, redirect or jump"},
+    [CT_CLAUSE_RESUMES_IN] = {"ct_resumes_in", CT_TAKES_NAME,
+                              CT_ABOUT_FAULT | CT_ABOUT_RECOVERY | CT_NEEDS_PLACES |
+                                  CT_NEEDS_MEMORY | CT_NEEDS_TRACER,
+                              ct_judge_resumes_in, "expect-resumes-in",
+                              "the thread then went on in this function"},
+    [CT_CLAUSE_FAULTS] = {"ct_faults", CT_TAKES_RANGE, CT_NEEDS_TRACER, ct_judge_fault_count,
+                          "expect-faults", "there were so many faults, or MIN..MAX"},
+    [CT_CLAUSE_AFTER] = {"ct_after", CT_TAKES_MILESTONE, CT_NEEDS_TRACER, NULL, "after",
+                         "count faults only after stdout:REGEX, stderr:REGEX or symbol:NAME"},
+    [CT_CLAUSE_THEN] = {"ct_then", CT_TAKES_CRASHER, CT_NEEDS_TRACER, NULL, "then",
+                        "a second fault, while the first is being handled"},
+    [CT_CLAUSE_THEN_AT] = {"ct_then_at", CT_TAKES_NAME, 0, NULL, "then-at",
+                           "in this function (default: as the handler begins)"},
+    [CT_CLAUSE_FAIL_CALL] = {"ct_fail_call", CT_TAKES_CALL_AND_ERROR, CT_NEEDS_TRACER, NULL,
+                             "fail-call", "from the fault on, this system call fails so"},
+    [CT_CLAUSE_STDIN] = {"ct_stdin", CT_TAKES_FILE, 0, NULL, "stdin",
+                         "the program's input (default: /dev/null)"},
 };
 
 const ct_clause_row *ct_clause_row_of(int kind) {

@@ -22,6 +22,12 @@ typedef enum {
     CT_TAKES_STATUS,
     CT_TAKES_PATTERN,
     CT_TAKES_MILLISECONDS,
+    CT_TAKES_RECOVERY,
+    CT_TAKES_RANGE,
+    CT_TAKES_MILESTONE,
+    CT_TAKES_CRASHER,
+    CT_TAKES_CALL_AND_ERROR,
+    CT_TAKES_FILE,
 } ct_clause_value;
 
 enum {
@@ -31,6 +37,8 @@ enum {
     CT_NEEDS_INSTRUCTION = 8,
     CT_NEEDS_PLACES = 16,
     CT_NEEDS_MEMORY = 32, /* it cannot be judged for a process that cannot be read */
+    CT_NEEDS_TRACER = 64,
+    CT_ABOUT_RECOVERY = 128, /* so the fault is not the one that led to the end */
 };
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "inspect/signals.h"
 #include "judge/describe.h"
 
+#include <inttypes.h>
 #include <signal.h>
 
 bool ct_fault_breaks_clauses(const ct_observation *seen, const ct_fault *fault,
@@ -13,7 +14,8 @@ bool ct_fault_breaks_clauses(const ct_observation *seen, const ct_fault *fault,
     for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count;
          clause++) {
         const ct_clause_row *row = ct_clause_row_of(clause->kind);
-        if ((row->traits & CT_ABOUT_FAULT) && (row->traits & CT_ONE_VALUE))
+        if ((row->traits & CT_ABOUT_FAULT) && (row->traits & CT_ONE_VALUE) &&
+            !(row->traits & CT_ABOUT_RECOVERY))
             broken |= row->judge(&evidence, clause, &why) == CT_BROKEN;
     }
     ct_text_free(&why);
@@ -38,6 +40,12 @@ static ct_truth judge_presence_of_fault(const ct_evidence *evidence, ct_text *wh
     if (evidence->fault)
         return CT_HOLDS;
     const ct_clause *signal = ct_clauses_find(evidence->clauses, CT_CLAUSE_SIGNAL);
+    if (seen->sent_signal) {
+        ct_text_add(why, "%s was never delivered, as when it is blocked or waited for: the child ",
+                    ct_signal_name(seen->sent_signal).text);
+        ct_describe_end(why, seen, seen->end);
+        return CT_BROKEN;
+    }
     ct_text_add(why, "expected %s, but there was no fault%s: the child ",
                 signal ? ct_signal_name(ct_clause_number(signal)).text : "a fault",
                 ct_first_fault(seen) ? " that was not recovered from" : "");
@@ -83,6 +91,8 @@ static void add_summary(const ct_evidence *evidence, ct_text *reason) {
         ct_describe_fault(reason, evidence->fault);
         ct_text_add(reason, "; ");
     }
+    if (ct_clauses_find(evidence->clauses, CT_CLAUSE_FAULTS))
+        ct_text_add(reason, "faults counted: %" PRIu64 "; ", evidence->seen->fault_count);
     CT_EACH (finding, &evidence->seen->findings) {
         ct_describe_finding(reason, finding);
         ct_text_add(reason, "; ");

@@ -66,7 +66,7 @@ void ct_describe_fault(ct_text *text, const ct_fault *fault) {
 
 void ct_describe_resume(ct_text *text, const ct_fault *fault) {
     intptr_t distance = (intptr_t)(fault->resumed.at.pc - fault->at.pc);
-    if (fault->outcome == CT_NEXT && (distance == 0 || ct_fault_is_bad_jump(fault)))
+    if (fault->outcome == CT_NEXT && (distance <= 0 || ct_fault_is_bad_jump(fault)))
         ct_text_add(text, "resumed on the next instruction");
     else if (distance == 0)
         ct_text_add(text, "resumed at the same instruction");
@@ -93,7 +93,9 @@ void ct_describe_end(ct_text *text, const ct_observation *seen, ct_end end) {
         ct_text_add(text, "was killed by %s", signal.text);
         break;
     case CT_END_RETURNED:
-        ct_text_add(text, seen->stubs ? "survived the fault" : "returned from its body");
+        ct_text_add(text, seen->sent_signal ? "survived the signal"
+                          : seen->stubs     ? "survived the fault"
+                                            : "returned from its body");
         break;
     case CT_END_ESCAPED:
         ct_text_add(text, "gave up: ");

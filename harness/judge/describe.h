@@ -27,6 +27,9 @@ void ct_describe_call(ct_text *text, const ct_call *call);
     "crashtest cannot tell whether the thread had jumped out of the handler: it was on another "   \
     "stack, or in code with no unwind data"
 
+#define CT_RAN_WHILE_LENT                                                                          \
+    "the program ran on while its own crash reporter traced it, where crashtest cannot see it"
+
 /* "was killed by SIGSEGV", "exited with status 1", ... */
 void ct_describe_end(ct_text *text, const ct_observation *seen, ct_end end);
 

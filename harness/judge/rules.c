@@ -63,6 +63,10 @@ static bool is_refusal(const ct_fault *fault) {
 /* After a crasher's fault, nothing but the subject's code runs until the crasher does again. */
 static bool is_subjects_doing(const ct_observation *seen, const ct_fault *fault) {
     const ct_story *story = fault->story;
+    /* With no room for the handler of an injected fault, the kernel raises one more. */
+    if (fault->is_injected ||
+        (fault->within && is_refusal(fault) && fault[-1].is_injected && !fault[-1].handler.serial))
+        return false;
     if (fault->within)
         return !story->may_have_jumped;
     return (story->is_provoked || story->is_aftermath) &&
@@ -188,7 +192,8 @@ void ct_judge_blind_spots(const ct_observation *seen, ct_judgement *judgement) {
                   seen->findings_missed);
     CT_EACH_STORY (story, seen)
         CT_EACH (fault, &story->faults)
-            if (story->may_have_jumped && fault->within && has_killed(seen, fault))
+            if (story->may_have_jumped && fault->within && !fault->is_injected &&
+                has_killed(seen, fault))
                 ct_decide(judgement, CT_SKIPPED, CT_MAY_HAVE_JUMPED);
     /* crashtest's own handlers end the process from within, and the tracer vouches for them. */
     if ((seen->unseen & CT_UNSEEN_DEATH_IN_HANDLER) && !seen->facts.is_built_in)
@@ -202,7 +207,7 @@ const ct_fault *ct_first_own_fault(const ct_observation *seen) {
     CT_EACH_STORY (story, seen)
         CT_EACH (fault, &story->faults)
             if (fault->within && fault->is_by_processor && fault->handler.serial &&
-                !story->may_have_jumped)
+                !fault->is_injected && !story->may_have_jumped)
                 return fault;
     return NULL;
 }

@@ -3,14 +3,59 @@
 #include "inspect/pattern.h"
 #include "inspect/sanitizers/kinds.h"
 #include "inspect/signals.h"
+#include "inspect/syscalls.h"
+#include "judge/describe.h"
+#include "judge/recovery.h"
+#include "observation/milestone.h"
 
 #include <signal.h>
+#include <sys/syscall.h>
+
+static void check_pattern(const char *pattern, ct_text *why) {
+    if (!ct_pattern_is_valid(pattern, why))
+        ct_describe_quoted(why, ", in the regular expression ", pattern);
+}
+
+static void check_milestone(const char *value, ct_text *why) {
+    ct_ready_kind kind;
+    const char *text;
+    if (!ct_milestone_parse(value, &kind, &text) || kind == CT_READY_QUIET)
+        ct_describe_quoted(why, "it takes stdout:REGEX, stderr:REGEX or symbol:NAME, not ", value);
+    else if (kind != CT_READY_SYMBOL)
+        check_pattern(text, why);
+}
+
+bool ct_crasher_can_be_placed(const ct_crasher *crasher) {
+    return crasher && !(crasher->imports && crasher->address == CT_ADDRESS_NEAR_SP);
+}
+
+bool ct_syscall_can_fail(long number) {
+    return number >= 0 && number != SYS_rt_sigreturn && number != SYS_exit &&
+           number != SYS_exit_group;
+}
+
+static void check_steering(const ct_clause_row *row, const ct_clause *clause, ct_text *why) {
+    const char *text = ct_clause_string(clause);
+    if (row->takes == CT_TAKES_RECOVERY && !ct_recovery_name(ct_clause_number(clause)))
+        ct_text_add(why, "%d is none of CT_RECOVERY_*", ct_clause_number(clause));
+    else if (row->takes == CT_TAKES_RANGE && clause->first > clause->second)
+        ct_text_add(why, "the least is more than the most");
+    else if (row->takes == CT_TAKES_MILESTONE)
+        check_milestone(text, why);
+    else if (row->takes == CT_TAKES_CRASHER && !ct_crasher_can_be_placed(ct_crasher_find(text)))
+        ct_describe_quoted(why, "no crasher that can be put into a handler is named ", text);
+    else if (row->takes == CT_TAKES_CALL_AND_ERROR && !ct_syscall_can_fail((long)clause->first))
+        ct_text_add(why, "%s cannot fail", ct_syscall_name((long)clause->first).text);
+    else if (row->takes == CT_TAKES_CALL_AND_ERROR && clause->second - 1 >= CT_HIGHEST_ERRNO)
+        ct_text_add(why, "%d is not an errno value", (int)clause->second);
+}
 
 /* Adds what is wrong with the clause's value, if anything. */
 static void check_value(const ct_clause_row *row, const ct_clause *clause, ct_text *why) {
     int number = ct_clause_number(clause);
     bool takes_pointer = row->takes == CT_TAKES_NAME || row->takes == CT_TAKES_FUNCTION ||
-                         row->takes == CT_TAKES_PATTERN;
+                         row->takes == CT_TAKES_PATTERN || row->takes == CT_TAKES_MILESTONE ||
+                         row->takes == CT_TAKES_CRASHER || row->takes == CT_TAKES_FILE;
     if (takes_pointer && !clause->first) {
         ct_text_add(why, "it was given NULL");
     } else if (row->takes == CT_TAKES_FAULT_SIGNAL && !ct_is_fault_signal(number)) {
@@ -24,11 +69,10 @@ static void check_value(const ct_clause_row *row, const ct_clause *clause, ct_te
         ct_text_add(why, "a timeout is at least 1 ms, not %d", number);
     } else if (row->takes == CT_TAKES_NAME && !*ct_clause_string(clause)) {
         ct_text_add(why, "the name is empty");
-    } else if (row->takes == CT_TAKES_PATTERN &&
-               !ct_pattern_is_valid(ct_clause_string(clause), why)) {
-        ct_text_add(why, ", in the regular expression \"");
-        ct_text_add_printable(why, ct_clause_string(clause), strlen(ct_clause_string(clause)));
-        ct_text_add(why, "\"");
+    } else if (row->takes == CT_TAKES_PATTERN) {
+        check_pattern(ct_clause_string(clause), why);
+    } else {
+        check_steering(row, clause, why);
     }
 }
 
@@ -50,8 +94,16 @@ static bool judge_value(const ct_clause *clause, ct_judgement *judgement) {
     return is_bad;
 }
 
-static bool excludes(const ct_clause *one, const ct_clause *other) {
+bool ct_clause_excludes(const ct_clause *one, const ct_clause *other) {
     unsigned shared = ct_clause_row_of(one->kind)->traits & ct_clause_row_of(other->kind)->traits;
+    if (one->kind == CT_CLAUSE_FAIL_CALL && other->kind == one->kind)
+        return one->first == other->first && one->second != other->second;
+    if (one->kind == CT_CLAUSE_FAULTS)
+        return other->kind == one->kind
+                   ? one->second < other->first
+                   : !one->second && (ct_clause_row_of(other->kind)->traits & CT_ABOUT_FAULT);
+    if (one->kind == CT_CLAUSE_RESUMES && other->kind == CT_CLAUSE_RECOVERY)
+        return other->first != CT_RECOVERY_NEXT;
     if (one->kind == other->kind)
         return (shared & CT_ONE_VALUE) && one->first != other->first;
     if (one->kind == CT_CLAUSE_DIES)
@@ -59,7 +111,7 @@ static bool excludes(const ct_clause *one, const ct_clause *other) {
                (other->kind == CT_CLAUSE_EXITS && !other->first);
     /* The fault that led to the end was not resumed from. */
     if (one->kind == CT_CLAUSE_LAST_FAULT)
-        return other->kind == CT_CLAUSE_RESUMES;
+        return ct_clause_row_of(other->kind)->traits & CT_ABOUT_RECOVERY;
     return shared & CT_ABOUT_END;
 }
 
@@ -67,7 +119,7 @@ static bool judge_contradiction(ct_clauses clauses, ct_judgement *judgement) {
     const ct_clause *end = clauses.items + clauses.count;
     for (const ct_clause *one = clauses.items; one < end; one++) {
         for (const ct_clause *other = clauses.items; other < end; other++) {
-            if (!excludes(one, other))
+            if (!ct_clause_excludes(one, other))
                 continue;
             ct_decide(judgement, CT_ERRED, "contradictory clauses: %s and %s%s cannot both hold",
                       ct_clause_row_of(one->kind)->name,
@@ -85,6 +137,12 @@ bool ct_judge_validity(ct_clauses clauses, ct_judgement *judgement) {
         if (judge_value(&clauses.items[i], judgement))
             return true;
         has_claim |= ct_clause_row_of(clauses.items[i].kind)->judge != NULL;
+    }
+    if (has_claim && ct_clauses_find(clauses, CT_CLAUSE_THEN_AT) &&
+        !ct_clauses_find(clauses, CT_CLAUSE_THEN)) {
+        ct_decide(judgement, CT_ERRED,
+                  "ct_then_at says where a second fault goes, but no ct_then names one");
+        return true;
     }
     if (has_claim)
         return judge_contradiction(clauses, judgement);

@@ -11,4 +11,13 @@ bool ct_judge_validity(ct_clauses clauses, ct_judgement *judgement);
 /* A skip, if a ct_sanitizer clause asks for what none of these ct_tool bits reports. */
 bool ct_judge_missing_sanitizer(ct_clauses clauses, unsigned tools, ct_judgement *judgement);
 
+/* Whether the two cannot both hold. Ask in both orders. */
+bool ct_clause_excludes(const ct_clause *one, const ct_clause *other);
+
+/* Whether its fault can be made to happen in a given function: it starts no thread. NULL is
+ * allowed. */
+bool ct_crasher_can_be_placed(const ct_crasher *crasher);
+
+bool ct_syscall_can_fail(long number);
+
 #endif

@@ -116,6 +116,8 @@ static void add_notes(const ct_observation *seen, ct_judgement *judgement) {
         ct_text_add(reason,
                     " (the thread has %s blocked, so a real fault kills with no handler run)",
                     ct_signal_name(seen->blocked_signal).text);
+    if (seen->unmade_calls && judgement->verdict != CT_ERRED)
+        ct_text_add(reason, " (the call that was to fail was never made: %s)", seen->unmade_calls);
     if (seen->out.dropped + seen->err.dropped)
         ct_text_add(reason,
                     " (the output was cut: %" PRIu64 " bytes past the cap of 1 MiB were dropped)",

@@ -3,6 +3,7 @@
 #include "base/msan.h"
 #include "library/cmocka_jump.h"
 #include "observe/child/child.h"
+#include "run/clause_watch.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -84,6 +85,7 @@ static void hear_of_gtest_failures(void) {
 
 void ct_body_prepare(ct_clauses clauses) {
     ct_cmocka_enter_child();
+    ct_take_input(clauses, NULL);
     ct_msan_leave_harness();
     hear_of_gtest_failures();
     for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count; clause++)

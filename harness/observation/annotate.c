@@ -86,6 +86,7 @@ static void add_story(place_list *list, const ct_story *story) {
         add(list, &fault->caller);
         add(list, &fault->handler.at);
         add(list, &fault->resumed.at);
+        add(list, &fault->landing);
     }
     CT_EACH (call, &story->calls) {
         add(list, &call->at);

@@ -71,7 +71,7 @@ typedef struct {
     int survived;    /* how many times the crasher has come back */
 } ct_child_report;
 
-/* What could not be seen in this run. All but the last are limits of the recorder. */
+/* What could not be seen in this run. All but the last two are limits of the recorder. */
 enum {
     CT_UNSEEN_FIRST_FAULT = 1,
     CT_UNSEEN_LATER_FAULTS = 2,
@@ -80,6 +80,7 @@ enum {
     CT_UNSEEN_OWN_COURSE = 16,       /* what the child would have done without the recorder in it */
     CT_UNSEEN_DEATH_IN_HANDLER = 32, /* what raised the signal that killed it there */
     CT_UNSEEN_MEMORY = 64,           /* the process is not dumpable, or there is no /proc */
+    CT_UNSEEN_WHILE_LENT = 128,      /* a thread ran on under another tracer */
 };
 
 #define CT_CANNOT_READ                                                                             \
@@ -96,6 +97,8 @@ typedef struct {
     ct_story *stories;
     ct_story *first_story; /* the first that is judged; those before it belong to the set-up */
     uint64_t story_count;  /* with the dropped ones */
+    uint64_t fault_count;  /* from the first story on; a re-raise is not one more */
+    bool ignores_faults;   /* though the run is ready, the point from which they count is to come */
     CT_ARRAY(ct_chained) chained;
     CT_ARRAY(ct_event) events; /* those that are part of no story */
     uint32_t last_serial;
@@ -111,6 +114,9 @@ typedef struct {
     uintptr_t stubs;             /* where ct_stubs_start was copied to in a program, or 0 */
     int blocked_signal;          /* the injected one, if its thread had it blocked */
     bool began_ignoring;         /* a program inherited SIG_IGN for the injected signal */
+    int sent_signal;             /* the one that was sent in place of a fault, or 0 */
+    ct_end sent_to_end;          /* of the process that it was sent to */
+    const char *unmade_calls;    /* the system calls that were to fail and were never made */
     bool is_deadlocked;          /* so a timeout came early */
     const char *tracer_obstacle; /* why the tracer was not used, or NULL if it was */
     bool is_recorded;            /* the recorder ran in its place */

@@ -68,6 +68,7 @@ typedef struct {
     int signo;
     int code;
     bool is_by_processor; /* not sent, queued again, or raised by a deliberate trap instruction */
+    bool is_injected;     /* crashtest put it into the code at its place */
     uintptr_t address;
     uintptr_t sp;
     ct_place at;
@@ -79,6 +80,7 @@ typedef struct {
     ct_moment handler;                 /* on the handler's first instruction */
     ct_fault_outcome outcome;
     ct_moment resumed; /* when the outcome was seen */
+    ct_place landing;  /* of a jump, if a subscriber followed it */
 } ct_fault;
 
 /* A watched function that a handler reached. */

@@ -45,8 +45,9 @@ struct ct_thread {
     /* How the tracer is to resume it. Subscribers may set these. */
     int signal_due;
     bool wants_step;
-    bool is_held;     /* until ct_thread_release */
-    bool is_detached; /* by a subscriber, so it is to be forgotten */
+    bool wants_step_with_signal; /* to its handler, where wants_step would let the thread run */
+    bool is_held;                /* until ct_thread_release */
+    bool is_detached;            /* by a subscriber, so it is to be forgotten */
 
     /* The tracer's own: */
     ct_syscall call;

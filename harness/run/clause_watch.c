@@ -2,9 +2,17 @@
 
 #include "inspect/sanitizers/runtimes.h"
 #include "judge/clauses.h"
+#include "observe/child/child.h"
 #include "observe/places.h"
 #include "observe/tracer/breakpoints.h"
 #include "observe/tracer/control.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdio_ext.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 /* Judging, with its searches of the output, is not the child's time. */
 static bool would_fail(const ct_clause_watch *watch, ct_session *session, ct_end end) {
@@ -45,6 +53,19 @@ static void read_marking(const ct_stop *stop, const ct_fault *fault) {
     ct_session_excuse(stop->session, start);
 }
 
+/* Following a fault takes far longer than handling it, so those that are asked for are not timed.
+ */
+static void excuse_expected_fault(ct_clause_watch *watch, ct_session *session) {
+    const ct_clause *faults = ct_clauses_find(watch->claims->clauses, CT_CLAUSE_FAULTS);
+    if (!faults || session->seen->fault_count > faults->first ||
+        session->seen->fault_count == watch->faults_excused)
+        return;
+    int64_t now = ct_now();
+    session->deadline += MIN(now - watch->last_fault_time, 2 * CT_MILLISECOND);
+    watch->last_fault_time = now;
+    watch->faults_excused = session->seen->fault_count;
+}
+
 static void on_fault(ct_clause_watch *watch, ct_stop *stop, const ct_fault *fault) {
     ct_clauses clauses = watch->claims->clauses;
     if (ct_clauses_find(clauses, CT_CLAUSE_IN_MARKERS) &&
@@ -57,6 +78,7 @@ static void on_fault(ct_clause_watch *watch, ct_stop *stop, const ct_fault *faul
     for (size_t i = 0; i < clauses.count; i++)
         if (clauses.items[i].kind == CT_CLAUSE_HANDLER)
             ct_watch_add(&watch->handlers, stop, (ct_watched){.address = clauses.items[i].first});
+    excuse_expected_fault(watch, stop->session);
     if (is_failing_at(watch, stop, fault))
         ct_stop_take_backtrace(stop);
 }
@@ -81,7 +103,8 @@ static void on_tripwire(const ct_subscriber *self, ct_stop *stop) {
 static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
     if (event->kind == CT_EVENT_READY && !stop->session->plan->whole_tree)
         lay_tripwires(self, stop);
-    else if (event->kind == CT_EVENT_FAULT && stop->session->seen->ready)
+    else if (event->kind == CT_EVENT_FAULT && stop->session->seen->ready &&
+             !stop->session->seen->ignores_faults)
         on_fault(self->context, stop, event->fault);
     else if (event->kind == CT_EVENT_EXITING && stop->session->seen->ready &&
              would_fail(self->context, stop->session, event->end))
@@ -120,6 +143,49 @@ static bool could_a_finding_settle(ct_clauses clauses) {
            ct_clauses_find(clauses, CT_CLAUSE_SANITIZER);
 }
 
+static const char *string_of(ct_clauses clauses, int kind) {
+    const ct_clause *clause = ct_clauses_find(clauses, kind);
+    return clause ? ct_clause_string(clause) : NULL;
+}
+
+static void fail_for_memory(const ct_subscriber *self, ct_session *session) {
+    (void)self;
+    ct_session_fail(session, "cannot list the calls that are to fail", ENOMEM);
+}
+
+static void subscribe_call_failer(ct_clause_watch *watch, ct_subscribers *subscribers) {
+    ct_clauses clauses = watch->claims->clauses;
+    for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count;
+         clause++) {
+        if (clause->kind != CT_CLAUSE_FAIL_CALL)
+            continue;
+        ct_failing_call *call = CT_PUSH(&watch->failing_calls);
+        if (!call) {
+            ct_subscribe(subscribers, (ct_subscriber){.on_start = fail_for_memory});
+            return;
+        }
+        *call = (ct_failing_call){(long)clause->first, (int)clause->second, false};
+    }
+    if (watch->failing_calls.count)
+        ct_subscribe(subscribers, ct_call_failer(&watch->failing_calls));
+}
+
+static void subscribe_steering(ct_clause_watch *watch, ct_subscribers *subscribers) {
+    ct_clauses clauses = watch->claims->clauses;
+    const char *milestone = string_of(clauses, CT_CLAUSE_AFTER);
+    const char *second = string_of(clauses, CT_CLAUSE_THEN);
+    if (milestone)
+        ct_subscribe(subscribers, ct_counting_point(milestone));
+    if (second) {
+        watch->second_fault =
+            (ct_second_fault_plan){ct_crasher_find(second), string_of(clauses, CT_CLAUSE_THEN_AT)};
+        ct_subscribe(subscribers, ct_second_fault(&watch->second_fault));
+    }
+    if (ct_clauses_find(clauses, CT_CLAUSE_RESUMES_IN))
+        ct_subscribe(subscribers, ct_landing_finder());
+    subscribe_call_failer(watch, subscribers);
+}
+
 void ct_clause_watch_open(ct_clause_watch *watch, const ct_claims *claims, bool wants_whole_reports,
                           ct_plan *plan, ct_subscribers *subscribers) {
     ct_clauses clauses = claims->clauses;
@@ -129,7 +195,9 @@ void ct_clause_watch_open(ct_clause_watch *watch, const ct_claims *claims, bool 
     if (clauses.count == 0)
         return;
     plan->stop_at_exit = true;
-    plan->judges_recoveries |= wants_last || handler;
+    bool needs_tracer = ct_clauses_traits(clauses) & CT_NEEDS_TRACER;
+    plan->needs_tracer |= needs_tracer;
+    plan->judges_recoveries |= wants_last || handler || needs_tracer;
     plan->stop_at_ready |= !wants_whole_reports && could_a_finding_settle(clauses);
     ct_subscribe(subscribers, (ct_subscriber){.context = watch,
                                               .on_event = on_event,
@@ -137,8 +205,27 @@ void ct_clause_watch_open(ct_clause_watch *watch, const ct_claims *claims, bool 
                                               .on_tick = settle_at_finding});
     if (handler)
         ct_subscribe(subscribers, ct_call_watcher(&watch->handlers));
+    subscribe_steering(watch, subscribers);
 }
 
 void ct_clause_watch_close(ct_clause_watch *watch) {
     free(watch->handlers.functions.items);
+    free(watch->failing_calls.items);
+}
+
+void ct_take_input(ct_clauses clauses, const char *folder) {
+    const char *path = string_of(clauses, CT_CLAUSE_STDIN);
+    if (!path)
+        return;
+    int base = folder ? open(folder, O_PATH | O_CLOEXEC) : AT_FDCWD;
+    int input = openat(base, path, O_RDONLY | O_NOCTTY);
+    if (input < 0 || dup2(input, STDIN_FILENO) < 0) {
+        char remark[CT_REMARK_SIZE];
+        (void)snprintf(remark, sizeof remark, "cannot read %.900s: %s", path, strerror(errno));
+        ct_child_escape(remark);
+    }
+    if (input != STDIN_FILENO)
+        close(input);
+    __fpurge(stdin);
+    clearerr(stdin);
 }

@@ -6,6 +6,7 @@
 #include "observe/places.h"
 #include "observe/program/stubs.h"
 #include "observe/subscribers/subscribers.h"
+#include "run/clause_watch.h"
 #include "run/folders.h"
 #include "run/steering.h"
 
@@ -31,6 +32,7 @@ static _Noreturn void be_the_program(const ct_trial *trial, const char *path, co
     const ct_command *command = &trial->subject->command;
     if (command->scratch)
         name_origin(command);
+    ct_take_input(trial->claims.clauses, command->folder);
     if (folder && chdir(folder) != 0)
         give_up("enter", folder);
     if (folder)
@@ -82,7 +84,7 @@ static void give_imports(const ct_subscriber *self, ct_stop *stop, const ct_even
 static void subscribe(const ct_program_plan *program, ct_subscribers *subscribers) {
     ct_subscribe(subscribers, ct_program_lifetime(program));
     if (program->crasher) {
-        ct_subscribe(subscribers, ct_injector(program));
+        ct_subscribe(subscribers, (program->injector ? program->injector : ct_injector)(program));
         ct_subscribe(subscribers, ct_deadlock_prover());
     }
     if (program->crasher && program->crasher->imports)

@@ -1,6 +1,7 @@
 #include "scenario/scenario.h"
 
 #include "inspect/pattern.h"
+#include "inspect/signals.h"
 #include "judge/clauses.h"
 #include "judge/describe.h"
 #include "judge/explain.h"
@@ -11,6 +12,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static ct_clauses clauses_of(const ct_scenario *scenario) {
     return (ct_clauses){scenario->clauses.items, scenario->clauses.count};
@@ -29,58 +31,126 @@ static bool add_clause(ct_scenario *scenario, ct_clause clause, ct_text *why) {
     return slot != NULL;
 }
 
+static bool has_stimulus(const ct_scenario *scenario) {
+    return scenario->crasher || scenario->sent_signal;
+}
+
+static bool claims_death(ct_clauses clauses) {
+    const ct_clause *exit = ct_clauses_find(clauses, CT_CLAUSE_EXITS);
+    return exit ? exit->first != 0 : says_how_it_ends(clauses);
+}
+
 static bool add_implied_clauses(ct_scenario *scenario, ct_text *why) {
     ct_clauses given = clauses_of(scenario);
     if (scenario->crasher)
         return ct_clauses_find(given, CT_CLAUSE_SIGNAL) ||
                add_clause(scenario, ct_signal(scenario->crasher->signo), why);
-    if (ct_clauses_find(given, CT_CLAUSE_RESUMES))
+    if (scenario->sent_signal || (ct_clauses_traits(given) & CT_ABOUT_RECOVERY) ||
+        (ct_clauses_find(given, CT_CLAUSE_FAULTS) && !claims_death(given)))
         return true;
     bool may_live = says_how_it_ends(given) || ct_clauses_find(given, CT_CLAUSE_SANITIZER);
     return add_clause(scenario, ct_last_fault(), why) &&
            (may_live || add_clause(scenario, ct_dies(), why));
 }
 
-/* The keys have checked each value, so only a contradiction is left to make a pair invalid. */
-static bool contradict(const ct_clause *one, const ct_clause *other, ct_text *why) {
-    const ct_clause pair[] = {*one, *other};
-    ct_judgement invalid = {0};
-    bool is_invalid = ct_judge_validity((ct_clauses){pair, CT_COUNT(pair)}, &invalid);
-    ct_text_free(&invalid.reason);
-    if (is_invalid && one->kind == other->kind)
-        ct_text_add(why, "expect-code and expect-signal name different signals");
-    else if (is_invalid)
-        ct_text_add(why, "%s and %s cannot both hold", ct_clause_row_of(one->kind)->flag,
-                    ct_clause_row_of(other->kind)->flag);
-    return is_invalid;
-}
-
-static bool may_contradict(const ct_clause *clause) {
-    return clause->kind == CT_CLAUSE_DIES ||
-           (ct_clause_row_of(clause->kind)->traits & CT_ONE_VALUE);
+static bool refuse_pair(const ct_clause *one, const ct_clause *other, ct_text *why) {
+    const char *flag = ct_clause_row_of(one->kind)->flag;
+    if (one->kind != other->kind)
+        return ct_refuse(why, "%s and %s cannot both hold", flag,
+                         ct_clause_row_of(other->kind)->flag);
+    if (one->kind == CT_CLAUSE_SIGNAL)
+        return ct_refuse(why, "expect-code and expect-signal name different signals");
+    return ct_refuse(why, "two values of %s contradict each other", flag);
 }
 
 static bool is_consistent(ct_clauses clauses, ct_text *why) {
     const ct_clause *end = clauses.items + clauses.count;
     for (const ct_clause *one = clauses.items; one < end; one++)
-        for (const ct_clause *other = one + 1; may_contradict(one) && other < end; other++)
-            if (may_contradict(other) && contradict(one, other, why))
-                return false;
+        for (const ct_clause *other = one + 1; other < end; other++)
+            if (ct_clause_excludes(one, other) || ct_clause_excludes(other, one))
+                return refuse_pair(one, other, why);
     return true;
 }
 
+static bool makes_a_claim(const ct_scenario *scenario) {
+    CT_EACH (clause, &scenario->clauses)
+        if (ct_clause_row_of(clause->kind)->judge)
+            return true;
+    return scenario->files.count > 0;
+}
+
+static bool fits_its_stimulus(const ct_scenario *scenario, ct_text *why) {
+    ct_clauses clauses = clauses_of(scenario);
+    const ct_clause *signal = ct_clauses_find(clauses, CT_CLAUSE_SIGNAL);
+    if (scenario->crasher && scenario->sent_signal)
+        return ct_refuse(why, "send stands in place of crash, so give only one of them");
+    if (!has_stimulus(scenario) && (scenario->ready.text || scenario->ready.thread))
+        return ct_refuse(why,
+                         "ready and thread say when and where to crash, but no crash is named");
+    if (scenario->at && !scenario->crasher)
+        return ct_refuse(why, "at says where to crash, but no crash is named");
+    if (scenario->at && !ct_crasher_can_be_placed(scenario->crasher))
+        return ct_refuse(why, "%s cannot happen in a function that at names",
+                         scenario->crasher->name);
+    if (scenario->at && scenario->ready.thread)
+        return ct_refuse(
+            why, "at takes the thread that reaches the function, so thread cannot be given");
+    if (ct_clauses_find(clauses, CT_CLAUSE_THEN_AT) && !ct_clauses_find(clauses, CT_CLAUSE_THEN))
+        return ct_refuse(why, "then-at says where a second fault goes, but no then names one");
+    if (signal && !scenario->sent_signal && !ct_is_fault_signal(ct_clause_number(signal)))
+        return ct_refuse(why,
+                         "expect-signal takes a fault, and %s is none; for any signal there are "
+                         "send and expect-killed-by",
+                         ct_signal_name(ct_clause_number(signal)).text);
+    return true;
+}
+
+/* Faults count from the one that is put in, so there `after` can only say when that is. */
+static bool settle_readiness(ct_scenario *scenario, ct_text *why) {
+    ct_clause *after = (ct_clause *)ct_clauses_find(clauses_of(scenario), CT_CLAUSE_AFTER);
+    ct_readiness *ready = &scenario->ready;
+    if (!after || !has_stimulus(scenario)) {
+        ready->kind = scenario->at && !scenario->names_readiness ? CT_READY_AT_ONCE : ready->kind;
+        return true;
+    }
+    const ct_readiness named = *ready;
+    ct_milestone_parse(ct_clause_string(after), &ready->kind, &ready->text);
+    const ct_clause *end = scenario->clauses.items + --scenario->clauses.count;
+    memmove(after, after + 1, (size_t)(end - after) * sizeof *after);
+    return !scenario->names_readiness ||
+           (named.kind == ready->kind && strcmp(named.text, ready->text) == 0) ||
+           ct_refuse(why, "with crash or send, faults count from when that goes in, so after and "
+                          "ready cannot differ");
+}
+
+static bool has_its_input(const ct_scenario *scenario, ct_text *why) {
+    const ct_clause *input = ct_clauses_find(clauses_of(scenario), CT_CLAUSE_STDIN);
+    const char *folder = scenario->command.folder;
+    if (!input)
+        return true;
+    ct_text path = {0};
+    ct_text_add(&path, "%s/%s",
+                *ct_clause_string(input) == '/' ? ""
+                : folder                        ? folder
+                                                : ".",
+                ct_clause_string(input));
+    struct stat status;
+    int error = stat(ct_text_string(&path), &status) != 0 || access(path.data, R_OK) != 0 ? errno
+                : S_ISDIR(status.st_mode)                                                 ? EISDIR
+                                                                                          : 0;
+    ct_text_free(&path);
+    return !error ||
+           ct_refuse(why, "stdin cannot read '%s': %s", ct_clause_string(input), strerror(error));
+}
+
 bool ct_scenario_complete(ct_scenario *scenario, ct_text *why) {
-    if (scenario->clauses.count + scenario->files.count == 0) {
-        ct_text_add(why, "nothing is expected, so the run would make no claim; the least is "
-                         "expect-death");
-        return false;
-    }
-    if (!scenario->crasher && (scenario->ready.text || scenario->ready.thread)) {
-        ct_text_add(why, "ready and thread say when and where to crash, but no crash is named");
-        return false;
-    }
-    return add_implied_clauses(scenario, why) && is_consistent(clauses_of(scenario), why) &&
-           (scenario->skip || scenario->refusal || ct_command_exists(&scenario->command, why));
+    if (!makes_a_claim(scenario))
+        return ct_refuse(why, "nothing is expected, so the run would make no claim; the least is "
+                              "expect-death");
+    return fits_its_stimulus(scenario, why) && settle_readiness(scenario, why) &&
+           add_implied_clauses(scenario, why) && is_consistent(clauses_of(scenario), why) &&
+           (scenario->skip || scenario->refusal ||
+            (ct_command_exists(&scenario->command, why) && has_its_input(scenario, why)));
 }
 
 bool ct_scenario_must_run_alone(const ct_scenario *scenario) {
@@ -106,6 +176,8 @@ typedef struct {
     ct_snapshot before;
     ct_trial_result result;
     pid_t watched_process;
+    const ct_session *session; /* while the program runs */
+    int64_t quiet_since;
 } performance;
 
 static ct_clauses claims_of(const performance *run) {
@@ -120,8 +192,9 @@ static void take_address(void *clause, size_t name, uintptr_t address) {
 
 static void resolve_handlers(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
     performance *run = self->context;
-    if (event->kind != CT_EVENT_FAULT || !run->result.seen.ready ||
-        run->watched_process == event->process || (run->scenario->crasher && run->watched_process))
+    if (event->kind != CT_EVENT_FAULT || !run->result.seen.first_story ||
+        run->watched_process == event->process ||
+        (has_stimulus(run->scenario) && run->watched_process))
         return;
     run->watched_process = event->process;
     for (ct_clause *clause = run->clauses; clause < run->clauses + claims_of(run).count; clause++) {
@@ -157,7 +230,10 @@ static bool has_written_its_files(performance *run) {
 static bool has_shown_enough(void *context) {
     performance *run = context;
     ct_clauses clauses = claims_of(run);
-    if (says_how_it_ends(clauses))
+    const ct_clause *faults = ct_clauses_find(clauses, CT_CLAUSE_FAULTS);
+    if (says_how_it_ends(clauses) ||
+        (faults && (run->result.seen.fault_count < faults->first ||
+                    !ct_tree_is_quiet(run->session, &run->quiet_since))))
         return false;
     const ct_evidence so_far = {.seen = &run->result.seen, .clauses = clauses};
     ct_text why = {0};
@@ -173,7 +249,7 @@ static bool has_shown_enough(void *context) {
 
 /* Searches get half of the time while the program runs, and half for the verdict. */
 static void limit_searches(const ct_subscriber *self, ct_session *session) {
-    (void)self;
+    ((performance *)self->context)->session = session;
     ct_pattern_limit(session->plan->timeout_ms / 2, session->plan->cancel_fd);
 }
 
@@ -183,20 +259,26 @@ static void run_trial(performance *run) {
     const ct_program_plan program = {.awaits_crash = says_how_it_ends(clauses) &&
                                                      !ct_clauses_find(clauses, CT_CLAUSE_EXITS),
                                      .has_shown_enough = has_shown_enough,
-                                     .context = run};
+                                     .context = run,
+                                     .injector = scenario->sent_signal ? ct_signal_sender
+                                                 : scenario->at        ? ct_function_injector
+                                                                       : NULL,
+                                     .function = scenario->at};
+    const ct_crasher sent = {.signo = scenario->sent_signal, .stub = ct_stub_kill};
     const ct_subject subject = {.command = scenario->command,
                                 .ready = scenario->ready,
                                 .scratch = scenario->command.scratch ? run->folder : NULL,
                                 .program = &program};
     const ct_trial trial = ct_trial_with(
         run->settings,
-        (ct_trial){.subject = &subject,
-                   .crasher = scenario->crasher,
-                   .plan.timeout_ms = scenario->timeout_ms,
-                   .subscribers = {{run, .on_start = limit_searches, .on_event = resolve_handlers,
-                                    .on_close = limit_searches}},
-                   .claims = {.clauses = clauses, .judge = ct_judge_clauses},
-                   .names_places = true});
+        (ct_trial){
+            .subject = &subject,
+            .crasher = scenario->sent_signal ? &sent : scenario->crasher,
+            .plan = {.timeout_ms = scenario->timeout_ms, .extra_signal = scenario->sent_signal},
+            .subscribers = {{run, .on_start = limit_searches, .on_event = resolve_handlers,
+                             .on_close = limit_searches}},
+            .claims = {.clauses = clauses, .judge = ct_judge_clauses},
+            .names_places = true});
     int error = 0;
     CT_EACH (file, &scenario->files)
         error = error ? error : ct_snapshot_add(&run->before, run->folder, file->glob);

@@ -13,7 +13,10 @@ enum { CT_UNRESOLVED_HANDLER = 1 };
 typedef struct {
     ct_command command;
     const ct_crasher *crasher; /* or NULL, for a program that is to crash by itself */
+    const char *at;            /* the function in which its fault happens, or NULL */
+    int sent_signal;           /* in place of a crasher, or 0 */
     ct_readiness ready;
+    bool names_readiness;
     CT_ARRAY(ct_clause)
     clauses; /* a ct_handler clause has the function's name as its second word */
     CT_ARRAY(ct_file_claim) files;

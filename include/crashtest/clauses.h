@@ -49,6 +49,14 @@ enum {
     CT_CLAUSE_STDIN
 };
 
+/* What a thread does after a fault that it survives. */
+enum {
+    CT_RECOVERY_NEXT = 1, /* it resumes on the next instruction */
+    CT_RECOVERY_RETRY,    /* it resumes on the same instruction, and gets past it */
+    CT_RECOVERY_REDIRECT, /* it resumes in other code, as when a VM throws an exception */
+    CT_RECOVERY_JUMP      /* it leaves the handler without returning, as by siglongjmp */
+};
+
 #ifdef __cplusplus
 #define CT_WORD(pointer) reinterpret_cast<uintptr_t>(pointer)
 #define CT_NUMBER(number) static_cast<uintptr_t>(number)
@@ -91,6 +99,25 @@ static inline ct_clause ct_in_markers(void) {
 /* A handler returned from that fault to exactly the next instruction. */
 static inline ct_clause ct_resumes(void) {
     return ct_make_clause(CT_CLAUSE_RESUMES, 0, 0);
+}
+
+/* That fault was recovered from in this way: one of CT_RECOVERY_*. */
+static inline ct_clause ct_recovery(int recovery) {
+    return ct_make_clause(CT_CLAUSE_RECOVERY, CT_NUMBER(recovery), 0);
+}
+
+/* After that fault, the thread went on in this function. */
+static inline ct_clause ct_resumes_in(const char *name) {
+    return ct_make_clause(CT_CLAUSE_RESUMES_IN, CT_WORD(name), 0);
+}
+
+/* There were so many faults. A handler's own abort or re-raise is not one more. */
+static inline ct_clause ct_faults(size_t count) {
+    return ct_make_clause(CT_CLAUSE_FAULTS, count, count);
+}
+
+static inline ct_clause ct_faults_between(size_t least, size_t most) {
+    return ct_make_clause(CT_CLAUSE_FAULTS, least, most);
 }
 
 /* The handler ran, even if another handler called it. Repeat the clause to give an order. It takes
@@ -168,6 +195,32 @@ static inline ct_clause ct_keep_handlers(void) {
 /* The clauses judge the fault that led to the end, in place of the first. */
 static inline ct_clause ct_last_fault(void) {
     return ct_make_clause(CT_CLAUSE_LAST_FAULT, 0, 0);
+}
+
+/* Faults count only after this point: "stdout:REGEX", "stderr:REGEX" or "symbol:NAME". */
+static inline ct_clause ct_after(const char *point) {
+    return ct_make_clause(CT_CLAUSE_AFTER, CT_WORD(point), 0);
+}
+
+/* Puts in a second fault, such as "null-write", as the handler of the first begins. If that never
+ * happens, the run is an error. */
+static inline ct_clause ct_then(const char *crasher) {
+    return ct_make_clause(CT_CLAUSE_THEN, CT_WORD(crasher), 0);
+}
+
+/* The second fault waits until the handler reaches this function. */
+static inline ct_clause ct_then_at(const char *name) {
+    return ct_make_clause(CT_CLAUSE_THEN_AT, CT_WORD(name), 0);
+}
+
+/* From the first fault on, this system call fails so: ct_fail_call(SYS_openat, ENOSPC). */
+static inline ct_clause ct_fail_call(long number, int error) {
+    return ct_make_clause(CT_CLAUSE_FAIL_CALL, CT_NUMBER(number), CT_NUMBER(error));
+}
+
+/* The child reads this file as its standard input. */
+static inline ct_clause ct_stdin(const char *path) {
+    return ct_make_clause(CT_CLAUSE_STDIN, CT_WORD(path), 0);
 }
 
 #undef CT_NUMBER

@@ -26,7 +26,7 @@ function(ct_add_test_per_observer name)
 endfunction()
 
 add_executable(test_library main.c accessors.c adapter.c clauses.c escapes.c explanation.c
-  handlers.c heavy.c host.c jumps.c misuse.c output.c processes.c rival.c)
+  handlers.c heavy.c host.c jumps.c misuse.c output.c processes.c rival.c steering.c)
 target_link_libraries(test_library PRIVATE ct_library_test_parts)
 ct_add_test_per_observer(cmocka COMMAND test_library)
 ct_add_test_per_observer(rival COMMAND test_library rival)

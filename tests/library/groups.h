@@ -16,6 +16,7 @@ int test_output(void);
 int test_patience(void);
 int test_processes(void);
 int test_rival(void);
+int test_steering(void);
 
 /* Tests that fail or skip on purpose. test_adapter runs them, and reads their report. */
 int run_specimens(void);

@@ -20,21 +20,14 @@ static const struct {
     int (*run_all)(void);
     bool only_if_named;
 } groups[] = {
-    {"clauses", test_clauses, false},
-    {"handlers", test_handlers, false},
-    {"jumps", test_jumps, false},
-    {"accessors", test_accessors, false},
-    {"explanation", test_explanation, false},
-    {"misuse", test_misuse, false},
-    {"escapes", test_escapes, false},
-    {"adapter", test_adapter, false},
-    {"output", test_output, false},
-    {"processes", test_processes, false},
-    {"host", test_host, false},
-    {"heavy", test_heavy, true},
-    {"patience", test_patience, true},
-    {"rival", test_rival, true},
-    {"specimens", run_specimens, true},
+    {"clauses", test_clauses, false},     {"handlers", test_handlers, false},
+    {"jumps", test_jumps, false},         {"steering", test_steering, false},
+    {"accessors", test_accessors, false}, {"explanation", test_explanation, false},
+    {"misuse", test_misuse, false},       {"escapes", test_escapes, false},
+    {"adapter", test_adapter, false},     {"output", test_output, false},
+    {"processes", test_processes, false}, {"host", test_host, false},
+    {"heavy", test_heavy, true},          {"patience", test_patience, true},
+    {"rival", test_rival, true},          {"specimens", run_specimens, true},
 };
 
 /* A change of user makes a process undumpable, which one that a user starts is not. */

@@ -20,6 +20,8 @@ ct_add_program(actor SOURCES $<TARGET_OBJECTS:ct_actor>)
 ct_add_program(static SOURCES $<TARGET_OBJECTS:ct_actor> LINK -static)
 ct_add_program(stripped SOURCES $<TARGET_OBJECTS:ct_actor> LINK -static -s)
 ct_add_program(asan SOURCES ${actor_sources} COMPILE -fsanitize=address LINK -fsanitize=address)
+ct_add_program(vm SOURCES vm/main.c vm/reporter.c vm/${CT_ARCH}/processor.c
+  COMPILE -O0 -fno-lto -fvisibility=default LINK -rdynamic)
 ct_add_program(host SOURCES host.c)
 target_link_libraries(ct_program_host PRIVATE ${CMAKE_DL_LIBS})
 
@@ -31,11 +33,12 @@ target_link_libraries(ct_program_runs PUBLIC ct_test_support)
 add_dependencies(ct_program_runs ct_programs)
 
 foreach(name injection expectations files patterns replay trees subjects suites suite_errors
-             harmless sanitized runtimes)
+             steering harmless sanitized runtimes)
   ct_add_test(programs_${name} SOURCES ${name}.c LIBRARIES ct_program_runs)
 endforeach()
 target_link_libraries(test_programs_injection PRIVATE ct_crashers)
 target_compile_definitions(test_programs_suites PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_compile_definitions(test_programs_runtimes PRIVATE
   RUNTIMES="${PROJECT_SOURCE_DIR}/examples/runtimes")
-set_tests_properties(programs_harmless programs_sanitized programs_runtimes PROPERTIES LABELS slow)
+set_tests_properties(programs_harmless programs_sanitized programs_runtimes programs_steering
+  PROPERTIES LABELS slow)

@@ -146,3 +146,28 @@ bool ct_registers_clear_step_flag(ct_registers *registers) {
     registers->eflags &= ~trap_flag;
     return was_set;
 }
+
+void ct_registers_set_sp(ct_registers *registers, uintptr_t sp) {
+    registers->rsp = sp;
+}
+
+void ct_registers_add_callers(ct_registers *registers, pid_t thread, uintptr_t top,
+                              uintptr_t return_address) {
+    uintptr_t words[512];
+    for (size_t i = 0; i < CT_COUNT(words); i++)
+        words[i] = return_address;
+    for (uintptr_t at = registers->rsp; at < top; at += sizeof words)
+        ct_memory_patch(thread, at, words, top - at < sizeof words ? top - at : sizeof words);
+}
+
+void ct_registers_set_result(ct_registers *registers, uintptr_t result) {
+    registers->rax = result;
+}
+
+void ct_registers_skip_syscall(ct_registers *registers) {
+    registers->orig_rax = (unsigned long long)-1;
+}
+
+void ct_registers_set_first_argument(ct_registers *registers, uintptr_t value) {
+    registers->rdi = value;
+}

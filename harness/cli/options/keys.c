@@ -2,7 +2,9 @@
 
 #include "inspect/pattern.h"
 #include "inspect/signals.h"
-#include "judge/clause_table.h"
+#include "inspect/syscalls.h"
+#include "judge/recovery.h"
+#include "judge/validate.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -42,35 +44,50 @@ static bool is_named(const ct_crasher *crasher, const char *value) {
     return strcasecmp(crasher->name, slash ? slash + 1 : value) == 0;
 }
 
-static bool set_crash(ct_scenario *scenario, const ct_key *key, char *value, ct_text *why) {
-    (void)key;
+static const ct_crasher *parse_crasher(const char *value, ct_text *why) {
     const ct_crasher *end = ct_crashers + ct_crasher_count;
-    const ct_crasher *named = ct_crashers;
-    while (named < end && !is_named(named, value))
-        named++;
-    scenario->crasher = named < end ? named : NULL;
-    if (scenario->crasher)
-        return true;
+    for (const ct_crasher *crasher = ct_crashers; crasher < end; crasher++)
+        if (is_named(crasher, value))
+            return crasher;
     ct_text_add(why, "knows no '%s'; it takes one of:", value);
     for (const ct_crasher *crasher = ct_crashers; crasher < end; crasher++)
         ct_text_add(why, " %s", crasher->name);
-    return false;
+    return NULL;
+}
+
+static bool set_crash(ct_scenario *scenario, const ct_key *key, char *value, ct_text *why) {
+    (void)key;
+    scenario->crasher = parse_crasher(value, why);
+    return scenario->crasher;
+}
+
+static bool set_at(ct_scenario *scenario, const ct_key *key, char *value, ct_text *why) {
+    (void)key;
+    scenario->at = value;
+    return *value || ct_refuse(why, "takes the name of a function");
+}
+
+static bool parse_signal(const char *value, int *signo, ct_text *why) {
+    *signo = ct_signal_parse(value);
+    return *signo || ct_refuse(why, "takes a signal, such as SIGSEGV, segv or 11, not '%s'", value);
+}
+
+static bool set_send(ct_scenario *scenario, const ct_key *key, char *value, ct_text *why) {
+    (void)key;
+    return parse_signal(value, &scenario->sent_signal, why);
+}
+
+static bool parse_milestone(const ct_key *key, const char *value, ct_readiness *into,
+                            ct_text *why) {
+    if (!ct_milestone_parse(value, &into->kind, &into->text) || (key->clause && !into->text))
+        return ct_refuse(why, "takes %sstdout:REGEX, stderr:REGEX or symbol:NAME, not '%s'",
+                         key->clause ? "" : "quiet, ", value);
+    return !into->text || into->kind == CT_READY_SYMBOL || check_pattern(key, into->text, why);
 }
 
 static bool set_ready(ct_scenario *scenario, const ct_key *key, char *value, ct_text *why) {
-    size_t length = strcspn(value, ":");
-    const char *text = value[length] ? value + length + 1 : NULL;
-    for (ct_ready_kind kind = CT_READY_QUIET; kind <= CT_READY_SYMBOL; kind++) {
-        const char *name = ct_ready_kind_name(kind);
-        if (strlen(name) != length || strncasecmp(value, name, length) != 0 ||
-            (kind == CT_READY_QUIET ? text != NULL : !text || !*text))
-            continue;
-        scenario->ready.kind = kind;
-        scenario->ready.text = text;
-        return !text || kind == CT_READY_SYMBOL || check_pattern(key, text, why);
-    }
-    return ct_refuse(why, "takes quiet, stdout:REGEX, stderr:REGEX or symbol:NAME, not '%s'",
-                     value);
+    scenario->names_readiness = true;
+    return parse_milestone(key, value, &scenario->ready, why);
 }
 
 static bool set_thread(ct_scenario *scenario, const ct_key *key, char *value, ct_text *why) {
@@ -119,15 +136,47 @@ static bool parse_number(const char *value, int base, uintptr_t most, uintptr_t 
     return isdigit((unsigned char)*value) && !*end && !errno && *number <= most;
 }
 
-static bool parse_signal(const ct_clause_row *row, const char *value, uintptr_t *word,
-                         ct_text *why) {
-    int signo = ct_signal_parse(value);
-    *word = (uintptr_t)signo;
-    if (!signo)
-        return ct_refuse(why, "takes a signal, such as SIGSEGV, segv or 11, not '%s'", value);
-    return row->takes == CT_TAKES_SIGNAL || ct_is_fault_signal(signo) ||
-           ct_refuse(why, "takes a fault, and %s is none; for any signal there is expect-killed-by",
-                     ct_signal_name(signo).text);
+static bool parse_recovery(const char *value, uintptr_t *word, ct_text *why) {
+    for (*word = CT_RECOVERY_NEXT; ct_recovery_name((int)*word); ++*word)
+        if (strcasecmp(value, ct_recovery_name((int)*word)) == 0)
+            return true;
+    return ct_refuse(why, "takes next, retry, redirect or jump, not '%s'", value);
+}
+
+static bool parse_range(const char *value, ct_clause *clause, ct_text *why) {
+    const char *dots = strstr(value, "..");
+    char least[32] = "";
+    size_t size = dots ? (size_t)(dots - value) : strlen(value);
+    memcpy(least, value, size < sizeof least ? size : 0);
+    return (parse_number(least, 10, UINTPTR_MAX, &clause->first) &&
+            parse_number(dots ? dots + 2 : least, 10, UINTPTR_MAX, &clause->second) &&
+            clause->first <= clause->second) ||
+           ct_refuse(why, "takes a count, or MIN..MAX with the smaller first, not '%s'", value);
+}
+
+static bool parse_failing_call(const char *value, ct_clause *clause, ct_text *why) {
+    const char *colon = strchr(value, ':');
+    if (!colon)
+        return ct_refuse(why, "takes SYSCALL:ERRNO, such as openat:ENOSPC, not '%s'", value);
+    long number = ct_syscall_parse(value, (size_t)(colon - value));
+    *clause = ct_fail_call(number, ct_errno_parse(colon + 1));
+    if (number < 0)
+        return ct_refuse(why, "knows no system call '%.*s'", (int)(colon - value), value);
+    if (!ct_syscall_can_fail(number))
+        return ct_refuse(why, "takes a call that can fail, and %s cannot",
+                         ct_syscall_name(number).text);
+    return clause->second ||
+           ct_refuse(why, "knows no error '%s'; it takes one like ENOSPC", colon + 1);
+}
+
+/* Runs are made in other processes, which do not have the command's own input. */
+static bool parse_file(const char *value, ct_text *why) {
+    static const char *const own[] = {"", "-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"};
+    for (size_t i = 0; i < CT_COUNT(own); i++)
+        if (strcmp(value, own[i]) == 0)
+            return ct_refuse(why, "takes the name of a file that each run can open, not '%s'",
+                             value);
+    return true;
 }
 
 /* Signals share their codes' numbers, so a code's name also says which signal is meant. */
@@ -143,10 +192,31 @@ static bool parse_code(ct_scenario *scenario, const char *value, uintptr_t *word
 static bool parse_value(ct_scenario *scenario, const ct_key *key, const char *value,
                         ct_clause *clause, ct_text *why) {
     const ct_clause_row *row = ct_clause_row_of(key->clause);
+    int signo = 0;
+    const ct_crasher *crasher = NULL;
     switch (row->takes) {
     case CT_TAKES_FAULT_SIGNAL:
     case CT_TAKES_SIGNAL:
-        return parse_signal(row, value, &clause->first, why);
+        clause->first = parse_signal(value, &signo, why) ? (uintptr_t)signo : 0;
+        return signo;
+    case CT_TAKES_RECOVERY:
+        return parse_recovery(value, &clause->first, why);
+    case CT_TAKES_RANGE:
+        return parse_range(value, clause, why);
+    case CT_TAKES_MILESTONE:
+        clause->first = (uintptr_t)value;
+        return parse_milestone(key, value, &(ct_readiness){0}, why);
+    case CT_TAKES_CRASHER:
+        crasher = parse_crasher(value, why);
+        clause->first = crasher ? (uintptr_t)crasher->name : 0;
+        return crasher &&
+               (ct_crasher_can_be_placed(crasher) ||
+                ct_refuse(why, "cannot take %s, which faults on a thread of its own", value));
+    case CT_TAKES_CALL_AND_ERROR:
+        return parse_failing_call(value, clause, why);
+    case CT_TAKES_FILE:
+        clause->first = (uintptr_t)value;
+        return parse_file(value, why);
     case CT_TAKES_CODE:
         return parse_code(scenario, value, &clause->first, why);
     case CT_TAKES_ADDRESS:
@@ -181,6 +251,8 @@ static bool set_clause(ct_scenario *scenario, const ct_key *key, char *value, ct
 static const ct_key own_keys[] = {
     {"crash", "NAME", "the fault to put in; without it, the program is to crash by itself",
      set_crash, 0, 0},
+    {"at", "NAME", "it happens in this function, on the thread that next reaches it", set_at, 0, 0},
+    {"send", "SIGNAL", "any signal to send, in place of a fault", set_send, 0, 0},
     {"ready", "WHEN", "quiet (default), stdout:REGEX, stderr:REGEX or symbol:NAME", set_ready,
      CT_KEY_FOR_CHECKS, 0},
     {"thread", "WHICH", "main, a name or a number from 1 (default: the one that was ready)",
@@ -195,13 +267,23 @@ static const ct_key own_keys[] = {
 
 static ct_key key_of_clause(int kind, const ct_clause_row *row) {
     static const char *const values[] = {
-        [CT_TAKES_FAULT_SIGNAL] = "SIGNAL", [CT_TAKES_SIGNAL] = "SIGNAL",
-        [CT_TAKES_CODE] = "CODE",           [CT_TAKES_ADDRESS] = "ADDRESS",
-        [CT_TAKES_NAME] = "NAME",           [CT_TAKES_FUNCTION] = "NAME",
-        [CT_TAKES_STATUS] = "STATUS",       [CT_TAKES_PATTERN] = "REGEX",
-        [CT_TAKES_MILLISECONDS] = NULL,
+        [CT_TAKES_FAULT_SIGNAL] = "SIGNAL",
+        [CT_TAKES_SIGNAL] = "SIGNAL",
+        [CT_TAKES_CODE] = "CODE",
+        [CT_TAKES_ADDRESS] = "ADDRESS",
+        [CT_TAKES_NAME] = "NAME",
+        [CT_TAKES_FUNCTION] = "NAME",
+        [CT_TAKES_STATUS] = "STATUS",
+        [CT_TAKES_PATTERN] = "REGEX",
+        [CT_TAKES_RECOVERY] = "HOW",
+        [CT_TAKES_RANGE] = "N",
+        [CT_TAKES_MILESTONE] = "WHEN",
+        [CT_TAKES_CRASHER] = "CRASH",
+        [CT_TAKES_CALL_AND_ERROR] = "SYSCALL:ERRNO",
+        [CT_TAKES_FILE] = "FILE",
     };
-    bool repeats = row->takes == CT_TAKES_PATTERN || row->takes == CT_TAKES_FUNCTION;
+    bool repeats = row->takes == CT_TAKES_PATTERN || row->takes == CT_TAKES_FUNCTION ||
+                   row->takes == CT_TAKES_CALL_AND_ERROR;
     return (ct_key){row->flag,  values[row->takes],           row->help,
                     set_clause, repeats ? CT_KEY_REPEATS : 0, kind};
 }

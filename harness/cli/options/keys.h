@@ -25,7 +25,7 @@ enum {
     CT_KEY_IN_FILE = 16,   /* the caller adds it for a value from a suite file */
 };
 
-enum { CT_KEY_LIMIT = 32 };
+enum { CT_KEY_LIMIT = 48 };
 
 ct_key ct_key_at(size_t index);
 

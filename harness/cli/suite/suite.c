@@ -44,9 +44,18 @@ static bool add_case(ct_reader *self, const ct_node *name, const ct_node *crash)
     const ct_key crash_key = ct_key_at(0);
     if (!scenario || (crash && !ct_reader_apply(self, &crash_key, crash, scenario)))
         return false;
-    /* Defaults may say when to crash, and still serve a scenario that crashes by itself. */
-    if (!crash && !ct_node_get(self->layers[CT_SCENARIO], "ready") &&
-        !ct_node_get(self->layers[CT_SCENARIO], "thread"))
+    /* A scenario's own crash or send replaces either in the defaults. */
+    if (!crash)
+        scenario->crasher = NULL;
+    else if (ct_node_get(self->layers[CT_SCENARIO], "crash") &&
+             !ct_node_get(self->layers[CT_SCENARIO], "send"))
+        scenario->sent_signal = 0;
+    /* Defaults may say when and where to crash, and still serve a scenario that does not. */
+    const ct_node *own = self->layers[CT_SCENARIO];
+    if (!crash && !ct_node_get(own, "at"))
+        scenario->at = NULL;
+    if (!crash && !scenario->sent_signal && !ct_node_get(own, "ready") &&
+        !ct_node_get(own, "thread"))
         scenario->ready = (ct_readiness){0};
     if (!scenario->command.words)
         return ct_refuse_at(&self->source, line, "the scenario has no command");
@@ -73,7 +82,8 @@ static bool read_scenario(ct_reader *self, const ct_node *node) {
         return false;
     if (!name || !*name->text || strchr(name->text, '\n'))
         return ct_refuse_at(&self->source, node->line, "the scenario needs a name, on one line");
-    const ct_node *crash = ct_reader_setting(self, "crash");
+    const ct_node *crash =
+        ct_node_get(node, "send") ? ct_node_get(node, "crash") : ct_reader_setting(self, "crash");
     const ct_node *crashes = NULL;
     size_t count = 1;
     bool is_read =

@@ -113,11 +113,19 @@ static int process_in(const char *line) {
     return digits ? (int)strtol(digits, NULL, 10) : 0;
 }
 
+/* UBSan's is "a.c:1:2", "(a.out+0x10)" or "<unknown>". Go writes "panic" before the same words. */
+static bool begins_with_a_location(const char *line) {
+    const char *word = strstr(line, ": runtime error: ");
+    while (word > line && (isalpha((unsigned char)word[-1]) || word[-1] == '_'))
+        word--;
+    return word > line && !isspace((unsigned char)word[-1]);
+}
+
 static bool parse_headline(const char *line, bool is_first, ct_finding *finding) {
     if (parse_breakdown(line, finding))
         return true;
     const char *headline = after(line, ": runtime error: ");
-    if (headline) {
+    if (headline && begins_with_a_location(line)) {
         finding->tool = CT_TOOL_UBSAN;
         COPY(finding->headline, headline, strlen(headline));
         COPY(finding->location, line, strstr(line, ": runtime error: ") - line);

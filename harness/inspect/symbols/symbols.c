@@ -192,10 +192,25 @@ typedef struct {
     ct_symbols *symbols;
 } errand;
 
+static bool is_clone_suffix(const char *suffix) {
+    static const char *const clones[] = {".cold",      ".part.", ".isra.", ".constprop.",
+                                         ".lto_priv.", ".llvm.", ".abi0",  "@"};
+    for (size_t i = 0; i < sizeof clones / sizeof *clones; i++)
+        if (strncmp(suffix, clones[i], strlen(clones[i])) == 0)
+            return true;
+    return false;
+}
+
+/* Whether a symbol that ends so is called in place of the function, or is a version of it. */
+static bool is_entry_suffix(const char *suffix) {
+    return !*suffix ||
+           (is_clone_suffix(suffix) && !strstr(suffix, ".cold") && !strstr(suffix, ".part."));
+}
+
 static bool symbol_is(ct_symbols *symbols, const char *symbol, const char *name,
                       bool may_be_scoped) {
     size_t length = strlen(name);
-    if (strncmp(symbol, name, length) == 0 && (!symbol[length] || symbol[length] == '@'))
+    if (strncmp(symbol, name, length) == 0 && is_entry_suffix(symbol + length))
         return true;
     /* Demangling is slow, so only a symbol that holds the name's last part gets it. */
     const char *last = strrchr(name, ':');
@@ -246,15 +261,6 @@ static bool ends_with_name(const char *function, size_t size, const char *name) 
     if (length == 0 || length > size || memcmp(function + size - length, name, length) != 0)
         return false;
     return length == size || strchr(": ", function[size - length - 1]);
-}
-
-static bool is_clone_suffix(const char *suffix) {
-    static const char *const clones[] = {".cold",      ".part.", ".isra.", ".constprop.",
-                                         ".lto_priv.", ".llvm.", "@"};
-    for (size_t i = 0; i < sizeof clones / sizeof *clones; i++)
-        if (strncmp(suffix, clones[i], strlen(clones[i])) == 0)
-            return true;
-    return false;
 }
 
 bool ct_function_is(const char *function, const char *name) {

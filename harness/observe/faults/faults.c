@@ -81,7 +81,7 @@ static ct_story *story_behind(const ct_stop *stop, const ct_fault *fault) {
             ? ct_threads_any_handling(&stop->session->threads, thread->process)
             : NULL;
     const ct_observation *seen = stop->session->seen;
-    bool is_first = seen->ready && !seen->first_story;
+    bool is_first = seen->ready && !seen->ignores_faults && !seen->first_story;
     return sender && !sender->story->is_familiar && !is_first ? sender->story : NULL;
 }
 
@@ -131,6 +131,15 @@ static void undo_jump(ct_thread *thread) {
     fault->resumed = (ct_moment){0};
 }
 
+/* Whether it counts even if no handler runs. A repeat that kills is the first fault over again. */
+static bool stands_alone(const ct_fault *fault) {
+    return fault == ct_story_root(fault->story) || (fault->within && fault->is_by_processor);
+}
+
+static void count(ct_observation *seen, const ct_fault *fault) {
+    seen->fault_count += seen->first_story && fault->story->number >= seen->first_story->number;
+}
+
 void ct_faults_taken(ct_stop *stop) {
     ct_session *session = stop->session;
     ct_thread *thread = stop->thread;
@@ -148,6 +157,8 @@ void ct_faults_taken(ct_stop *stop) {
     const ct_fault *added = story ? ct_stories_add_fault(session, story, fault) : NULL;
     if (!added)
         return;
+    if (stands_alone(added))
+        count(session->seen, added);
     thread->latest = (ct_taken_fault){story, added->serial, fault.signo, fault.address,
                                       .registers = stop->registers};
     thread->state = CT_THREAD_ENTERING;
@@ -193,6 +204,8 @@ void ct_faults_entered(ct_stop *stop) {
     ct_taken_fault *taken = fault ? CT_PUSH(&thread->handlers) : NULL;
     if (taken) {
         *taken = thread->latest;
+        if (!stands_alone(fault) && !ct_is_sent(fault->code))
+            count(stop->session->seen, fault);
         ct_read_handlers_frame(stop, taken);
         ct_session_publish(stop, ct_event_of_fault(fault, CT_EVENT_HANDLER));
     } else if (fault) {

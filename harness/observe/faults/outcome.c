@@ -55,6 +55,10 @@ ct_fault_outcome ct_outcome_of_resume(const ct_stop *stop, ct_fault *fault) {
         decode(stop, fault->bytes, fault->byte_count, &fault->instruction);
     if (pc && pc == ct_fault_next_pc(fault))
         return CT_NEXT;
+    /* The kernel moves the PC back, to restart a system call that a sent signal interrupted. */
+    if (ct_is_sent(fault->code) && pc < fault->at.pc &&
+        fault->at.pc - pc == ct_trap_size_before(fault->thread, fault->at.pc))
+        return CT_NEXT;
     if (pc == fault->at.pc)
         return CT_RETRY;
     if (stop->session->seen->unseen & (CT_UNSEEN_MEMORY | CT_UNSEEN_EXACT_PC))

@@ -61,7 +61,8 @@ ct_story *ct_stories_begin(const ct_stop *stop, ct_story model, uintptr_t pc) {
     story->number = ++seen->story_count;
     story->is_familiar = !model.is_provoked && is_familiar(stop, pc);
     *drop_old_stories(session) = story;
-    if (!seen->first_story && seen->ready && (model.is_provoked || !session->plan->runs_crashers))
+    if (!seen->first_story && seen->ready && !seen->ignores_faults &&
+        (model.is_provoked || !session->plan->runs_crashers))
         seen->first_story = story;
     story->is_kept =
         seen->first_story && story->number - seen->first_story->number < STORIES_AT_EACH_END;

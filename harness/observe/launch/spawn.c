@@ -14,7 +14,6 @@
 #include "observe/tracer/ptrace_support.h"
 #include "observe/tracer/tracer.h"
 
-
 #include <errno.h>
 #include <strings.h>
 #include <sys/mman.h>
@@ -124,6 +123,7 @@ static void add_tracers_subscribers(const ct_plan *plan, ct_subscribers *all) {
         ct_subscribe(all, ct_report_hooks());
     ct_subscribe(all, ct_tracer_pid_hider());
     ct_subscribe(all, ct_leak_check_detacher());
+    ct_subscribe(all, ct_thread_lender());
     ct_subscribe_first(all, ct_handler_follower());
 }
 

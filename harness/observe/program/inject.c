@@ -11,11 +11,10 @@
 #include "observe/tracer/detour.h"
 
 #include <stdio.h>
-#include <sys/resource.h>
 
 #define SURVIVOR_TICK (20 * CT_MILLISECOND)
 
-enum { USUAL_STACK = 8 * 1024 * 1024, MOST_POSTPONEMENTS = 250 };
+enum { MOST_POSTPONEMENTS = 250 };
 
 typedef struct {
     enum { AWAITING_VICTIM, AWAITING_FAULT, FAULT_IS_IN, VICTIM_IS_BACK } stage;
@@ -30,16 +29,6 @@ typedef struct {
 
 static const ct_program_plan *program_of(const ct_subscriber *self) {
     return self->context;
-}
-
-static void limit_stack(ct_stop *stop) {
-    struct rlimit stack;
-    pid_t process = stop->thread->process;
-    if (prlimit(process, RLIMIT_STACK, NULL, &stack) != 0 || stack.rlim_cur != RLIM_INFINITY)
-        return;
-    stack.rlim_cur = USUAL_STACK;
-    if (prlimit(process, RLIMIT_STACK, &stack, NULL) == 0)
-        ct_disclose(stop, "limited the stack to 8 MiB, so that it can overflow");
 }
 
 static uintptr_t stub_of(const ct_subscriber *self, const ct_stop *stop) {
@@ -80,7 +69,7 @@ static void inject(const ct_subscriber *self, ct_stop *stop) {
                 session->seen->stubs, victim->id, ct_task_read(victim->id).name, crasher->name);
     note_mask(crasher, stop, state->detour.mask);
     if (crasher->address == CT_ADDRESS_NEAR_SP)
-        limit_stack(stop);
+        ct_limit_stack(stop);
     if (crasher->signo == SIGSYS && crasher->code > 0)
         ct_disclose(stop, "had that thread set no_new_privs and add a seccomp filter");
     victim->runs_crasher = true;
@@ -156,10 +145,7 @@ static void on_stub_done(const ct_subscriber *self, ct_stop *stop) {
         ct_session_give_up(session, "the program's C library did not fault where glibc does");
         return;
     } else if (state->stage == AWAITING_FAULT) {
-        ct_session_fail(session,
-                        "the fault never went in: the program may not make the system "
-                        "calls that it needs, or this machine does not raise it",
-                        0);
+        ct_session_fail(session, CT_NEVER_RAISED, 0);
         return;
     }
     session->mailbox->facts.survived++;

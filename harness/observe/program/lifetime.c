@@ -17,6 +17,8 @@ typedef struct {
 static ct_end judged_end(const ct_subscriber *self, const ct_observation *seen) {
     const ct_program_plan *program = self->context;
     const ct_fault *fault = program->crasher ? ct_first_fault(seen) : ct_fatal_fault(seen);
+    if (seen->sent_signal && seen->ready)
+        return seen->sent_to_end;
     return fault ? fault->story->end : ((const lifetime *)self->state)->child_end;
 }
 
@@ -26,7 +28,7 @@ static bool is_decided(const ct_subscriber *self, const ct_observation *seen) {
     const ct_program_plan *program = self->context;
     ct_end child_end = ((const lifetime *)self->state)->child_end;
     if (program->crasher)
-        return seen->first_story && seen->first_story->end.how;
+        return seen->sent_to_end.how || (seen->first_story && seen->first_story->end.how);
     if (!child_end.how || !judged_end(self, seen).how)
         return false;
     const ct_fault *fatal = ct_fatal_fault(seen);
@@ -76,10 +78,11 @@ static int64_t on_tick(const ct_subscriber *self, ct_session *session, int64_t n
     if (end.how && (is_empty || now >= session->deadline || has_lingered(self, session, now)))
         ct_session_conclude(session, end);
     else if (is_empty)
-        ct_session_fail(session,
-                        "the process that faulted was let go of for LeakSanitizer, and its parent "
-                        "hid how it ended: run it directly, or set ASAN_OPTIONS=detect_leaks=0",
-                        0);
+        ct_session_fail(
+            session,
+            "the process that faulted was let go of for LeakSanitizer or its crash reporter, and "
+            "its parent hid how it ended: run it directly, or set ASAN_OPTIONS=detect_leaks=0",
+            0);
     return state->next_tick = now + CT_PROGRAM_TICK;
 }
 

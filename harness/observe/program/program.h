@@ -5,7 +5,7 @@
 
 #include "observe/program/readiness.h"
 
-typedef struct {
+typedef struct ct_program_plan {
     ct_readiness ready;
     const ct_crasher
         *crasher;     /* it has a stub; or NULL, for a program that is to crash by itself */
@@ -20,11 +20,17 @@ typedef struct {
      * then whether the program need run on. Otherwise the run ends there. */
     bool (*has_shown_enough)(void *context);
     void *context;
+    ct_subscriber (*injector)(const struct ct_program_plan *program); /* NULL for ct_injector */
+    const char *function;                                             /* for ct_function_injector */
 } ct_program_plan;
 
 ct_subscriber ct_program_lifetime(const ct_program_plan *program);
 
 /* With it, the child does not say that it is ready: the run is, as the fault goes in. */
 ct_subscriber ct_injector(const ct_program_plan *program);
+
+/* In its place: the fault happens in the plan's function; or only the crasher's signal is sent. */
+ct_subscriber ct_function_injector(const ct_program_plan *program);
+ct_subscriber ct_signal_sender(const ct_program_plan *program);
 
 #endif

@@ -16,6 +16,8 @@
  * has when it has slept this long, or else run this long. */
 #define RESTING_SPELL (8 * CT_MILLISECOND)
 #define BUSY_SPELL (100 * CT_MILLISECOND)
+/* A filter in a pipeline may keep the marker in its buffer. */
+#define LONGEST_TRANSIT (2 * CT_SECOND)
 
 static bool has_lasted(int64_t *since, bool holds, int64_t spell) {
     if (!holds || !*since)
@@ -110,9 +112,13 @@ static pid_t quiet_program(const ct_session *session, int signo) {
     return chosen;
 }
 
-static ino_t marker_pipe(const ct_ready_watch *watch, const ct_session *session) {
-    int stream = watch->wanted->kind == CT_READY_STDOUT ? CT_CAPTURE_OUT : CT_CAPTURE_ERR;
+static ino_t own_pipe(const ct_session *session, int stream) {
     return ct_task_pipe(gettid(), session->capture.write_ends[stream]);
+}
+
+static ino_t marker_pipe(const ct_ready_watch *watch, const ct_session *session) {
+    return own_pipe(session,
+                    watch->wanted->kind == CT_READY_STDOUT ? CT_CAPTURE_OUT : CT_CAPTURE_ERR);
 }
 
 /* Looks only at the lines that have grown, so that a talkative program costs no more per line. */
@@ -129,6 +135,15 @@ static bool has_printed_marker(ct_ready_watch *watch, ct_session *session) {
         start--;
     return fresh && ct_pattern_search(watch->wanted->text, text->data + start,
                                       text->size - start) == CT_MATCH;
+}
+
+static bool has_put_marker_upstream(const ct_ready_watch *watch, const ct_stop *stop) {
+    CT_EACH (heard, &watch->writers.pipes)
+        if (heard->writer == stop->thread->id &&
+            heard->pipe != own_pipe(stop->session, CT_CAPTURE_OUT) &&
+            heard->pipe != own_pipe(stop->session, CT_CAPTURE_ERR))
+            return true;
+    return false;
 }
 
 static void search_output(ct_ready_watch *watch, ct_session *session) {
@@ -155,40 +170,82 @@ static void note_write(ct_ready_watch *watch, ct_stop *stop) {
         watch->last_writer = thread;
     else if (stop->kind == CT_STOP_SYSCALL_EXIT && thread == watch->last_writer)
         search_output(watch, stop->session);
+    if (watch->is_exact && !watch->held_until && !watch->ready_process &&
+        stop->kind == CT_STOP_SYSCALL_EXIT && has_put_marker_upstream(watch, stop)) {
+        stop->thread->is_held = true;
+        watch->held_writer = thread;
+        watch->held_until = ct_now() + LONGEST_TRANSIT;
+    }
 }
 
 typedef struct {
-    ct_ready_watch *watch;
     const ct_subscriber *owner;
     const ct_stop *stop;
+    bool has_found;
 } errand;
 
 static void set_breakpoint(void *context, size_t name, uintptr_t address) {
-    const errand *self = context;
+    errand *self = context;
     const ct_stop *stop = self->stop;
     (void)name;
-    self->watch->has_symbol = true;
+    self->has_found = true;
     ct_stop_check(stop, ct_breakpoint_set(self->owner, stop->session, stop->thread, address),
                   "cannot set a breakpoint in the program");
 }
 
+bool ct_break_at_function(const ct_subscriber *owner, ct_stop *stop, const char *name,
+                          uintptr_t module) {
+    errand search = {owner, stop, false};
+    ct_stop_find_functions(
+        stop, module, (ct_function_search){&name, 1, set_breakpoint, &search, .is_plain_c = false});
+    return search.has_found;
+}
+
+uintptr_t ct_stop_mapped_code(const ct_stop *stop) {
+    bool has_mapped = stop->kind == CT_STOP_SYSCALL_EXIT && stop->call.number == SYS_mmap &&
+                      (stop->call.arguments[2] & PROT_EXEC);
+    return has_mapped ? ct_registers_result(&stop->registers) : 0;
+}
+
 void ct_readiness_on_stop(ct_ready_watch *watch, const ct_subscriber *owner, ct_stop *stop,
                           bool has_just_execed) {
-    bool has_mapped_code = stop->kind == CT_STOP_SYSCALL_EXIT && stop->call.number == SYS_mmap &&
-                           (stop->call.arguments[2] & PROT_EXEC);
     if (!ct_readiness_wants_syscalls(watch))
         return;
     if (watch->wanted->kind != CT_READY_SYMBOL)
         note_write(watch, stop);
-    else if (has_just_execed || has_mapped_code)
-        ct_stop_find_functions(stop, has_just_execed ? 0 : ct_registers_result(&stop->registers),
-                               (ct_function_search){&watch->wanted->text, 1, set_breakpoint,
-                                                    &(errand){watch, owner, stop},
-                                                    .is_plain_c = false});
+    else if (has_just_execed || ct_stop_mapped_code(stop))
+        watch->has_symbol |=
+            ct_break_at_function(owner, stop, watch->wanted->text, ct_stop_mapped_code(stop));
 }
 
 void ct_readiness_on_breakpoint(ct_ready_watch *watch, ct_stop *stop) {
     become_ready(watch, stop->session, stop->thread->id);
+    /* A handler that it is in belongs to the set-up, so what comes next begins a story. */
+    if (watch->victim == stop->thread->id)
+        stop->thread->handlers.count = 0;
+}
+
+void ct_readiness_fail(const ct_ready_watch *watch, ct_session *session, const char *consequence) {
+    const ct_readiness *wanted = watch->wanted;
+    ct_observation *seen = session->seen;
+    ct_text why = {0};
+    if (seen->end.how == CT_END_ESCAPED || session->mailbox->escaped)
+        return;
+    ct_text_add(&why, "%s: ", consequence);
+    if (seen->unseen & CT_UNSEEN_MEMORY)
+        ct_text_add(&why, CT_CANNOT_READ);
+    else if (wanted->kind == CT_READY_SYMBOL && !watch->has_symbol)
+        ct_text_add(&why, "no loaded module has a symbol for the function ");
+    else
+        ct_text_add(&why, "the run %s before it reached %s%s",
+                    seen->end.how == CT_END_TIMEOUT ? "timed out" : "ended",
+                    ct_ready_kind_name(wanted->kind), wanted->text ? ":" : "");
+    if (wanted->text && !(seen->unseen & CT_UNSEEN_MEMORY))
+        ct_text_add_printable(&why, wanted->text, strnlen(wanted->text, 100));
+    if (seen->end.how == CT_END_TIMEOUT && wanted->text && wanted->kind != CT_READY_SYMBOL)
+        ct_text_add(&why, ". That is a pipe, so the marker may have to be flushed");
+    ct_observation_fail(seen, ct_text_string(&why), 0);
+    ct_text_free(&why);
 }
 
 bool ct_readiness_wants_syscalls(const ct_ready_watch *watch) {
@@ -207,10 +264,19 @@ static void await_rest(ct_ready_watch *watch, ct_session *session) {
 
 void ct_readiness_on_tick(ct_ready_watch *watch, ct_session *session) {
     ct_ready_kind kind = watch->wanted->kind;
-    if (watch->speaker)
+    if (watch->speaker && !watch->is_exact)
         await_rest(watch, session);
     else if (kind == CT_READY_QUIET && ct_tree_is_quiet(session, &watch->quiet_since))
         become_ready(watch, session, quiet_program(session, watch->signo));
-    else if (kind == CT_READY_STDOUT || kind == CT_READY_STDERR)
+    else if (!watch->speaker && (kind == CT_READY_STDOUT || kind == CT_READY_STDERR))
         search_output(watch, session);
+}
+
+void ct_readiness_release(ct_ready_watch *watch, ct_session *session) {
+    if (watch->held_writer && (watch->ready_process || ct_now() >= watch->held_until)) {
+        ct_thread *writer = ct_threads_find(&session->threads, watch->held_writer);
+        watch->held_writer = 0;
+        if (writer)
+            ct_thread_release(&(ct_stop){session}, writer);
+    }
 }

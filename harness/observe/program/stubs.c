@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 /* The first page holds the stubs, the planted code, and last the action to plant. The second has
@@ -100,4 +101,15 @@ bool ct_has_own_handler(ct_stop *stop, int signo) {
     return handler > (uintptr_t)SIG_IGN &&
            (ct_memory_word(thread, handler) != ours[0] ||
             ct_memory_word(thread, handler + sizeof *ours) != ours[1]);
+}
+
+void ct_limit_stack(ct_stop *stop) {
+    enum { USUAL_STACK = 8 * 1024 * 1024 };
+    struct rlimit stack;
+    pid_t process = stop->thread->process;
+    if (prlimit(process, RLIMIT_STACK, NULL, &stack) != 0 || stack.rlim_cur != RLIM_INFINITY)
+        return;
+    stack.rlim_cur = USUAL_STACK;
+    if (prlimit(process, RLIMIT_STACK, &stack, NULL) == 0)
+        ct_disclose(stop, "limited the stack to 8 MiB, so that it can overflow");
 }

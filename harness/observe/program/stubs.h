@@ -14,6 +14,13 @@ uintptr_t ct_stubs_map(ct_stop *stop);
 /* Once the injector has mapped them: where a stub is, as a function that returns. */
 uintptr_t ct_stubs_locate(const ct_stop *stop, const char *stub);
 
+#define CT_NEVER_RAISED                                                                            \
+    "the fault never went in: the program may not make the system calls that it needs, or this "   \
+    "machine does not raise it"
+
+/* Gives a stack that has no limit the usual one, so that it can overflow. */
+void ct_limit_stack(ct_stop *stop);
+
 /* Just after an exec, before any of the program's own code has run. */
 void ct_stubs_plant(ct_stop *stop, int signo, const struct sigaction *previous);
 

@@ -1,11 +1,10 @@
 #include "observe/sanitizers/sanitizers.h"
 
-#include "inspect/signals.h"
 #include "inspect/task.h"
 #include "observe/faults/faults.h"
-#include "observe/sanitizers/detached_processes.h"
 #include "observe/tracer/breakpoints.h"
 #include "observe/tracer/control.h"
+#include "observe/tracer/detached_processes.h"
 
 #include <sched.h>
 #include <sys/mman.h>
@@ -91,10 +90,8 @@ static void on_stop(const ct_subscriber *self, ct_stop *stop) {
 static void before_resume(const ct_subscriber *self, ct_stop *stop) {
     ct_thread *thread = stop->thread;
     const traveller *state = traveller_of(self, thread);
-    /* A bell that is on its way would kill a thread that nobody traces. */
-    if (state->departure == LEAVES &&
-        !(ct_task_due_signals(thread->id) & ct_signal_bit(CT_SIGNAL_RETURN)))
-        thread->is_detached = ct_ptrace_detach(thread->id, thread->signal_due);
+    if (state->departure == LEAVES)
+        thread->is_detached = ct_thread_let_go(thread);
     thread->is_held |= state->departure == LEAVES_LAST;
 }
 

@@ -24,4 +24,7 @@ ct_subscriber ct_planted_handler_recorder(void);
  * same instruction wherever their paths allow. A race in a handler then shows on every run. */
 ct_subscriber ct_lockstep(const int *head_start);
 
+/* Lets a crash reporter of the tree attach to a thread with ptrace. */
+ct_subscriber ct_thread_lender(void);
+
 #endif

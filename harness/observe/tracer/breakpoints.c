@@ -63,6 +63,20 @@ void ct_breakpoint_clear(const ct_subscriber *owner, const ct_stop *stop, uintpt
         patch(stop->thread, address, breakpoint->original);
 }
 
+void ct_breakpoints_clear_all(const ct_subscriber *owner, const ct_stop *stop) {
+    CT_EACH (breakpoint, &stop->session->breakpoints) {
+        if (breakpoint->owners & owner->bit)
+            ct_breakpoint_clear(owner, stop, breakpoint->address);
+        breakpoint->owners &= ~owner->bit;
+    }
+}
+
+bool ct_breakpoint_is_owned(const ct_subscriber *owner, const ct_stop *stop) {
+    const ct_breakpoint *here =
+        find(stop->session, stop->thread->id, ct_registers_pc(&stop->registers));
+    return here && (here->owners & owner->bit);
+}
+
 void ct_breakpoints_lift(const ct_stop *stop) {
     CT_EACH (breakpoint, &stop->session->breakpoints)
         if (find(stop->session, stop->thread->id, breakpoint->address) == breakpoint)
@@ -70,6 +84,12 @@ void ct_breakpoints_lift(const ct_stop *stop) {
     CT_EACH_THREAD (thread, &stop->session->threads)
         if (thread->process == stop->thread->process)
             thread->stepping_over = 0;
+}
+
+void ct_breakpoints_put_back(ct_session *session, const ct_thread *thread) {
+    CT_EACH (breakpoint, &session->breakpoints)
+        if (breakpoint->owners && find(session, thread->id, breakpoint->address) == breakpoint)
+            insert(thread, breakpoint->address);
 }
 
 bool ct_breakpoint_recognise(ct_stop *stop) {

@@ -12,8 +12,16 @@ bool ct_breakpoint_set(const ct_subscriber *owner, ct_session *session, const ct
 /* It comes out of this process now, if no other subscriber wants it, and of others when hit. */
 void ct_breakpoint_clear(const ct_subscriber *owner, const ct_stop *stop, uintptr_t address);
 
+void ct_breakpoints_clear_all(const ct_subscriber *owner, const ct_stop *stop);
+
+/* Whether the subscriber still wants the one that the thread is on. */
+bool ct_breakpoint_is_owned(const ct_subscriber *owner, const ct_stop *stop);
+
 /* Takes every one out of the thread's process, as before letting go of it. */
 void ct_breakpoints_lift(const ct_stop *stop);
+
+/* Undoes that. The thread need not be stopped. */
+void ct_breakpoints_put_back(ct_session *session, const ct_thread *thread);
 
 /* For the tracer's loop. At a signal: if a breakpoint raised it, moves the PC back onto that. */
 bool ct_breakpoint_recognise(ct_stop *stop);

@@ -58,7 +58,7 @@ bool ct_thread_wants_syscalls(const ct_session *session, const ct_thread *thread
 static void begin_step(ct_thread *thread) {
     uint64_t mask = ct_ptrace_mask(thread->id);
     thread->is_stepping = true;
-    thread->step_unblocked_trap = mask & ct_signal_bit(SIGTRAP);
+    thread->step_unblocked_trap = !thread->signal_due && (mask & ct_signal_bit(SIGTRAP));
     if (thread->step_unblocked_trap)
         ct_ptrace_set_mask(thread->id, mask & ~ct_signal_bit(SIGTRAP));
 }
@@ -75,12 +75,13 @@ void ct_thread_resume(const ct_session *session, ct_thread *thread) {
     ct_pace pace = CT_RUN_ONE_STEP;
     /* A signal that is delivered with a step stops the thread on its handler's first instruction.
      */
-    if (thread->state != CT_THREAD_ENTERING && thread->wants_step && !thread->signal_due)
+    if (thread->state != CT_THREAD_ENTERING &&
+        (thread->signal_due ? thread->wants_step_with_signal : thread->wants_step))
         begin_step(thread);
     else if (thread->state != CT_THREAD_ENTERING)
         pace = ct_thread_wants_syscalls(session, thread) ? CT_RUN_TO_SYSCALL : CT_RUN_FREELY;
     ct_ptrace_resume(thread->id, pace, thread->signal_due);
-    thread->wants_step = false;
+    thread->wants_step = thread->wants_step_with_signal = false;
     thread->signal_due = 0;
 }
 

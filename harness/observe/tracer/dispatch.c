@@ -1,10 +1,10 @@
 /* From a wait status to a stop that subscribers can read, and on to their answer. */
 #include "observe/tracer/tracer.h"
 
+#include "inspect/signals.h"
 #include "observe/faults/faults.h"
 #include "observe/tracer/breakpoints.h"
 #include "observe/tracer/control.h"
-#include "inspect/signals.h"
 
 #include <errno.h>
 #include <sys/wait.h>
@@ -22,7 +22,8 @@ static ct_stop_kind classify_signal(ct_stop *stop, bool was_stepping) {
     if (signal->si_signo == SIGTRAP && is_entering && signal->si_code == SIGTRAP)
         return CT_STOP_HANDLER;
     if (signal->si_signo == SIGTRAP && (is_entering || was_stepping) &&
-        (signal->si_code == TRAP_TRACE || signal->si_code == TRAP_BRKPT))
+        (signal->si_code == TRAP_TRACE || signal->si_code == TRAP_BRKPT ||
+         signal->si_code == SIGTRAP))
         return CT_STOP_STEP;
     return ct_breakpoint_recognise(stop) ? CT_STOP_BREAKPOINT : CT_STOP_SIGNAL;
 }

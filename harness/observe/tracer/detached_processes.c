@@ -1,7 +1,10 @@
-#include "observe/sanitizers/detached_processes.h"
+#include "observe/tracer/detached_processes.h"
 
 #include "base/memory.h"
+#include "inspect/signals.h"
+#include "inspect/task.h"
 #include "observe/launch/subreaper.h"
+#include "observe/tracer/ptrace.h"
 #include "observe/tracer/ptrace_support.h"
 
 #include <errno.h>
@@ -12,8 +15,19 @@
 
 enum { AT_ONCE = 0, FOR_EVER = -1 };
 
+/* A bell that is on its way would kill a thread that nobody traces. */
+bool ct_thread_let_go(ct_thread *thread) {
+    return !(ct_task_due_signals(thread->id) & ct_signal_bit(CT_SIGNAL_RETURN)) &&
+           ct_ptrace_detach(thread->id, thread->signal_due);
+}
+
+static void count_running(ct_detached_processes *detached, ct_session *session, unsigned running) {
+    session->untraced += running - detached->running;
+    detached->running = running;
+}
+
 void ct_detached_add(ct_detached_processes *detached, ct_session *session, pid_t process) {
-    session->untraced++;
+    count_running(detached, session, detached->running + 1);
     if (process == session->child) {
         detached->has_child = true;
         ct_waiter_only_nap(&session->waiter);
@@ -25,7 +39,7 @@ void ct_detached_add(ct_detached_processes *detached, ct_session *session, pid_t
         *slot = (ct_detached_process){process, handle};
         return;
     }
-    ct_session_fail(session, "cannot follow a process through its leak check", errno);
+    ct_session_fail(session, "cannot follow a process that has been let go of", errno);
     kill(process, SIGKILL);
     if (handle >= 0)
         close(handle);
@@ -36,16 +50,27 @@ static bool has_ended(const ct_detached_process *one, int timeout_ms) {
     return TEMP_FAILURE_RETRY(poll(&watched, 1, timeout_ms)) > 0;
 }
 
-static void take_end(ct_detached_processes *detached, ct_session *session, pid_t process,
-                     int status) {
+static bool forget(ct_detached_processes *detached, pid_t process) {
     CT_EACH (one, &detached->others) {
         if (one->process != process)
             continue;
         close(one->handle);
         *one = detached->others.items[--detached->others.count];
-        ct_session_process_ended(session, process, status);
-        return;
+        return true;
     }
+    return false;
+}
+
+void ct_detached_remove(ct_detached_processes *detached, ct_session *session, pid_t process) {
+    detached->has_child &= process != session->child;
+    forget(detached, process);
+    count_running(detached, session, detached->running - (detached->running > 0));
+}
+
+static void take_end(ct_detached_processes *detached, ct_session *session, pid_t process,
+                     int status) {
+    if (forget(detached, process))
+        ct_session_process_ended(session, process, status);
 }
 
 static bool read_argument(const ct_stop *stop, unsigned index, void *value, size_t size) {
@@ -87,21 +112,22 @@ static bool poll_child(ct_session *session) {
 }
 
 int64_t ct_detached_poll(ct_detached_processes *detached, ct_session *session, int64_t now) {
-    unsigned before = session->untraced;
+    unsigned before = detached->running;
     detached->has_child = detached->has_child && poll_child(session);
-    session->untraced = detached->has_child;
+    unsigned running = detached->has_child;
     for (size_t i = detached->others.count; i-- > 0;) {
         pid_t process = detached->others.items[i].process;
         int status = 0;
         if (!has_ended(&detached->others.items[i], AT_ONCE))
-            session->untraced++;
+            running++;
         else if (!ct_threads_find(&session->threads, process) &&
                  waitpid(process, &status, WNOHANG) == process)
             take_end(detached, session, process, status);
     }
-    if (session->untraced != before)
+    count_running(detached, session, running);
+    if (running != before)
         return now;
-    return session->untraced ? now + BETWEEN_LOOKS : CT_NEVER;
+    return running ? now + BETWEEN_LOOKS : CT_NEVER;
 }
 
 void ct_detached_close(ct_detached_processes *detached, const ct_session *session) {

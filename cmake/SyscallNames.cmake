@@ -1,0 +1,18 @@
+# Gives TARGET a <syscall_names.inc>, with CALL(name) for each system call in the compiler's headers.
+function(ct_list_syscalls target)
+  separate_arguments(flags NATIVE_COMMAND "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS}")
+  if(CMAKE_SYSROOT)
+    list(APPEND flags --sysroot=${CMAKE_SYSROOT})
+  endif()
+  if(CMAKE_C_COMPILER_TARGET AND CMAKE_C_COMPILER_ID MATCHES Clang)
+    list(APPEND flags --target=${CMAKE_C_COMPILER_TARGET})
+  endif()
+  execute_process(COMMAND ${CMAKE_C_COMPILER} ${flags} -E -dM -include sys/syscall.h -x c /dev/null
+    OUTPUT_VARIABLE macros COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "#define SYS_[a-z0-9_]+" calls "${macros}")
+  list(SORT calls)
+  list(TRANSFORM calls REPLACE "#define SYS_(.*)" "CALL(\\1)\n")
+  list(JOIN calls "" text)
+  file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/generated/syscall_names.inc CONTENT "${text}")
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+endfunction()
