@@ -22,9 +22,17 @@ static void python_prints_its_traceback(void **state) {
     assert_all_pass("python.yaml");
 }
 
+/* Their other scenarios are wrong claims, or take too long to run here. */
+static void openjdk_survives_what_it_should(void **state) {
+    (void)state;
+    assert_command(PASSES, "2 passed", "suite", "--filter=openjdk-null-check",
+                   "--filter=openjdk-second-fault/*", RUNTIMES "/openjdk-paths.yaml");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(openjdk_writes_its_error_log),
+        scratch_test(openjdk_survives_what_it_should),
         scratch_test(python_prints_its_traceback),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
