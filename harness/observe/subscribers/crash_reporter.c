@@ -12,13 +12,16 @@
 #include <sys/param.h>
 #include <sys/ptrace.h>
 
-/* A handler clones its reporter within so many system-call stops. */
-enum { EARLY_STOPS = 512 };
+/* A handler clones its reporter within so many system-call stops. In a death test, and once a fault
+ * has become routine, only those that are followed in every handler are looked at. */
+enum { EARLY_STOPS = 512, ROUTINE = 16 };
 #define BETWEEN_LOOKS (4 * CT_MILLISECOND)
 
 typedef struct {
     enum { OURS, ASKED_FOR, LENT } loan;
     pid_t borrower;       /* the thread that asked */
+    uintptr_t last_pc;    /* of its latest fault */
+    unsigned same_faults; /* in a row there */
     unsigned early_stops; /* that are left */
     pid_t wanted;         /* it is held until this thread has been let go of */
     bool is_just_back;    /* it has not stopped since it was taken back */
@@ -52,7 +55,11 @@ static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *e
     }
     if (event->kind != CT_EVENT_HANDLER || stop->session->seen->facts.is_built_in)
         return;
-    member_of(self, stop->thread)->early_stops = EARLY_STOPS;
+    member *state = member_of(self, stop->thread);
+    state->same_faults = event->fault->at.pc == state->last_pc ? state->same_faults + 1 : 0;
+    state->last_pc = event->fault->at.pc;
+    state->early_stops =
+        stop->session->plan->whole_tree && state->same_faults < ROUTINE ? EARLY_STOPS : 0;
     CT_EACH_THREAD (thread, &stop->session->threads)
         if (thread->process != event->process && !member_of(self, thread)->is_followed)
             member_of(self, thread)->is_followed = ct_ptrace_interrupt(thread->id);
