@@ -78,8 +78,8 @@ static void the_function_goes_on_if_the_handler_recovers(void **state) {
                "--expect-stdout=deliveries: 3, sum: 42", "--", VM, "on=mend", "stubborn=2", "run");
     assert_run(PASSES, "", "--crash=null-write", "--at=vm_add", ON_MARKER, "--expect-faults=1",
                "--expect-exit=0", "--", VM, "on=skip", "adder", "adder", "say=READY", "await");
-    assert_run(FAILS, "fault loop", "--crash=int-div", "--at=vm_add", "--expect-death", "--", VM,
-               "on=note", "run");
+    assert_run(FAILS, "fault loop", "--crash=int-div", "--at=vm_add", "--expect-recovery=retry",
+               "--", VM, "on=note", "adder", "idle");
     assert_run(FAILS, "wild jump", "--crash=int-div", "--at=vm_add", "--expect-exit=0", "--", VM,
                "on=overshoot", "run");
 }
@@ -93,6 +93,9 @@ static void a_second_fault_is_not_the_handlers_own(void **state) {
     assert_run(PASSES, "", "--crash=null-write", "--at=vm_add", "--then=int-div",
                "--then-at=skip_instruction", "--expect-stdout=deliveries: 2, sum: 42", "--", VM,
                "on=skip", "run");
+    assert_run(PASSES, "", "--crash=int-div", "--then=null-write", "--ready=symbol:vm_add",
+               "--expect-resumes", "--expect-stdout=deliveries: 2, sum: 42", "--", VM, "on=skip",
+               "run");
     assert_run(IN_ERROR, "never reached vm_throw", "--then=int-div", "--then-at=vm_throw",
                "--expect-death", "--", VM, "on=report", "run=1");
     assert_run(IN_ERROR, "no handler ran", "--then=int-div", "--expect-death", "--", VM, "run=1");
@@ -135,6 +138,8 @@ static void a_reporter_may_attach(void **state) {
                SHELL("\"$@\"; true"), VM, "reporter=killer", "on=dump", "run=1");
     assert_run(PASSES, "", "--expect-stdout=dumped.*dumped", "--expect-faults=2",
                "--expect-recovery=retry", "--", VM, "reporter=server", "on=dump-and-mend", "run=2");
+    assert_run(PASSES, "", "--expect-stdout=dumped", "--expect-exit=0", "--", VM, "reporter=fork",
+               "dump");
     assert_run(FAILS, "died of its own fault", "--expect-stdout=dumped", "--", VM, "reporter=clone",
                "on=dump-and-crash", "run=1");
 }

@@ -85,6 +85,7 @@ static int64_t on_tick(const ct_subscriber *self, ct_session *session, int64_t n
     injector *state = self->state;
     if (state->survivor.process) {
         ct_shown_code_on_tick(&state->fault.code, session, now);
+        state->survivor.is_in_doubt = state->fault.stage != CT_GONE_ON;
         return ct_survivor_on_tick(&state->survivor, program_of(self), session, now);
     }
     if (!state->arrival.wanted)

@@ -27,24 +27,14 @@ static bool is_handling(ct_survivor *survivor, const ct_session *session, bool i
     return false;
 }
 
-static bool has_recovered(const ct_survivor *survivor, const ct_session *session) {
-    const ct_story *first = session->seen->first_story;
-    const ct_thread *thread =
-        first ? ct_threads_find(&session->threads, ct_story_root(first)->thread) : NULL;
-    if (session->untraced || !ct_threads_find(&session->threads, survivor->process))
-        return false;
-    if (!first || !ct_story_root(first)->is_injected)
-        return true;
-    return ct_story_last(first)->outcome != CT_FATAL && !(thread && thread->repeats);
-}
-
 int64_t ct_survivor_on_tick(ct_survivor *survivor, const ct_program_plan *program,
                             ct_session *session, int64_t now) {
     bool is_time_up = now >= session->deadline;
     if (now < survivor->next_tick && !is_time_up)
         return survivor->next_tick;
     bool is_quiet = ct_tree_is_quiet(session, &survivor->quiet_since);
-    if (is_handling(survivor, session, is_quiet) || !has_recovered(survivor, session)) {
+    if (is_handling(survivor, session, is_quiet) || survivor->is_in_doubt || session->untraced ||
+        !ct_threads_find(&session->threads, survivor->process)) {
         survivor->recovered_since = 0;
     } else if (!survivor->recovered_since && !is_time_up) {
         survivor->recovered_since = now;

@@ -6,7 +6,8 @@
 
 /* Part of a subscriber's state. It is all zeroes at first. */
 typedef struct {
-    pid_t process; /* the one that was hit */
+    pid_t process;    /* the one that was hit */
+    bool is_in_doubt; /* its owner knows that the faulting thread has not gone on yet */
     int64_t next_tick;
     int64_t recovered_since;
     int64_t quiet_since;

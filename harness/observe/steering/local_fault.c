@@ -11,7 +11,10 @@
 enum { PAGE = 4096, WORST_MISCOUNT = 4 };
 
 /* A handler that has retried so often is in a loop, which stepping would make slow to prove. */
-enum { SHOWN_REPEATS = 8 };
+enum { SHOWN_RETRIES = 8 };
+
+/* No other thread can mend a stub's fault, so a loop is certain even among threads. */
+enum { MOST_RETRIES = 1000 };
 
 /* A trap leaves the PC after itself. Only after one real instruction do the callers' frames agree
  * with such a PC. One that leaves the function is taken back. */
@@ -148,6 +151,8 @@ static void move_to_site(ct_local_fault *local, ct_stop *stop) {
 
 static void put_back(ct_local_fault *local, ct_stop *stop) {
     local->stage = CT_GONE_ON;
+    stop->call.number =
+        -1; /* or the injector of the first fault would take it for its own stub's */
     local->site.mask = ct_ptrace_mask(local->thread);
     ct_detour_end(stop, &local->site);
     if (local->went_in)
@@ -206,6 +211,8 @@ static void on_resume(ct_local_fault *local, ct_stop *stop, ct_fault *fault) {
     next = moved_to(stop->registers, ct_registers_pc(&next), ct_registers_sp(&next));
     ct_stop_set_registers(stop, &next);
     local->stage = CT_IN_STUB;
+    if (++local->retries > MOST_RETRIES)
+        ct_session_end(stop->session, (ct_end){CT_END_FAULT_LOOP, fault->signo});
 }
 
 void ct_local_fault_on_event(ct_local_fault *local, ct_stop *stop, const ct_event *event) {
@@ -219,7 +226,7 @@ void ct_local_fault_on_event(ct_local_fault *local, ct_stop *stop, const ct_even
     if (event->kind == CT_EVENT_FAULT)
         adopt(local, fault);
     else if ((event->kind == CT_EVENT_HANDLER || is_back) && fault->instruction.length &&
-             stop->thread->repeats < SHOWN_REPEATS)
+             local->retries < SHOWN_RETRIES)
         ct_shown_code_begin(&local->code, stop, fault);
     else if (event->kind != CT_EVENT_HANDLER && !is_back)
         on_resume(local, stop, fault);

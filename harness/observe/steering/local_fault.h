@@ -16,6 +16,7 @@ typedef struct {
     const ct_crasher *crasher;
     pid_t thread;
     bool went_in;
+    unsigned retries;
     uintptr_t stubs;
     ct_detour site;
     ct_registers real; /* at the fault in the stub */

@@ -19,13 +19,14 @@ enum { EARLY_STOPS = 512, ROUTINE = 16 };
 
 typedef struct {
     enum { OURS, ASKED_FOR, LENT } loan;
-    pid_t borrower;       /* the thread that asked */
-    uintptr_t last_pc;    /* of its latest fault */
-    unsigned same_faults; /* in a row there */
-    unsigned early_stops; /* that are left */
-    pid_t wanted;         /* it is held until this thread has been let go of */
-    bool is_just_back;    /* it has not stopped since it was taken back */
-    bool is_followed;     /* it was last resumed so, as one that may be a reporter */
+    pid_t borrower;         /* the thread that asked */
+    uintptr_t last_pc;      /* of its latest fault */
+    unsigned same_faults;   /* in a row there */
+    unsigned suspect_stops; /* likewise, of a process that is new or has seen another fault */
+    unsigned early_stops;   /* that are left */
+    pid_t wanted;           /* it is held until this thread has been let go of */
+    bool is_just_back;      /* it has not stopped since it was taken back */
+    bool is_followed;       /* it was last resumed so, as one that may be a reporter */
 } member;
 
 static member *member_of(const ct_subscriber *self, const ct_thread *thread) {
@@ -43,7 +44,8 @@ static bool may_be_reporter(const ct_subscriber *self, const ct_session *session
         if (other->process != thread->process &&
             (other->handlers.count || member_of(self, other)->loan))
             return true;
-    return ((const ct_detached_processes *)self->state)->others.count;
+    return member_of(self, thread)->suspect_stops ||
+           ((const ct_detached_processes *)self->state)->others.count;
 }
 
 static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
@@ -60,9 +62,13 @@ static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *e
     state->last_pc = event->fault->at.pc;
     state->early_stops =
         stop->session->plan->whole_tree && state->same_faults < ROUTINE ? EARLY_STOPS : 0;
-    CT_EACH_THREAD (thread, &stop->session->threads)
-        if (thread->process != event->process && !member_of(self, thread)->is_followed)
-            member_of(self, thread)->is_followed = ct_ptrace_interrupt(thread->id);
+    CT_EACH_THREAD (thread, &stop->session->threads) {
+        member *other = member_of(self, thread);
+        if (thread->process == event->process)
+            continue;
+        other->suspect_stops = state->early_stops;
+        other->is_followed = other->is_followed || ct_ptrace_interrupt(thread->id);
+    }
 }
 
 static void take_back(const ct_subscriber *self, ct_session *session, ct_thread *thread) {
@@ -127,9 +133,14 @@ static void on_stop(const ct_subscriber *self, ct_stop *stop) {
         if (member_of(self, asker)->wanted == stop->thread->id)
             *state = (member){ASKED_FOR, asker->id};
     ct_detached_on_stop(self->state, stop);
+    /* A report may also be made after the handler, or with no signal at all. */
+    if (stop->is_first && stop->thread->id == stop->thread->process &&
+        stop->session->plan->whole_tree)
+        state->suspect_stops = EARLY_STOPS;
     if (stop->kind != CT_STOP_SYSCALL_ENTRY && stop->kind != CT_STOP_SYSCALL_EXIT)
         return;
     state->early_stops -= state->early_stops > 0;
+    state->suspect_stops -= state->suspect_stops > 0;
     if (stop->call.number == SYS_ptrace) {
         (stop->kind == CT_STOP_SYSCALL_ENTRY ? on_request : on_answer)(self, stop);
     } else if (stop->kind == CT_STOP_SYSCALL_ENTRY && stop->call.number == SYS_clone &&

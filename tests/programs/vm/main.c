@@ -148,6 +148,8 @@ static void take(char *step) {
         pthread_create(&thread, NULL, add_for_ever, NULL);
     else if (strcmp(step, "reporter") == 0)
         prepare_reporter(value);
+    else if (strcmp(step, "dump") == 0)
+        dump();
     else if (strcmp(step, "sigwait") == 0)
         await_signal((int)number);
     else if (strcmp(step, "idle") != 0 || pipe(never) != 0 || read(never[0], step, 1) != 0)
