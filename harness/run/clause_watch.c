@@ -176,6 +176,7 @@ static void subscribe_steering(ct_clause_watch *watch, ct_subscribers *subscribe
     const char *second = string_of(clauses, CT_CLAUSE_THEN);
     if (milestone)
         ct_subscribe(subscribers, ct_counting_point(milestone));
+    subscribe_call_failer(watch, subscribers);
     if (second) {
         watch->second_fault =
             (ct_second_fault_plan){ct_crasher_find(second), string_of(clauses, CT_CLAUSE_THEN_AT)};
@@ -183,7 +184,6 @@ static void subscribe_steering(ct_clause_watch *watch, ct_subscribers *subscribe
     }
     if (ct_clauses_find(clauses, CT_CLAUSE_RESUMES_IN))
         ct_subscribe(subscribers, ct_landing_finder());
-    subscribe_call_failer(watch, subscribers);
 }
 
 void ct_clause_watch_open(ct_clause_watch *watch, const ct_claims *claims, bool wants_whole_reports,

@@ -26,7 +26,7 @@ static void python_prints_its_traceback(void **state) {
 static void openjdk_survives_what_it_should(void **state) {
     (void)state;
     assert_command(PASSES, "2 passed", "suite", "--filter=openjdk-null-check",
-                   "--filter=openjdk-second-fault/*", RUNTIMES "/openjdk-paths.yaml");
+                   "--filter=openjdk-second-fault/*", (RUNTIMES "/openjdk-paths.yaml"));
 }
 
 int main(void) {

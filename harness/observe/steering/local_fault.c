@@ -151,8 +151,7 @@ static void move_to_site(ct_local_fault *local, ct_stop *stop) {
 
 static void put_back(ct_local_fault *local, ct_stop *stop) {
     local->stage = CT_GONE_ON;
-    stop->call.number =
-        -1; /* or the injector of the first fault would take it for its own stub's */
+    stop->call.arguments[3] = 0; /* or the first fault's injector would take the mark for its own */
     local->site.mask = ct_ptrace_mask(local->thread);
     ct_detour_end(stop, &local->site);
     if (local->went_in)
