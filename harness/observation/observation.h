@@ -89,6 +89,10 @@ enum {
 /* When LeakSanitizer looks at a child whose body has returned. At exit it always does. */
 typedef enum { CT_LEAKS_ONLY_AT_EXIT, CT_LEAKS_IF_HEAP_CHANGED, CT_LEAKS_ALWAYS } ct_leak_check;
 
+/* Who printed a program's marker, if that is a thread that another run can tell: the child's main
+ * thread, or the first thread or process that it created. */
+typedef enum { CT_SPEAKER_UNKNOWN, CT_SPEAKER_CHILD, CT_SPEAKER_FIRST_CREATED } ct_speaker;
+
 enum { CT_REMARK_SIZE = 1024 };
 
 /* All zeroes is the empty observation. */
@@ -123,6 +127,7 @@ typedef struct {
     unsigned unseen;             /* CT_UNSEEN_* */
     int exit_argument;           /* of an exit that a sanitizer then cut short, or -1 */
     pid_t child;
+    ct_speaker speaker;
     bool ready;
     bool returned;
     ct_end end;         /* of the child, or of the one among its processes that is judged */

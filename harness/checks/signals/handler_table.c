@@ -170,7 +170,8 @@ static void survey_for_none(const ct_settings *settings, size_t job, ct_text *an
 
 typedef struct {
     uint64_t handled;
-    bool is_planted;
+    ct_speaker speaker;
+    int is_planted;
 } census;
 
 /* Another signal's fault might go into another process of the tree, so theirs count too. */
@@ -186,8 +187,8 @@ static void note_handled(const ct_subscriber *self, ct_stop *stop, const ct_even
 }
 
 /* One runtime installs a handler only over the default action, and another only over a handler. */
-static void survey_unhandled(const ct_settings *settings, size_t job, ct_text *answer) {
-    census count = {.is_planted = job};
+static void take_census(const ct_settings *settings, size_t job, ct_text *answer) {
+    census count = {.is_planted = job > 0};
     ct_trial_result result = {0};
     const ct_subscriber looker = {&count, .on_event = note_handled};
     run_until_ready(settings,
@@ -195,8 +196,9 @@ static void survey_unhandled(const ct_settings *settings, size_t job, ct_text *a
                                .plan.stop_at_ready = true,
                                .subscribers = {looker}},
                     &result);
+    count.speaker = result.seen.speaker;
     if (result.seen.first_story && result.judgement.verdict == CT_PASSED)
-        ct_text_append(answer, &count.handled, sizeof count.handled);
+        ct_text_append(answer, &count, sizeof count);
     ct_trial_result_free(&result);
 }
 
@@ -240,12 +242,15 @@ bool ct_survey_finds_no_handler(const ct_settings *settings) {
     return has_none;
 }
 
-uint64_t ct_survey_unhandled(const ct_settings *settings, size_t width) {
-    uint64_t handled[2] = {UINT64_MAX};
+void ct_survey_program(ct_settings *settings, size_t width) {
+    census counts[2];
     ct_text answers = {0};
-    run_errand((errand){*settings, survey_unhandled, &answers}, CT_COUNT(handled), width);
-    if (answers.size == sizeof handled)
-        memcpy(handled, answers.data, sizeof handled);
+    run_errand((errand){*settings, take_census, &answers}, CT_COUNT(counts), width);
+    if (answers.size == sizeof counts) {
+        memcpy(counts, answers.data, sizeof counts);
+        settings->unhandled = ~(counts[0].handled | counts[1].handled);
+        if (counts[0].speaker == counts[1].speaker)
+            settings->subject.ready.speaker = counts[0].speaker;
+    }
     ct_text_free(&answers);
-    return ~(handled[0] | handled[1]);
 }

@@ -10,8 +10,8 @@ void ct_survey_handlers(const ct_settings *settings, ct_text *table);
 /* Runs the subject once. False also if that did not show whether it has a handler. */
 bool ct_survey_finds_no_handler(const ct_settings *settings);
 
-/* Runs the subject twice, up to `width` at a time. Returns the signals for which it is sure to have
- * no handler, whatever the previous action. */
-uint64_t ct_survey_unhandled(const ct_settings *settings, size_t width);
+/* Runs a program twice, up to `width` at a time, and adds to the settings what later runs need not
+ * find out: the signals that it never has a handler for, and who prints its marker. */
+void ct_survey_program(ct_settings *settings, size_t width);
 
 #endif

@@ -205,7 +205,7 @@ static void run_all(execution *self) {
     bool is_program = options->settings.subject.command.words;
     self->settings = options->settings;
     if (is_program && is_worth_a_survey(self->cases))
-        self->settings.unhandled = ct_survey_unhandled(&options->settings, options->jobs);
+        ct_survey_program(&self->settings, options->jobs);
     /* A repeat is there to be run again. */
     size_t *successors = is_program && options->repeat == 1 ? chain_cases(self->cases) : NULL;
     ct_shared_runs shared = {0}; /* each worker fills its own copy */

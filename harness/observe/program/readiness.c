@@ -147,11 +147,16 @@ static bool has_put_marker_upstream(const ct_ready_watch *watch, const ct_stop *
 }
 
 static void search_output(ct_ready_watch *watch, ct_session *session) {
-    if ((!watch->last_writer && !watch->writers.is_unreadable) ||
+    const pid_t known[] = {0, session->child, watch->first_created};
+    pid_t speaker = known[watch->wanted->speaker];
+    if ((!speaker && !watch->last_writer && !watch->writers.is_unreadable) ||
         !has_printed_marker(watch, session))
         return;
-    pid_t speaker =
-        ct_marker_writer_find(&watch->writers, &session->threads, marker_pipe(watch, session));
+    if (!speaker)
+        speaker =
+            ct_marker_writer_find(&watch->writers, &session->threads, marker_pipe(watch, session));
+    for (ct_speaker each = CT_SPEAKER_CHILD; each <= CT_SPEAKER_FIRST_CREATED; each++)
+        session->seen->speaker = speaker == known[each] ? each : session->seen->speaker;
     if (!speaker) {
         ct_session_fail(session, "the fault never went in: " CT_CANNOT_READ, 0);
     } else if (note_ready(watch, session, speaker)) {
@@ -209,6 +214,10 @@ uintptr_t ct_stop_mapped_code(const ct_stop *stop) {
 
 void ct_readiness_on_stop(ct_ready_watch *watch, const ct_subscriber *owner, ct_stop *stop,
                           bool has_just_execed) {
+    unsigned long created = 0;
+    if (stop->kind == CT_STOP_CREATING && stop->thread->id == stop->session->child &&
+        !watch->first_created && ct_ptrace_get_message(stop->thread->id, &created))
+        watch->first_created = (pid_t)created;
     if (!ct_readiness_wants_syscalls(watch))
         return;
     if (watch->wanted->kind != CT_READY_SYMBOL)
@@ -249,7 +258,8 @@ void ct_readiness_fail(const ct_ready_watch *watch, ct_session *session, const c
 }
 
 bool ct_readiness_wants_syscalls(const ct_ready_watch *watch) {
-    return watch->wanted->kind != CT_READY_QUIET && !watch->ready_process;
+    return watch->wanted->kind != CT_READY_QUIET && !watch->wanted->speaker &&
+           !watch->ready_process;
 }
 
 static void await_rest(ct_ready_watch *watch, ct_session *session) {

@@ -10,6 +10,7 @@ typedef struct {
     ct_ready_kind kind;
     const char *text;   /* the regular expression or the function's name */
     const char *thread; /* the victim: "main", a name, or a number from 1; NULL for the ready one */
+    ct_speaker speaker; /* if earlier runs have shown it, no system call need be followed */
 } ct_readiness;
 
 /* Part of a subscriber's state. It is all zeroes at first, but for the first three. */
@@ -20,6 +21,7 @@ typedef struct {
     pid_t ready_process; /* these two are 0 until they are known */
     pid_t victim;
     bool has_symbol;
+    pid_t first_created; /* by the child's main thread */
     /* A thread that has printed the marker, and is finishing what it was doing: */
     pid_t speaker;
     int64_t speakers_cpu_time;
