@@ -128,6 +128,7 @@ typedef struct {
     int exit_argument;           /* of an exit that a sanitizer then cut short, or -1 */
     pid_t child;
     ct_speaker speaker;
+    bool startup_mattered; /* following it showed a leak checker, or a look for a debugger */
     bool ready;
     bool returned;
     ct_end end;         /* of the child, or of the one among its processes that is judged */

@@ -21,6 +21,7 @@ typedef struct {
     bool runs_crashers;     /* the child's faults are provoked ones, which nothing will mend */
     bool judges_recoveries; /* so every jump out of a handler is worth a walk of the stack */
     bool stop_at_exit;      /* so that an exit with no fault before it gives CT_EVENT_EXITING */
+    bool ignores_startup;   /* earlier runs have shown that no program's start-up needs following */
 } ct_plan;
 
 /* Returns twice, like fork. In the child it returns true at once, and the caller goes on with

@@ -105,6 +105,7 @@ static bool observe(const ct_trial *trial, ct_plan *plan, ct_subscribers *subscr
     program.signo = trial->signo;
     program.previous = trial->previous;
     subscribe(&program, subscribers);
+    plan->ignores_startup = subject->ignores_startup;
     plan->needs_tracer = plan->whole_tree = plan->judges_recoveries = true;
 
     ct_text path = {0};

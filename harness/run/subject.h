@@ -12,6 +12,7 @@ struct ct_subject {
     const char *symbol;
     ct_command command;
     ct_readiness ready;             /* of the command */
+    bool ignores_startup;           /* see ct_plan */
     const char *scratch;            /* the folder that was made for it, or NULL to have one made */
     const ct_program_plan *program; /* what else a scenario wants of its run, or NULL */
 };

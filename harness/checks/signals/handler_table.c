@@ -171,7 +171,8 @@ static void survey_for_none(const ct_settings *settings, size_t job, ct_text *an
 typedef struct {
     uint64_t handled;
     ct_speaker speaker;
-    int is_planted;
+    short is_planted;
+    short startup_mattered;
 } census;
 
 /* Another signal's fault might go into another process of the tree, so theirs count too. */
@@ -197,6 +198,7 @@ static void take_census(const ct_settings *settings, size_t job, ct_text *answer
                                .subscribers = {looker}},
                     &result);
     count.speaker = result.seen.speaker;
+    count.startup_mattered = result.seen.startup_mattered;
     if (result.seen.first_story && result.judgement.verdict == CT_PASSED)
         ct_text_append(answer, &count, sizeof count);
     ct_trial_result_free(&result);
@@ -249,6 +251,8 @@ void ct_survey_program(ct_settings *settings, size_t width) {
     if (answers.size == sizeof counts) {
         memcpy(counts, answers.data, sizeof counts);
         settings->unhandled = ~(counts[0].handled | counts[1].handled);
+        settings->subject.ignores_startup =
+            !counts[0].startup_mattered && !counts[1].startup_mattered;
         if (counts[0].speaker == counts[1].speaker)
             settings->subject.ready.speaker = counts[0].speaker;
     }

@@ -11,7 +11,8 @@ void ct_survey_handlers(const ct_settings *settings, ct_text *table);
 bool ct_survey_finds_no_handler(const ct_settings *settings);
 
 /* Runs a program twice, up to `width` at a time, and adds to the settings what later runs need not
- * find out: the signals that it never has a handler for, and who prints its marker. */
+ * find out: the signals that it never has a handler for, who prints its marker, and whether its
+ * start-up must be followed. */
 void ct_survey_program(ct_settings *settings, size_t width);
 
 #endif

@@ -25,6 +25,7 @@ static traveller *traveller_of(const ct_subscriber *self, const ct_thread *threa
 }
 
 static void follow_process(const ct_subscriber *self, const ct_stop *stop, pid_t process) {
+    stop->session->seen->startup_mattered = true;
     CT_EACH_THREAD (thread, &stop->session->threads) {
         if (thread->process != process)
             continue;
@@ -75,7 +76,8 @@ static void on_stop(const ct_subscriber *self, ct_stop *stop) {
     ct_detached_on_stop(self->state, stop);
     state->startup_stops -= state->startup_stops > 0;
     if (stop->kind == CT_STOP_EXEC)
-        *state = (traveller){.startup_stops = STARTUP_STOPS};
+        *state =
+            (traveller){.startup_stops = stop->session->plan->ignores_startup ? 0 : STARTUP_STOPS};
     else if (ct_stop_is_bell(stop, CT_BELL_LEAK_CHECK))
         on_bell(self, stop);
     else if (stop->kind == CT_STOP_SYSCALL_ENTRY && reserves_sanitizer_heap(&stop->call))

@@ -28,6 +28,7 @@ static void search_modules(hider *state, ct_session *session, pid_t thread) {
     (void)snprintf(start, sizeof start, "%s%.2s", name_parts[0], name_parts[1]);
     int64_t began = ct_now();
     state->is_wanted = state->is_wanted || ct_modules_hold(thread, start);
+    session->seen->startup_mattered |= state->is_wanted;
     ct_session_excuse(session, began);
 }
 
@@ -46,6 +47,7 @@ static void blank_id(const ct_stop *stop) {
     char *line = memmem(head, size, ours, (size_t)length);
     if (!line)
         return;
+    stop->session->seen->startup_mattered = true;
     memcpy((char *)memset(line, ' ', (size_t)length) + length - shorter, none, (size_t)shorter);
     ct_ptrace_write(stop->thread->id, buffer + (size_t)(line - head), line, (size_t)length);
 }
@@ -65,7 +67,7 @@ static void on_start(const ct_subscriber *self, ct_session *session) {
 static void on_stop(const ct_subscriber *self, ct_stop *stop) {
     unsigned *startup_stops = ct_thread_state_of(self, stop->thread);
     if (stop->kind == CT_STOP_EXEC)
-        *startup_stops = STARTUP_STOPS;
+        *startup_stops = stop->session->plan->ignores_startup ? 0 : STARTUP_STOPS;
     else if (*startup_stops && --*startup_stops == 0)
         search_modules(self->state, stop->session, stop->thread->id);
     if (stop->kind == CT_STOP_SYSCALL_EXIT &&
