@@ -330,27 +330,23 @@ source_file:
     .cfi_endproc
     .size ct_stub_calls, . - ct_stub_calls
 
-    /* kill hands a signal to the main thread, so any other queues the same siginfo to itself. The
+    /* kill may hand a signal to any thread, so this one queues the same siginfo to itself. The
      * signal arrives just before a divide that does not fault, for a handler that would skip it. */
     stub ct_stub_kill
     push %rbx
     mov $-1, %ebx
     mov %edi, %edx
     identify
-    mov $SYS_kill, %eax
-    cmp %edi, %esi
-    jne 1f
-    mov %edx, %esi
-    jmp 2f
-1:  lea -128(%rsp), %r10
+    lea -128(%rsp), %r10
     xorps %xmm0, %xmm0
     .irp offset, 0, 16, 32, 48, 64, 80, 96, 112
     movups %xmm0, \offset(%r10)
     .endr
     mov %edx, (%r10)   /* si_signo */
     mov %edi, 16(%r10) /* si_pid */
-    mov $SYS_rt_tgsigqueueinfo, %eax
-2:  syscall
+    call_kernel SYS_getuid
+    mov %eax, 20(%r10) /* si_uid */
+    call_kernel SYS_rt_tgsigqueueinfo
     div %ebx
     pop %rbx
 

@@ -2,3 +2,4 @@
 foreach(name checks launches)
   ct_add_test(audits_${name} SOURCES ${name}.c LIBRARIES ct_expectations ct_program_runs)
 endforeach()
+target_link_libraries(test_audits_checks PRIVATE ${CMAKE_DL_LIBS})

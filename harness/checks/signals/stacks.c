@@ -114,6 +114,7 @@ void ct_check_altstack_size(ct_trial trial, ct_outcome *outcome) {
     for (size_t i = 0; i < CT_COUNT(crashers) && (!i || outcome->judgement.verdict == CT_PASSED);
          i++) {
         trial.previous = i + 1 < CT_COUNT(crashers) ? &ct_default_action : &ct_planted_action;
-        ct_try(ct_trial_of(trial, ct_crasher_find(crashers[i])), outcome);
+        /* A subject may install no handler over another, and is then judged on the first two. */
+        ct_try_and_keep(ct_try, ct_trial_of(trial, ct_crasher_find(crashers[i])), outcome);
     }
 }
