@@ -4,6 +4,7 @@ include(GNUInstallDirs)
 
 install(DIRECTORY include/crashtest TYPE INCLUDE)
 install(TARGETS crashtest crashtest_static crashtest_handlers crashtest_handlers_static crashtest_cli
+  crashtest_gtest_death
   EXPORT crashtest-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES ${PROJECT_BINARY_DIR}/manual/crashtest.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_BINARY_DIR}/manual/crashtest.bash RENAME crashtest

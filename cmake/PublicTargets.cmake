@@ -9,6 +9,13 @@ ct_publish(crashtest_static crashtest_static)
 ct_publish(crashtest_handlers handlers)
 ct_publish(crashtest_handlers_static handlers_static)
 
+# It leaves the choice of GoogleTest to the project.
+add_library(crashtest_gtest_death INTERFACE)
+target_link_libraries(crashtest_gtest_death INTERFACE crashtest)
+target_compile_options(crashtest_gtest_death INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include crashtest/gtest-death.h>")
+ct_publish(crashtest_gtest_death gtest_death)
+
 add_executable(crashtest::cli ALIAS crashtest_cli)
 set_target_properties(crashtest_cli PROPERTIES EXPORT_NAME cli)
 

@@ -15,9 +15,10 @@ endif()
 
 find_package(GTest REQUIRED)
 
-add_executable(example stack_test.cpp)
+add_executable(example stack_test.cpp unchanged_test.cpp)
 target_compile_features(example PRIVATE cxx_std_17)
-target_link_libraries(example PRIVATE crashtest::crashtest GTest::gtest_main)
+# This takes over EXPECT_DEATH and its kin. For EXPECT_CRASH alone, link crashtest::crashtest.
+target_link_libraries(example PRIVATE crashtest::gtest_death GTest::gtest_main)
 
 enable_testing()
 add_test(NAME example COMMAND example)

@@ -316,6 +316,11 @@ static const ct_clause_row rows[] = {
     [CT_CLAUSE_IN_MARKERS] = {"ct_in_markers", CT_TAKES_NOTHING, CT_ABOUT_FAULT | CT_NEEDS_MEMORY,
                               judge_markers, "expect-in-markers",
                               "the fault happened between markers"},
+    [CT_CLAUSE_IN_STACK] = {"ct_in_stack", CT_TAKES_NAME, CT_NEEDS_MEMORY, ct_judge_in_stack,
+                            "expect-in-stack",
+                            "this function is among the callers of it, or of a finding"},
+    [CT_CLAUSE_REEXEC] = {"ct_reexec", CT_TAKES_NOTHING, 0, NULL, NULL, NULL},
+    [CT_CLAUSE_MATCHER] = {"ct_matches", CT_TAKES_MATCHER, 0, ct_judge_matcher, NULL, NULL},
     [CT_CLAUSE_RECOVERY] = {"ct_recovery", CT_TAKES_RECOVERY,
                             CT_ABOUT_FAULT | CT_ABOUT_RECOVERY | CT_ONE_VALUE | CT_NEEDS_MEMORY |
                                 CT_NEEDS_TRACER,

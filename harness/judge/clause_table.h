@@ -28,6 +28,7 @@ typedef enum {
     CT_TAKES_CRASHER,
     CT_TAKES_CALL_AND_ERROR,
     CT_TAKES_FILE,
+    CT_TAKES_MATCHER,
 } ct_clause_value;
 
 enum {
@@ -70,6 +71,16 @@ static inline const char *ct_clause_string(const ct_clause *clause) {
 
 /* Whether a ct_sanitizer clause is about this finding. */
 bool ct_clause_expects_finding(const ct_clause *clause, const ct_finding *finding);
+
+/* That of ct_matches, or NULL. With one, only the end and stderr count, and a handler may die
+ * as it likes. */
+const ct_matcher *ct_clauses_matcher(ct_clauses clauses);
+bool ct_matcher_expects_finding(const ct_matcher *matcher, const ct_text *err,
+                                const ct_finding *finding);
+
+/* The rows' judges that have files of their own. */
+ct_truth ct_judge_in_stack(const ct_evidence *evidence, const ct_clause *clause, ct_text *why);
+ct_truth ct_judge_matcher(const ct_evidence *evidence, const ct_clause *clause, ct_text *why);
 
 /* Whether one may be about the report that a sanitizer's handler makes of a signal. */
 bool ct_clauses_expect_signal_report(ct_clauses clauses);

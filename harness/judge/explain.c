@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { TAIL_LINES = 40, TAIL_BYTES = 4096 };
+enum { TAIL_LINES = 40, BRIEF_LINES = 4, BYTES_A_LINE = 100 };
 
 static void add_thread(ct_text *text, const ct_observation *seen, const ct_event *event) {
     if (event->thread != seen->child)
@@ -63,32 +63,97 @@ static void add_backtrace(ct_text *text, const ct_observation *seen, const ct_ti
         ct_text_add(text, "  ... deeper frames not shown\n");
 }
 
-static size_t tail_start(const ct_text *output) {
+/* Where the last so many lines before `end` begin. */
+static size_t tail_start(const ct_text *output, size_t end, size_t most) {
     size_t lines = 0;
-    size_t start = output->size;
-    for (; start > 0 && output->size - start < TAIL_BYTES; start--)
-        if (start < output->size && output->data[start - 1] == '\n' && ++lines == TAIL_LINES)
+    size_t start = end;
+    for (; start > 0 && end - start < most * BYTES_A_LINE; start--)
+        if (start < end && output->data[start - 1] == '\n' && ++lines == most)
             break;
     return start;
 }
 
-static void add_output(ct_text *text, const char *name, const ct_output *output) {
-    if (output->text.size == 0)
-        return;
-    size_t start = tail_start(&output->text);
-    ct_text_add(text, "%s%s", start ? "end of " : "", name);
-    if (output->dropped)
-        ct_text_add(text, " (%" PRIu64 " bytes were cut from its middle)", output->dropped);
-    ct_text_add(text, ":\n");
-    ct_text_add_indented(text, "  ", output->text.data + start, output->text.size - start);
+/* Without a name, the lines stand as GoogleTest has them. Returns where they begin. */
+static size_t add_tail(ct_text *text, const char *name, const ct_output *output, size_t end,
+                       size_t lines) {
+    if (end == 0)
+        return 0;
+    size_t start = tail_start(&output->text, end, lines);
+    if (name) {
+        ct_text_add(text, "%s%s", start ? "end of " : "", name);
+        if (output->dropped)
+            ct_text_add(text, " (%" PRIu64 " bytes were cut from its middle)", output->dropped);
+        ct_text_add(text, ":\n");
+    }
+    ct_text_add_indented(text, name ? "  " : "[  DEATH   ] ", output->text.data + start,
+                         end - start);
+    return start;
 }
 
-void ct_explain(ct_text *text, const ct_observation *seen) {
+static void add_all_but_stderr(ct_text *text, const ct_observation *seen) {
     ct_timeline timeline = ct_timeline_of(seen);
     add_timeline(text, seen, &timeline);
     CT_EACH (backtrace, &seen->backtraces)
         add_backtrace(text, seen, &timeline, backtrace);
     free(timeline.items);
-    add_output(text, "stdout", &seen->out);
-    add_output(text, "stderr", &seen->err);
+    add_tail(text, "stdout", &seen->out, seen->out.text.size, TAIL_LINES);
+}
+
+void ct_explain(ct_text *text, const ct_observation *seen) {
+    add_all_but_stderr(text, seen);
+    add_tail(text, "stderr", &seen->err, seen->err.text.size, TAIL_LINES);
+}
+
+/* After its summary, ASan only draws its shadow memory. */
+static size_t end_of_stderr(const ct_observation *seen) {
+    const ct_text *err = &seen->err.text;
+    const char *map =
+        seen->findings.count && err->size ? strstr(err->data, "Shadow bytes around") : NULL;
+    return map ? (size_t)(map - err->data) : err->size;
+}
+
+static bool is_runtimes(const ct_place *place) {
+    const char *module = place->where.module ? place->where.module : "";
+    return strstr(module, "/libc.so") || strstr(module, "san.so") || strstr(module, "/libstdc++");
+}
+
+/* On one line, from the first frame of the subject's own. */
+static void add_innermost_frames(ct_text *text, const ct_backtrace *trace) {
+    size_t first = 0;
+    while (first + 1 < trace->count && is_runtimes(&trace->frames[first]))
+        first++;
+    size_t start = text->size;
+    ct_text_add(text, "backtrace: ");
+    for (size_t i = first; i < trace->count && text->size - start < BYTES_A_LINE;
+         i += run_length(trace, i)) {
+        ct_text_add(text, "%s", i > first ? " <- " : "");
+        ct_describe_place(text, &trace->frames[i]);
+    }
+    ct_text_add(text, "\n");
+}
+
+void ct_explain_death_test(ct_text *text, const ct_observation *seen, unsigned style) {
+    bool is_gtest = style & CT_EXPLAIN_AS_GTEST;
+    size_t shown =
+        add_tail(text, is_gtest ? NULL : "stderr", &seen->err, end_of_stderr(seen),
+                 is_gtest && (style & CT_EXPLAIN_FULLY) ? SIZE_MAX / BYTES_A_LINE : BRIEF_LINES);
+    if (style & CT_EXPLAIN_FULLY) {
+        add_all_but_stderr(text, seen);
+        add_tail(text, "the stderr before that", &seen->err, shown, TAIL_LINES);
+    } else {
+        if (!is_gtest && (seen->err.text.size == 0 || (style & CT_EXPLAIN_STDOUT)))
+            add_tail(text, "stdout", &seen->out, seen->out.text.size, BRIEF_LINES / 2);
+        if (is_gtest && ct_fatal_fault(seen)) {
+            ct_text_add(text, "fault: ");
+            ct_describe_fault(text, ct_fatal_fault(seen));
+            ct_text_add(text, "\n");
+        }
+        if (seen->backtraces.count)
+            add_innermost_frames(
+                text,
+                &seen->backtraces
+                     .items[seen->end.how == CT_END_TIMEOUT ? 0 : seen->backtraces.count - 1]);
+    }
+    ct_text_add(text, "to debug: in gdb, stop at this assertion and `set follow-fork-mode child`%s",
+                style & CT_EXPLAIN_FULLY ? "" : "; CRASHTEST_VERBOSE=1 shows more");
 }

@@ -15,8 +15,11 @@ bool ct_judge_escape(const ct_observation *seen, ct_judgement *judgement) {
 }
 
 bool ct_judge_findings(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_matcher *matcher = ct_clauses_matcher(evidence->clauses);
     CT_EACH (finding, &evidence->seen->findings) {
-        bool is_expected = finding->signo != 0;
+        bool is_expected =
+            finding->signo ||
+            (matcher && ct_matcher_expects_finding(matcher, &evidence->seen->err.text, finding));
         for (size_t i = 0; i < evidence->clauses.count; i++)
             is_expected |= ct_clause_expects_finding(&evidence->clauses.items[i], finding);
         if (is_expected)
@@ -26,6 +29,8 @@ bool ct_judge_findings(const ct_evidence *evidence, ct_judgement *judgement) {
         if (finding->tool == CT_TOOL_UBSAN)
             ct_text_add(reason, ". If UBSan is stopping a deliberate fault, mark the function that "
                                 "holds it CT_NO_SANITIZE");
+        if (matcher && finding->tool)
+            ct_text_add(reason, ". To expect it, name it in the regex or matcher");
         const ct_clause *wanted = ct_clauses_find(evidence->clauses, CT_CLAUSE_SANITIZER);
         if (wanted)
             ct_describe_quoted(reason, "; the one expected matches ", ct_clause_string(wanted));
@@ -178,18 +183,24 @@ static bool judge_progress(const ct_observation *seen, ct_judgement *judgement) 
     return true;
 }
 
-bool ct_judge_conduct(const ct_observation *seen, ct_judgement *judgement) {
+bool ct_judge_conduct(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_observation *seen = evidence->seen;
     CT_EACH_STORY (story, seen)
         CT_EACH (fault, &story->faults)
-            if (judge_fault(seen, fault, judgement))
+            if ((!ct_clauses_matcher(evidence->clauses) || ct_fault_ended_wild(fault)) &&
+                judge_fault(seen, fault, judgement))
                 return true;
     return judge_progress(seen, judgement);
 }
 
-void ct_judge_blind_spots(const ct_observation *seen, ct_judgement *judgement) {
-    if (seen->findings_missed)
+void ct_judge_blind_spots(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_observation *seen = evidence->seen;
+    const ct_matcher *matcher = ct_clauses_matcher(evidence->clauses);
+    if (seen->findings_missed && !(matcher && matcher->allows_findings))
         ct_decide(judgement, CT_SKIPPED, "a sanitizer's finding may have been missed, because %s",
                   seen->findings_missed);
+    if (matcher)
+        return;
     CT_EACH_STORY (story, seen)
         CT_EACH (fault, &story->faults)
             if (story->may_have_jumped && fault->within && !fault->is_injected &&

@@ -12,10 +12,10 @@ bool ct_judge_escape(const ct_observation *seen, ct_judgement *judgement);
 bool ct_judge_findings(const ct_evidence *evidence, ct_judgement *judgement);
 
 /* A wild jump, a handler that dies of its own fault, a hang, a fault loop or runaway recursion. */
-bool ct_judge_conduct(const ct_observation *seen, ct_judgement *judgement);
+bool ct_judge_conduct(const ct_evidence *evidence, ct_judgement *judgement);
 
 /* For a pass: makes it a skip if one of these may have been broken unseen. */
-void ct_judge_blind_spots(const ct_observation *seen, ct_judgement *judgement);
+void ct_judge_blind_spots(const ct_evidence *evidence, ct_judgement *judgement);
 
 /* The first fault that the processor raised in a handler's code or its callees, or NULL. */
 const ct_fault *ct_first_own_fault(const ct_observation *seen);

@@ -55,7 +55,8 @@ static void check_value(const ct_clause_row *row, const ct_clause *clause, ct_te
     int number = ct_clause_number(clause);
     bool takes_pointer = row->takes == CT_TAKES_NAME || row->takes == CT_TAKES_FUNCTION ||
                          row->takes == CT_TAKES_PATTERN || row->takes == CT_TAKES_MILESTONE ||
-                         row->takes == CT_TAKES_CRASHER || row->takes == CT_TAKES_FILE;
+                         row->takes == CT_TAKES_CRASHER || row->takes == CT_TAKES_FILE ||
+                         row->takes == CT_TAKES_MATCHER;
     if (takes_pointer && !clause->first) {
         ct_text_add(why, "it was given NULL");
     } else if (row->takes == CT_TAKES_FAULT_SIGNAL && !ct_is_fault_signal(number)) {

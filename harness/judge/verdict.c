@@ -27,7 +27,8 @@ static void describe_setup_end(ct_text *reason, const ct_observation *seen) {
 }
 
 /* This and the next two return true if they have decided the verdict. */
-static bool judge_start(const ct_observation *seen, ct_judgement *judgement) {
+static bool judge_start(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_observation *seen = evidence->seen;
     const ct_finding *finding = seen->findings.count ? &seen->findings.items[0] : NULL;
     if (seen->error[0])
         ct_decide(judgement, CT_ERRED, "%s", seen->error);
@@ -35,7 +36,7 @@ static bool judge_start(const ct_observation *seen, ct_judgement *judgement) {
         ct_decide(judgement, CT_SKIPPED, "this needs the tracer, and %s", seen->tracer_obstacle);
     else if (finding && finding->in_setup && !finding->signo)
         ct_describe_finding(ct_decide(judgement, CT_ERRED, "during the set-up, "), finding);
-    else if (seen->unseen & CT_UNSEEN_OWN_COURSE)
+    else if ((seen->unseen & CT_UNSEEN_OWN_COURSE) && !ct_clauses_matcher(evidence->clauses))
         ct_decide(judgement, CT_SKIPPED,
                   "a handler that the body installed chained to the recorder's, or ran on its "
                   "stack: install it in the set-up. The recorder is in use because %s",
@@ -75,7 +76,7 @@ static bool judge_standing_rules(const ct_claims *claims, const ct_evidence *evi
                                  ct_judgement *judgement) {
     if (ct_judge_escape(evidence->seen, judgement) || ct_judge_findings(evidence, judgement))
         return true;
-    if (!ct_judge_conduct(evidence->seen, judgement))
+    if (!ct_judge_conduct(evidence, judgement))
         return false;
     ct_narrow_cause(judgement, circumstance_of(claims, evidence->fault));
     if (claims->is_control) {
@@ -87,7 +88,7 @@ static bool judge_standing_rules(const ct_claims *claims, const ct_evidence *evi
 
 static void decide(const ct_claims *claims, const ct_evidence *evidence, ct_judgement *judgement) {
     const ct_observation *seen = evidence->seen;
-    if (judge_start(seen, judgement) ||
+    if (judge_start(evidence, judgement) ||
         (claims->handled_signal &&
          judge_handlers_presence(claims->handled_signal, seen, judgement)) ||
         judge_standing_rules(claims, evidence, judgement) ||
@@ -100,7 +101,7 @@ static void decide(const ct_claims *claims, const ct_evidence *evidence, ct_judg
     else if (claims->judge)
         claims->judge(evidence, judgement);
     if (judgement->verdict == CT_PASSED)
-        ct_judge_blind_spots(seen, judgement);
+        ct_judge_blind_spots(evidence, judgement);
 }
 
 static void add_notes(const ct_observation *seen, ct_judgement *judgement) {

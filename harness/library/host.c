@@ -27,10 +27,12 @@ static void forget_observation(const ct_trial *trial) {
 }
 
 /* What a child leaks that does nothing. */
-__attribute__((noinline)) static void find_inherited_leaks(int timeout_ms, ct_observation *first,
-                                                           ct_leaks *leaks) {
+__attribute__((noinline)) static void find_inherited_leaks(const ct_plan *plan,
+                                                           ct_observation *first, ct_leaks *leaks) {
     const ct_trial trial = {&ct_forked_body, .body = forget_observation, .argument = first,
-                            .plan = {.timeout_ms = timeout_ms, .leak_check = CT_LEAKS_ALWAYS}};
+                            .plan = {.reexec = plan->reexec,
+                                     .timeout_ms = plan->timeout_ms,
+                                     .leak_check = CT_LEAKS_ALWAYS}};
     ct_trial_result result = {0};
     ct_trial_run(&trial, &result);
     if (ct_findings_leak(&result.seen.findings))
@@ -74,8 +76,8 @@ void ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen) {
     if (!ct_findings_leak(&seen->findings))
         return;
     ct_wipe_unused_stack();
-    if (!ct_inherited_leaks_may_change())
-        find_inherited_leaks(plan->timeout_ms, seen, &seen->inherited_leaks);
+    if (plan->reexec || !ct_inherited_leaks_may_change())
+        find_inherited_leaks(plan, seen, &seen->inherited_leaks);
     for (size_t i = seen->findings.count; i-- > 0;) {
         const ct_finding *finding = &seen->findings.items[i];
         if (!ct_leaks_are_among(&finding->leaks, &seen->inherited_leaks))
@@ -87,16 +89,28 @@ void ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen) {
     }
 }
 
+/* The folder has two links of its own, and TSan has a thread. */
+static bool has_other_threads(void) {
+    struct stat threads;
+    return stat("/proc/self/task", &threads) == 0 &&
+           threads.st_nlink > (ct_linked_runtimes()->tools & CT_TOOL_TSAN ? 4 : 3);
+}
+
 void ct_note_idle_tsan(bool expects_finding, ct_observation *seen) {
     const char *options = ct_linked_runtimes()->tools & CT_TOOL_TSAN ? getenv("TSAN_OPTIONS") : "";
     bool allows_threads = options && strstr(options, "die_after_fork");
-    struct stat threads;
-    /* The folder has two links of its own, and one thread is TSan's. */
     if ((ct_linked_runtimes()->tools & CT_TOOL_TSAN) && !seen->findings.count &&
-        (expects_finding || allows_threads) && stat("/proc/self/task", &threads) == 0 &&
-        threads.st_nlink > 4)
+        (expects_finding || allows_threads) && has_other_threads())
         seen->findings_missed =
-            "ThreadSanitizer checks nothing in the child of a host with threads";
+            "ThreadSanitizer checks nothing in the child of a host with threads, unless that is "
+            "re-executed";
+}
+
+void ct_suggest_reexec(const ct_observation *seen, bool is_gtest, ct_text *reason) {
+    bool has_broken_down = seen->findings.count && !seen->findings.items[0].tool;
+    if ((seen->end.how == CT_END_TIMEOUT || has_broken_down) && has_other_threads())
+        ct_text_add(reason, ". The host has other threads, which a forked child lacks: try %s",
+                    is_gtest ? "--gtest_death_test_style=threadsafe" : "ct_reexec()");
 }
 
 static bool mentions(const char *name, const char *part) {
@@ -105,7 +119,8 @@ static bool mentions(const char *name, const char *part) {
 
 static bool belongs_to_a_test_tool(const ct_location *where) {
     return mentions(where->module, "/libcmocka") || mentions(where->module, "san.so") ||
-           mentions(where->function, "OnDeadlySignal");
+           mentions(where->function, "OnDeadlySignal") || mentions(where->function, "Catch::") ||
+           mentions(where->module, "/libCatch2") || mentions(where->function, "doctest::");
 }
 
 void ct_mention_dropped_handler(ct_observation *seen, int signo, ct_text *reason) {

@@ -7,12 +7,15 @@
 /* A stale pointer in the frames to come would hide one of the host's leaks from a copy of it. */
 void ct_wipe_unused_stack(void);
 
-/* Drops a report of leaks if a copy of the host that runs no body leaks as much. */
+/* Drops a report of leaks if a child that runs no body leaks as much. */
 void ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen);
 
 /* In the child of a host with threads, TSan checks nothing. A child with one thread has no race,
  * so that matters where a finding is expected, or where TSan lets the child start more. */
 void ct_note_idle_tsan(bool expects_finding, ct_observation *seen);
+
+/* Does so, if the run may have failed for lack of the host's threads. */
+void ct_suggest_reexec(const ct_observation *seen, bool is_gtest, ct_text *reason);
 
 /* Says so, if the host has a handler of its own for the signal. */
 void ct_mention_dropped_handler(ct_observation *seen, int signo, ct_text *reason);

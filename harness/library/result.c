@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "base/msan.h"
 #include "base/pages.h"
+#include "judge/explain.h"
 #include "observation/annotate.h"
 
 #include <stdio.h>
@@ -32,6 +33,7 @@ void ct_result_free(ct_result *result) {
     ct_lock();
     LIST_REMOVE(result, neighbours);
     ct_trial_result_free(&result->trial);
+    ct_text_free(&result->brief);
     free(result);
     ct_unlock();
 }
@@ -62,6 +64,31 @@ ct_verdict ct_result_verdict(const ct_result *result) {
 const char *ct_result_reason(const ct_result *result) {
     const ct_text *reason = &result->trial.judgement.reason;
     return reason->failed ? "out of memory" : hand_over(ct_text_string(reason), reason->size);
+}
+
+static void write_brief(ct_result *result) {
+    ct_observation *seen = &result->trial.seen;
+    const char *reason = ct_result_reason(result);
+    const char *verbose = getenv("CRASHTEST_VERBOSE");
+    size_t size = result->headline_size ? result->headline_size : strlen(reason);
+    ct_text_add(&result->brief, "%.*s\n", (int)size, reason);
+    ct_annotate_places(seen);
+    ct_explain_death_test(&result->brief, seen,
+                          result->style |
+                              (verbose && !strcmp(verbose, "1") ? CT_EXPLAIN_FULLY : 0));
+}
+
+const char *ct_result_brief(const ct_result *result) {
+    if (!result->headline_size && !(result->style & CT_EXPLAIN_AS_GTEST))
+        return ct_result_reason(result);
+    ct_msan_enter_harness();
+    ct_lock();
+    if (!result->brief.size)
+        write_brief((ct_result *)result);
+    ct_unlock();
+    ct_msan_leave_harness();
+    return result->brief.failed ? ct_result_reason(result)
+                                : hand_over(result->brief.data, result->brief.size);
 }
 
 static const ct_fault *fault_of(const ct_result *result) {

@@ -11,6 +11,10 @@ struct ct_result {
     ct_trial_result trial;
     const ct_fault *fault;     /* the one that was judged, or NULL */
     bool lists_signal_reports; /* among its findings */
+    unsigned style;            /* CT_EXPLAIN_* */
+    size_t headline_size;      /* of the reason, if an explanation follows it */
+    ct_text brief;             /* made on first use */
+    ct_fault recalled;         /* in a re-executed program, the fault of an earlier run */
     LIST_ENTRY(ct_result) neighbours;
 };
 

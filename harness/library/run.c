@@ -8,7 +8,7 @@
 #include "judge/validate.h"
 #include "library/body.h"
 #include "library/host.h"
-#include "library/result.h"
+#include "library/replay.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -38,6 +38,7 @@ static const ct_subject_type forked_host = {.obstacle = hosts_obstacle, .observe
 static ct_plan plan_for(ct_clauses clauses) {
     const ct_clause *timeout = ct_clauses_find(clauses, CT_CLAUSE_TIMEOUT_MS);
     return (ct_plan){
+        .is_verbatim = ct_clauses_matcher(clauses),
         .timeout_ms = timeout ? ct_clause_number(timeout) : DEFAULT_TIMEOUT_MS,
         .keep_handlers = ct_clauses_find(clauses, CT_CLAUSE_KEEP_HANDLERS),
         .keep_sanitizer_handlers = ct_clauses_expect_signal_report(clauses),
@@ -57,30 +58,48 @@ static void conclude(ct_result *result, ct_clauses clauses, const ct_plan *plan)
     const ct_fault *fault = result->fault = ct_judged_fault(seen, clauses);
     if (judgement->verdict == CT_FAILED && fault && !plan->keep_handlers)
         ct_mention_dropped_handler(seen, fault->signo, &judgement->reason);
+    if (judgement->verdict == CT_FAILED && !ct_clauses_find(clauses, CT_CLAUSE_REEXEC))
+        ct_suggest_reexec(seen, plan->is_verbatim, &judgement->reason);
+    result->style = (plan->is_verbatim ? CT_EXPLAIN_AS_GTEST : 0U) |
+                    (ct_clauses_find(clauses, CT_CLAUSE_STDOUT) ? CT_EXPLAIN_STDOUT : 0U);
     if ((judgement->verdict == CT_FAILED || judgement->verdict == CT_ERRED) && seen->last_serial) {
+        result->headline_size = judgement->reason.size;
         ct_text_add(&judgement->reason, "\n");
-        ct_explain(&judgement->reason, seen);
-        ct_text_truncate(&judgement->reason, judgement->reason.size - 1);
+        ct_explain_death_test(&judgement->reason, seen, CT_EXPLAIN_FULLY);
     }
 }
 
+/* One call of ct_run or ct_body_begin. */
+typedef struct {
+    ct_clauses clauses;
+    uintptr_t code; /* tells its caller and body from others */
+    bool is_statement;
+    bool has_body;
+    ct_run_name name; /* filled in, if it is re-executed from here */
+} request;
+
 /* Returns true in the child. */
-static bool fork_and_judge(ct_result *result, ct_clauses clauses) {
+static bool run_and_judge(ct_result *result, request *asked) {
+    ct_clauses clauses = asked->clauses;
     if (ct_judge_validity(clauses, &result->trial.judgement) ||
         (!ct_linked_runtimes()->tools &&
          ct_judge_missing_sanitizer(clauses, 0, &result->trial.judgement)))
         return false;
+    bool is_fresh = ct_clauses_find(clauses, CT_CLAUSE_REEXEC);
+    const ct_run_name name = is_fresh ? ct_replay_name(asked->code, clauses) : (ct_run_name){0};
+    if (ct_replay_skips(is_fresh ? &name : NULL, asked->is_statement, result))
+        return false;
+    asked->name = name;
     const ct_trial trial = {&forked_host, .plan = plan_for(clauses),
                             .claims = {.clauses = clauses, .judge = ct_judge_clauses}};
     ct_pattern_limit(trial.plan.timeout_ms, NULL);
-    if (ct_trial_run(&trial, &result->trial))
+    if (is_fresh ? ct_replay_run(trial, name, result) : ct_trial_run(&trial, &result->trial))
         return true;
     conclude(result, clauses, &trial.plan);
     return false;
 }
 
-__attribute__((noinline)) static ct_result *begin_on_wiped_stack(ct_clauses clauses,
-                                                                 bool has_body) {
+__attribute__((noinline)) static ct_result *begin_on_wiped_stack(request *asked) {
     int hosts_errno = errno;
     int cancellation = 0;
     bool may_be_cancelled = !__libc_single_threaded;
@@ -89,32 +108,43 @@ __attribute__((noinline)) static ct_result *begin_on_wiped_stack(ct_clauses clau
     ct_msan_enter_harness();
     ct_lock();
     ct_result *result = ct_result_new();
-    if (result && !has_body)
+    if (result && !asked->has_body)
         ct_decide(&result->trial.judgement, CT_ERRED, "the body is NULL");
-    bool is_child = result && has_body && fork_and_judge(result, clauses);
+    bool is_child = result && asked->has_body && run_and_judge(result, asked);
     result = is_child ? NULL : ct_result_seal(result);
     ct_unlock();
+    if (result && asked->name.place && !asked->is_statement)
+        ct_replay_remember(asked->name, result);
     if (may_be_cancelled)
         pthread_setcancelstate(cancellation, NULL);
     if (is_child)
-        ct_body_prepare(clauses);
+        ct_body_prepare(asked->clauses);
     ct_msan_leave_harness();
     errno = hosts_errno;
     return result;
 }
 
-static ct_result *begin(ct_clauses clauses, bool has_body) {
+static ct_result *begin(request asked) {
     if (!__libc_single_threaded)
         ct_wipe_unused_stack();
-    return begin_on_wiped_stack(clauses, has_body);
+    return begin_on_wiped_stack(&asked);
+}
+
+/* Only an address's offset in its page is the same in each execution. */
+static uintptr_t hash_code(void *caller, void (*body)(void *)) {
+    return (uintptr_t)caller % 4096 * 4096 + (uintptr_t)body % 4096;
 }
 
 ct_result *ct_body_begin(const ct_clause *clauses, size_t count) {
-    return begin((ct_clauses){clauses, count}, true);
+    return begin((request){{clauses, count},
+                           hash_code(__builtin_return_address(0), NULL),
+                           .is_statement = true,
+                           .has_body = true});
 }
 
 ct_result *ct_run(void (*body)(void *), void *arg, const ct_clause *clauses, size_t count) {
-    ct_result *result = begin((ct_clauses){clauses, count}, body != NULL);
+    ct_result *result = begin((request){
+        {clauses, count}, hash_code(__builtin_return_address(0), body), .has_body = body != NULL});
     if (!result) {
         ct_body_call(body, arg);
         ct_body_end();

@@ -24,6 +24,7 @@ void ct_observation_free(ct_observation *seen) {
     free(seen->findings.items);
     free(seen->maps.items);
     free(seen->strings.items);
+    ct_text_free(&seen->finding_callers);
     ct_output_free(&seen->out);
     ct_output_free(&seen->err);
     *seen = (ct_observation){0};

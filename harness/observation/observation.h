@@ -57,6 +57,9 @@ typedef struct {
 
 enum { CT_BACKTRACE_DEPTH = 64 };
 
+/* The last of the callers, where there were too many to walk. */
+#define CT_MORE_CALLERS "...\n"
+
 typedef struct {
     uint32_t event; /* the serial of the event at which it was taken */
     size_t count;
@@ -112,6 +115,7 @@ typedef struct {
     ct_output out;
     ct_output err;
     ct_findings findings;
+    ct_text finding_callers;     /* as a fault has them, for the reports that were stopped at */
     const char *findings_missed; /* why some may not have been seen, or NULL */
     ct_leaks inherited_leaks;    /* those of a host with threads, if the child reported any leak */
 

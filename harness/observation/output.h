@@ -11,6 +11,7 @@ enum { CT_OUTPUT_HALF = 512 * 1024 };
 typedef struct {
     ct_text text; /* may hold any bytes; where some were dropped, a NUL stands at CT_OUTPUT_HALF */
     uint64_t dropped;
+    bool is_roomy; /* the cap is 128 times as high, and a line feed stands for the NUL */
 } ct_output;
 
 void ct_output_append(ct_output *output, const char *bytes, size_t size);

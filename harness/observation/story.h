@@ -77,6 +77,7 @@ typedef struct {
     uint8_t bytes[CT_INSTRUCTION_MAX]; /* from the start of the faulting instruction */
     ct_instruction instruction;        /* empty until annotated */
     ct_marking marking;                /* unknown unless a subscriber asked */
+    const char *callers;               /* likewise: a line for each function on the stack */
     ct_moment handler;                 /* on the handler's first instruction */
     ct_fault_outcome outcome;
     ct_moment resumed; /* when the outcome was seen */

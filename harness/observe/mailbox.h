@@ -48,8 +48,10 @@ typedef struct {
     ct_leaks leaks;
 } ct_subreaper_news;
 
+enum { CT_GATE_CLOSED, CT_GATE_TRACED, CT_GATE_RECORDED };
+
 typedef struct {
-    atomic_int gate; /* a futex; the parent sets it once it is watching */
+    atomic_int gate; /* a futex; the parent opens it once it is watching */
     atomic_int ready;
     atomic_int returned;
     atomic_int escaped;

@@ -4,8 +4,19 @@
 
 #include "observe/subscriber.h"
 
+/* How to make the child a fresh execution of this program, which calls ct_reexec_arrive. */
 typedef struct {
-    int timeout_ms; /* it starts afresh at a stop at ready, and as an injected fault goes in */
+    char *const *arguments;
+    const char *folder;
+    int timeout_ms; /* until it arrives */
+    ct_text *notes; /* lent to the child, which may write in them until then */
+    bool keeps_earlier_stderr;
+} ct_reexec_plan;
+
+typedef struct {
+    const ct_reexec_plan *reexec; /* or NULL for a copy of this process */
+    bool is_verbatim; /* stderr is kept whole, and a sanitizer's exit is not taken for its signal */
+    int timeout_ms;   /* it starts afresh at a stop at ready, and as an injected fault goes in */
     const int *cancel_fd; /* if not NULL, the run is abandoned when its peer hangs up */
     bool needs_tracer;    /* without it no child is run, and only the obstacle is filled in */
 

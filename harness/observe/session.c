@@ -1,12 +1,14 @@
 #include "observe/session.h"
 
 #include "base/lock.h"
+#include "observe/subscribers/subscribers.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/param.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 void ct_session_start(ct_session *session, ct_subscribers *subscribers) {
     session->subscribers.items = subscribers->items;
@@ -165,6 +167,8 @@ bool ct_session_pass_time(ct_session *session, bool is_busy) {
         int64_t next = subscriber->on_tick ? subscriber->on_tick(subscriber, session, now) : until;
         until = MIN(until, next);
     }
+    if (now >= session->deadline && (ct_is_debugged(session->child) || ct_is_debugged(gettid())))
+        ct_session_set_timeout(session, session->timeout_ms);
     if (session->over || now >= session->deadline)
         return session->over;
     ct_session_pause(session, is_busy ? 0 : MIN(until, session->deadline));

@@ -4,6 +4,7 @@
 #define CT_OBSERVE_SESSION_H
 
 #include "base/clock.h"
+#include "inspect/sanitizers/runtimes.h"
 #include "inspect/symbols/stack.h"
 #include "observe/capture.h"
 #include "observe/mailbox.h"
@@ -33,6 +34,8 @@ struct ct_session {
     pid_t subreaper;       /* the process between us and the child, or 0 */
     size_t shared_modules; /* so many of our modules are the child's too; 0 after its exec */
     pid_t mapped_process;  /* whose map the observation's last one is, or 0 if it is out of date */
+    const ct_runtimes *runtimes; /* with the child's addresses */
+    uintptr_t code_shift;        /* from our own functions to the child's copies of them */
     bool has_execed;
     bool has_tracees;
     unsigned untraced; /* processes that we have let go of, and that still run */
@@ -92,7 +95,7 @@ void ct_session_publish(ct_stop *stop, ct_event event);
 void ct_session_pause(ct_session *session, int64_t until);
 
 /* Lets the subscribers tick, and then pauses; if `is_busy`, for no time at all. Returns false,
- * instead, once the deadline has passed. */
+ * instead, once the deadline has passed. Under a debugger it never does. */
 bool ct_session_pass_time(ct_session *session, bool is_busy);
 
 #endif

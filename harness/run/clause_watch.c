@@ -4,6 +4,7 @@
 #include "judge/clauses.h"
 #include "observe/child/child.h"
 #include "observe/places.h"
+#include "observe/subscribers/subscribers.h"
 #include "observe/tracer/breakpoints.h"
 #include "observe/tracer/control.h"
 
@@ -18,7 +19,8 @@
 static bool would_fail(const ct_clause_watch *watch, ct_session *session, ct_end end) {
     ct_clauses clauses = watch->claims->clauses;
     int64_t start = ct_now();
-    if (ct_clauses_find(clauses, CT_CLAUSE_STDOUT) || ct_clauses_find(clauses, CT_CLAUSE_STDERR))
+    if (ct_clauses_find(clauses, CT_CLAUSE_STDOUT) || ct_clauses_find(clauses, CT_CLAUSE_STDERR) ||
+        ct_clauses_matcher(clauses))
         ct_capture_drain(&session->capture, session->seen);
     const ct_end so_far = session->seen->end;
     session->seen->end = end;
@@ -27,7 +29,9 @@ static bool would_fail(const ct_clause_watch *watch, ct_session *session, ct_end
     session->seen->end = so_far;
     ct_text_free(&judgement.reason);
     ct_session_excuse(session, start);
-    return judgement.verdict != CT_PASSED;
+    const ct_matcher *matcher = ct_clauses_matcher(clauses);
+    return judgement.verdict != CT_PASSED ||
+           (matcher && matcher->expects_exit && end.how == CT_END_KILLED);
 }
 
 static bool is_failing_at(const ct_clause_watch *watch, ct_stop *stop, const ct_fault *fault) {
@@ -85,7 +89,7 @@ static void on_fault(ct_clause_watch *watch, ct_stop *stop, const ct_fault *faul
 
 /* A body that gives ASan a callback of its own decides for itself how the child ends. */
 static void lay_tripwires(const ct_subscriber *self, const ct_stop *stop) {
-    const ct_runtimes *runtimes = ct_linked_runtimes();
+    const ct_runtimes *runtimes = stop->session->runtimes;
     ct_clause_watch *watch = self->context;
     watch->may_settle_early = ct_breakpoint_set(self, stop->session, stop->thread,
                                                 (uintptr_t)runtimes->set_asan_report_callback);
@@ -132,15 +136,17 @@ static int64_t settle_at_finding(const ct_subscriber *self, ct_session *session,
 
 /* A set-up runs before the tripwires are laid, and a child that is ended writes no coverage. */
 static bool could_a_finding_settle(ct_clauses clauses) {
+    const ct_matcher *matcher = ct_clauses_matcher(clauses);
     for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count;
          clause++) {
-        bool is_harmless = clause->kind == CT_CLAUSE_SANITIZER || clause->kind == CT_CLAUSE_DIES;
+        bool is_harmless = clause->kind == CT_CLAUSE_SANITIZER || clause->kind == CT_CLAUSE_DIES ||
+                           (clause->kind == CT_CLAUSE_MATCHER && matcher->is_monotonic);
         if (clause->kind == CT_CLAUSE_SETUP ||
             (ct_clause_row_of(clause->kind)->judge && !is_harmless))
             return false;
     }
     return ct_linked_runtimes()->asan_always_halts && !ct_linked_runtimes()->dump_coverage &&
-           ct_clauses_find(clauses, CT_CLAUSE_SANITIZER);
+           (matcher || ct_clauses_find(clauses, CT_CLAUSE_SANITIZER));
 }
 
 static const char *string_of(ct_clauses clauses, int kind) {
@@ -199,6 +205,8 @@ void ct_clause_watch_open(ct_clause_watch *watch, const ct_claims *claims, bool 
     plan->needs_tracer |= needs_tracer;
     plan->judges_recoveries |= wants_last || handler || needs_tracer;
     plan->stop_at_ready |= !wants_whole_reports && could_a_finding_settle(clauses);
+    if (ct_clauses_find(clauses, CT_CLAUSE_IN_STACK))
+        ct_subscribe(subscribers, ct_caller_finder());
     ct_subscribe(subscribers, (ct_subscriber){.context = watch,
                                               .on_event = on_event,
                                               .on_breakpoint = on_tripwire,

@@ -90,6 +90,12 @@ static inline ct_clause ct_in_function(const char *name) {
     return ct_make_clause(CT_CLAUSE_IN_FUNCTION, CT_WORD(name), 0);
 }
 
+/* That fault, or a sanitizer's finding, happened in this function or in something that it called.
+ */
+static inline ct_clause ct_in_stack(const char *name) {
+    return ct_make_clause(CT_CLAUSE_IN_STACK, CT_WORD(name), 0);
+}
+
 /* That fault's PC lies between a CT_MARK_BEGIN and its CT_MARK_END, or the same bytes in any code.
  */
 static inline ct_clause ct_in_markers(void) {
@@ -221,6 +227,40 @@ static inline ct_clause ct_fail_call(long number, int error) {
 /* The child reads this file as its standard input. */
 static inline ct_clause ct_stdin(const char *path) {
     return ct_make_clause(CT_CLAUSE_STDIN, CT_WORD(path), 0);
+}
+
+/* The child is a fresh execution of the test program, up to this assertion, and so has its threads.
+ */
+static inline ct_clause ct_reexec(void) {
+    return ct_make_clause(CT_CLAUSE_REEXEC, 0, 0);
+}
+
+/* The rest are for adapters. */
+
+/* Each list ends with NULL. */
+typedef struct {
+    const char *const *added;
+    const char *const *dropped; /* options, each of which goes with its value */
+    int selects_assertion;      /* with these, the adapter itself passes over all the others */
+} ct_reexec_arguments;
+
+/* ct_reexec(), with changes to the program's arguments. */
+static inline ct_clause ct_reexec_with(const ct_reexec_arguments *arguments) {
+    return ct_make_clause(CT_CLAUSE_REEXEC, CT_WORD(arguments), 0);
+}
+
+typedef struct {
+    int (*matches)(const void *context, const char *text, size_t size);
+    const void *context;
+    int is_monotonic; /* it has no effects, and more text cannot undo a match */
+    int allows_findings;
+    int expects_exit; /* so a fatal fault deserves a backtrace */
+} ct_matcher;
+
+/* A death test with GoogleTest's meaning. The child ended by itself, and the matcher names each
+ * finding. A monotonic one matches stderr too. The adapter judges the rest. */
+static inline ct_clause ct_matches(const ct_matcher *matcher) {
+    return ct_make_clause(CT_CLAUSE_MATCHER, CT_WORD(matcher), 0);
 }
 
 #undef CT_NUMBER

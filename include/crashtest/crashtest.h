@@ -33,10 +33,12 @@ void ct_result_free(ct_result *result);
 
 ct_verdict ct_result_verdict(const ct_result *result);
 
-/* The first line says why. After a failure or an error, further lines hold the timeline, the
- * backtrace and the end of the output. It is valid UTF-8 with no control codes but tab and line
- * feed. */
+/* The first line says why. After a failure or an error, further lines hold the end of stderr, the
+ * timeline and the backtrace. It is valid UTF-8 with no control codes but tab and line feed. */
 const char *ct_result_reason(const ct_result *result);
+
+/* The same in about ten lines, as the adapters show it. With CRASHTEST_VERBOSE=1 it is in full. */
+const char *ct_result_brief(const ct_result *result);
 
 /* The fault that the clauses were judged on. With none, the signal is 0, and so are the rest. */
 int ct_result_signal(const ct_result *result);
@@ -74,7 +76,8 @@ const char *ct_result_finding_location(const ct_result *result, size_t index);
  *     if (!result)
  *         CT_BODY(statement)
  *
- * ct_body_begin returns twice, like fork: NULL in the child, and the result in the parent. */
+ * ct_body_begin returns twice, like fork: NULL in the child, and the result in the parent. In a
+ * re-executed program, an earlier statement is not run: it passes, with an empty reason. */
 ct_result *ct_body_begin(const ct_clause *clauses, size_t count);
 
 /* In the child: ends it, and fails the run with `how` as the reason. */

@@ -3,20 +3,14 @@
  *     EXPECT_CRASH(vm.divide(1, 0), ct_signal(SIGFPE), ct_code(FPE_INTDIV));
  *     ASSERT_SURVIVES(vm.divide(1, 0), ct_keep_handlers(), ct_resumes()) << "a remark";
  *
- * The statement runs in a child. A failure or an error is reported at the caller's line, and a skip
- * marks the test as skipped; the ASSERT forms then return. */
+ * The statement runs in a child. A failure or an error is reported at the caller's line, and the
+ * ASSERT forms then return. A skip marks the test as skipped, and the test goes on. */
 #ifndef CT_GTEST_H
 #define CT_GTEST_H
 
-#include <crashtest/crashtest.h>
+#include <crashtest/gtest-base.h>
 
 #include <gtest/gtest-spi.h>
-#include <gtest/gtest.h>
-
-#include <initializer_list>
-#include <iostream>
-#include <memory>
-#include <string>
 
 /* (statement, clause...). The CRASH forms add ct_dies(), and the SURVIVES forms ct_returns(). */
 #define EXPECT_CRASH(...) CT_GTEST_RUN(, kNonFatalFailure, #__VA_ARGS__, __VA_ARGS__, ct_dies())
@@ -28,12 +22,13 @@
 
 #define CT_GTEST_RUN(leave, severity, source, statement, ...)                                      \
     GTEST_AMBIGUOUS_ELSE_BLOCKER_                                                                  \
-    if (const ::ct_gtest::run ct_ran = ::ct_gtest::run({__VA_ARGS__})) {                           \
+    if (const ::ct_gtest::run ct_ran =                                                             \
+            ::ct_gtest::run({__VA_ARGS__}, source, __FILE__, __LINE__)) {                          \
         if (ct_ran.is_child())                                                                     \
             CT_BODY(statement)                                                                     \
     } else                                                                                         \
-        leave GTEST_MESSAGE_(ct_ran.message(source).c_str(),                                       \
-                             ct_ran.type(::testing::TestPartResult::severity))
+        leave GTEST_MESSAGE_((source "\n" + ct_ran.explanation()).c_str(),                         \
+                             ::testing::TestPartResult::severity)
 
 namespace ct_gtest {
 
@@ -43,12 +38,12 @@ class reporter : public ::testing::ScopedFakeTestPartResultReporter {
     explicit reporter(InterceptMode mode) : ScopedFakeTestPartResultReporter(mode, nullptr) {}
 
     void ReportTestPartResult(const ::testing::TestPartResult &part) override {
-        if (part.passed())
-            return;
-        std::string how = part.skipped() ? "GTEST_SKIP was called" : "a gtest assertion failed";
-        how += std::string(" at ") + (part.file_name() ? part.file_name() : "an unknown file") +
-               ":" + std::to_string(part.line_number()) + ": " + part.message();
-        ct_body_escape(how.c_str());
+        if (!part.passed())
+            ct_adapter::escape(part.skipped() ? "GTEST_SKIP was called"
+                                              : "a gtest assertion failed",
+                               part.file_name(),
+                               static_cast<size_t>(part.line_number() < 0 ? 0 : part.line_number()),
+                               part.message());
     }
 };
 
@@ -65,42 +60,29 @@ extern "C" __attribute__((used, visibility("default"))) inline void ct_gtest_ent
 
 namespace ct_gtest {
 
-class run {
+class run : public ct_adapter::run {
   public:
-    explicit run(std::initializer_list<ct_clause> clauses) : result_(nullptr, ct_result_free) {
-        /* Out of step with stdio, these have buffers of their own, which the child would inherit.
-         */
-        std::cout.flush();
-        std::clog.flush();
-        result_.reset(ct_body_begin(clauses.begin(), clauses.size()));
+    run(std::initializer_list<ct_clause> clauses, const char *source, const char *file, int line) {
+        bool is_fresh = false;
+        for (const ct_clause &clause : clauses)
+            is_fresh |= clause.kind == CT_CLAUSE_REEXEC;
+        /* GoogleTest counts it among its death tests, and gives none for one to pass over. */
+        ::testing::internal::DeathTest *counted = nullptr;
+        if (!is_fresh || !current_test() ||
+            !::testing::internal::DeathTest::Create(source, std::string(), file, line, &counted))
+            begin(clauses, nullptr);
+        else if (std::unique_ptr<::testing::internal::DeathTest>(counted))
+            begin(clauses, selection(file, line).arguments());
         if (is_child())
             ct_gtest_enter_child();
+        if (verdict() == CT_SKIP)
+            report_skip(file, line, source + ("\n" + explanation()));
     }
 
-    bool is_child() const {
-        return !result_;
-    }
-
-    /* Whether there is nothing to report. */
+    /* Whether there is no failure to report. */
     explicit operator bool() const {
-        return is_child() || verdict() == CT_PASS;
+        return verdict() == CT_PASS || verdict() == CT_SKIP;
     }
-
-    ::testing::TestPartResult::Type type(::testing::TestPartResult::Type failure) const {
-        return verdict() == CT_SKIP ? ::testing::TestPartResult::kSkip : failure;
-    }
-
-    std::string message(const char *source) const {
-        return std::string(source) + (verdict() == CT_ERROR ? "\nerror: " : "\n") +
-               ct_result_reason(result_.get());
-    }
-
-  private:
-    ct_verdict verdict() const {
-        return ct_result_verdict(result_.get());
-    }
-
-    std::unique_ptr<ct_result, void (*)(ct_result *)> result_;
 };
 
 } // namespace ct_gtest

@@ -34,12 +34,17 @@ subject_packages=(
 test_packages=(
     "${build_packages[@]}"
     "${subject_packages[@]}"
+    catch2
     clang
     default-jdk-headless
+    doctest-dev
     file
+    gdb
     git
+    googletest
     libclang-rt-dev
     libcmocka-dev
+    libgmock-dev
     libgtest-dev
     libxml2-utils
     llvm

@@ -34,6 +34,10 @@ ct_add_test_per_observer(heavy LABEL slow COMMAND test_library heavy)
 ct_add_library_test(default_timeout LABEL slow COMMAND test_library patience)
 ct_add_test_per_observer(as_user LABEL slow COMMAND test_library --as-user)
 
+add_executable(test_library_reexec reexec.c)
+target_link_libraries(test_library_reexec PRIVATE ct_library_test_parts)
+ct_add_test_per_observer(reexec COMMAND test_library_reexec "an argument")
+
 # The recorder has to take over by itself. LeakSanitizer needs ptrace too.
 function(ct_add_takeover_test name)
   ct_add_library_test(${name} LABEL slow COMMAND ${ARGN}

@@ -62,7 +62,7 @@ static void inner_assertion(void **state) {
 
 static void unseen(void **state) {
     assert_crash(install_skip_divide(NULL); abort(), ct_signal(SIGABRT));
-    fail();
+    (void)fputs("went on after the skip\n", stderr);
 }
 
 static void last_specimen(void **state) {
@@ -108,10 +108,12 @@ static void assert_all_reported(const char *report) {
     assert_reported(report, "assertion failed in the body: 1 > 2", 3);
 }
 
-static void console_has_each_failure_in_full_at_its_line(void **state) {
+static void console_has_each_failure_once_at_its_line(void **state) {
     process specimens = report_on_specimens("CMOCKA_MESSAGE_OUTPUT=stdout");
     assert_all_reported(specimens.err);
-    assert_matches(specimens.err, "#0 +write_null.*line 40 of a long goodbye.*100%s");
+    assert_matches(specimens.err, "line 40 of a long goodbye[^\n]*100%s\nbacktrace: write_null");
+    assert_no_match(specimens.err, "line 38 |line 40 .*line 40 ");
+    assert_matches(specimens.err, "went on after the skip");
     assert_matches(specimens.err, "adapter.c:[0-9]+: skipped: the recorder");
     assert_matches(specimens.out, "SKIPPED \\] unseen");
     assert_matches(specimens.err, " 4 FAILED TEST");
@@ -129,7 +131,7 @@ int test_adapter(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(vm_with_a_handler_that_chains_to_cmockas),
         cmocka_unit_test(statement_runs_only_in_the_child),
-        scratch_test(console_has_each_failure_in_full_at_its_line),
+        scratch_test(console_has_each_failure_once_at_its_line),
         scratch_test(xml_has_them_too),
     };
     return cmocka_run_group_tests_name("adapter", tests, NULL, NULL);

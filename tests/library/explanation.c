@@ -24,9 +24,10 @@ FRAME static void outer(void *unused) {
 static void failure_shows_timeline_backtrace_and_output(void **state) {
     expect_fail("^expected SIGBUS, but saw SIGSEGV SEGV_MAPERR on address 0x0 at `[^`]+` in "
                 "write_null \\(bodies.c:[0-9]+\\)\n"
+                "stderr:\n  last words\n"
                 "timeline:\n  ready\n  SIGSEGV [^\n]*\n  the child was killed by SIGSEGV\n"
                 "backtrace at SIGSEGV[^\n]*\n" AT("write_null", "bodies") HERE("middle")
-                    HERE("outer") ".*stderr:\n  last words$",
+                    HERE("outer") ".*follow-fork-mode child`$",
                 outer, ct_signal(SIGBUS));
 }
 

@@ -81,7 +81,9 @@ TEST(Adapter, SkipIsASkip) {
     const std::string observer = chosen ? chosen : "";
     setenv("CRASHTEST_OBSERVER", "recorder", 1);
     EXPECT_REPORT(kSkip, "recorder", EXPECT_CRASH(ignore_and_abort(), ct_signal(SIGABRT)));
-    EXPECT_REPORT(kSkip, "recorder", ASSERT_CRASH(ignore_and_abort(), ct_signal(SIGABRT)); FAIL());
+    bool on = false;
+    EXPECT_REPORT(kSkip, "rec", ASSERT_CRASH(ignore_and_abort(), ct_signal(SIGABRT)); on = true);
+    EXPECT_TRUE(on);
     setenv("CRASHTEST_OBSERVER", observer.c_str(), 1);
 }
 
@@ -100,6 +102,12 @@ TEST(Adapter, AssertionInTheChildIsTheFailure) {
     EXPECT_REPORT(kNonFatalFailure, "2 + 2", EXPECT_SURVIVES(elsewhere()));
     EXPECT_REPORT(kNonFatalFailure, "assertion failed", EXPECT_SURVIVES(ASSERT_TRUE(false)));
     EXPECT_REPORT(kNonFatalFailure, "GTEST_SKIP", EXPECT_SURVIVES(skip_test()));
+}
+
+TEST(Adapter, ReexecutionFindsItsTurn) {
+    for (int i = 1; i < 4; i++)
+        EXPECT_CRASH(_exit(i), ct_reexec(), ct_exits(i));
+    EXPECT_REPORT(kNonFatalFailure, "2 + 2", EXPECT_SURVIVES(fail_expectation(), ct_reexec()));
 }
 
 TEST(PlainRun, EscapesFailToo) {

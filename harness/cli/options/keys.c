@@ -281,9 +281,10 @@ static ct_key key_of_clause(int kind, const ct_clause_row *row) {
         [CT_TAKES_CRASHER] = "CRASH",
         [CT_TAKES_CALL_AND_ERROR] = "SYSCALL:ERRNO",
         [CT_TAKES_FILE] = "FILE",
+        [CT_TAKES_MATCHER] = NULL,
     };
     bool repeats = row->takes == CT_TAKES_PATTERN || row->takes == CT_TAKES_FUNCTION ||
-                   row->takes == CT_TAKES_CALL_AND_ERROR;
+                   row->takes == CT_TAKES_CALL_AND_ERROR || kind == CT_CLAUSE_IN_STACK;
     return (ct_key){row->flag,  values[row->takes],           row->help,
                     set_clause, repeats ? CT_KEY_REPEATS : 0, kind};
 }

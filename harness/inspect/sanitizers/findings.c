@@ -242,7 +242,8 @@ bool ct_leaks_are_among(const ct_leaks *part, const ct_leaks *whole) {
 /* "Direct leak of 8 byte(s) ...", then its frames, then any other line. */
 static void tally_leaks(ct_finding_reader *reader, const char *line, ct_finding *finding) {
     if (*line == '#') {
-        uint64_t pc = strtoull(line + strcspn(line, " "), NULL, 16);
+        /* Only the offset in the page is the same in each execution. */
+        uint64_t pc = strtoull(line + strcspn(line, " "), NULL, 16) % 4096;
         reader->leak_hash = (reader->leak_hash ^ pc) * UINT64_C(0x9e3779b97f4a7c15);
         return;
     }

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <libunwind-ptrace.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define GENERIC_FUNCTIONS(X)                                                                       \
@@ -91,14 +92,16 @@ static size_t unwind_from_walked(ct_frame *frames, size_t capacity) {
  * filled in already. */
 static size_t take_longer_walk(ct_frame *frames, size_t capacity) {
     size_t count = unwind_from_walked(frames, capacity);
-    ct_frame other[capacity];
+    ct_frame *other = count < capacity ? calloc(capacity, sizeof *other) : NULL;
     size_t other_count =
-        count < capacity ? ct_libdw_list(walked.thread, &walked.registers, other, capacity) : 0;
-    if (other_count <= count)
-        return count;
-    frames[0].is_signal_frame = false;
-    memcpy(frames + 1, other + 1, (other_count - 1) * sizeof *other);
-    return other_count;
+        other ? ct_libdw_list(walked.thread, &walked.registers, other, capacity) : 0;
+    if (other_count > count) {
+        frames[0].is_signal_frame = false;
+        memcpy(frames + 1, other + 1, (other_count - 1) * sizeof *other);
+        count = other_count;
+    }
+    free(other);
+    return count;
 }
 
 /* The frame that a walk starts from: the second after a call through a bad pointer, or NULL if that

@@ -34,6 +34,9 @@
     X(dwarf_lineno)                                                                                \
     X(dwarf_linesrc)                                                                               \
     X(dwarf_getscopes)                                                                             \
+    X(dwarf_getscopes_die)                                                                         \
+    X(dwarf_attr_integrate)                                                                        \
+    X(dwarf_formstring)                                                                            \
     X(dwarf_tag)                                                                                   \
     X(dwarf_diename)
 CT_LAZY_LIBRARY(dw, CT_SONAME_DW, FUNCTIONS);
@@ -153,17 +156,23 @@ static const char *inlined_function(Dwarf_Die *unit, Dwarf_Addr address) {
 }
 
 /* Scans the units, because clang writes no table of their address ranges. */
+static Dwarf_Die *unit_of(Dwfl_Module *module, uintptr_t address, Dwarf_Addr *bias) {
+    Dwarf_Die *unit = NULL;
+    while ((unit = dw.dwfl_module_nextcu(module, unit, bias)))
+        if (dw.dwarf_haspc(unit, address - *bias) > 0)
+            break;
+    return unit;
+}
+
 static void locate_line(Dwfl_Module *module, uintptr_t address, ct_location *location) {
     Dwarf_Addr bias = 0;
-    for (Dwarf_Die *unit = NULL; (unit = dw.dwfl_module_nextcu(module, unit, &bias));) {
-        if (dw.dwarf_haspc(unit, address - bias) <= 0)
-            continue;
-        Dwarf_Line *line = dw.dwarf_getsrc_die(unit, address - bias);
-        if (line && dw.dwarf_lineno(line, &location->line) == 0)
-            location->file = dw.dwarf_linesrc(line, NULL, NULL);
-        location->inlined = inlined_function(unit, address - bias);
+    Dwarf_Die *unit = unit_of(module, address, &bias);
+    if (!unit)
         return;
-    }
+    Dwarf_Line *line = dw.dwarf_getsrc_die(unit, address - bias);
+    if (line && dw.dwarf_lineno(line, &location->line) == 0)
+        location->file = dw.dwarf_linesrc(line, NULL, NULL);
+    location->inlined = inlined_function(unit, address - bias);
 }
 
 ct_location ct_symbols_locate(ct_symbols *symbols, uintptr_t address) {
@@ -185,6 +194,33 @@ ct_location ct_symbols_locate(ct_symbols *symbols, uintptr_t address) {
         location.function = demangle(symbols, name);
     locate_line(module, address, &location);
     return location;
+}
+
+static void add_inlined(ct_symbols *symbols, Dwarf_Die *scope, ct_text *names) {
+    Dwarf_Attribute attribute;
+    const char *mangled =
+        dw.dwarf_formstring(dw.dwarf_attr_integrate(scope, DW_AT_linkage_name, &attribute));
+    const char *name = mangled ? demangle(symbols, mangled) : dw.dwarf_diename(scope);
+    if (name && dw.dwarf_tag(scope) == DW_TAG_inlined_subroutine)
+        ct_text_add(names, "%s\n", name);
+}
+
+void ct_symbols_add_functions(ct_symbols *symbols, uintptr_t address, ct_text *names) {
+    Dwarf_Addr bias = 0;
+    Dwarf_Die *unit = unit_of(dw.dwfl_addrmodule(symbols->session, address), address, &bias);
+    Dwarf_Die *innermost = NULL;
+    Dwarf_Die *scopes = NULL;
+    /* The first call leaves an inlined function for its definition, and the second does not. */
+    int count = dw.dwarf_getscopes(unit, address - bias, &innermost) > 0
+                    ? dw.dwarf_getscopes_die(innermost, &scopes)
+                    : 0;
+    for (int i = 0; i < count; i++)
+        add_inlined(symbols, &scopes[i], names);
+    free(innermost);
+    free(scopes);
+    const char *function = ct_symbols_locate(symbols, address).function;
+    if (function)
+        ct_text_add(names, "%s\n", function);
 }
 
 typedef struct {

@@ -30,6 +30,9 @@ struct Dwfl *ct_symbols_session(const ct_symbols *symbols);
 /* The module lasts as long as `symbols`, and the other strings until the next call. */
 ct_location ct_symbols_locate(ct_symbols *symbols, uintptr_t address);
 
+/* Adds a line for each function that is inlined there, and one for the function that holds them. */
+void ct_symbols_add_functions(ct_symbols *symbols, uintptr_t address, ct_text *names);
+
 /* `found` is called for each function of these names, with the index of its name. */
 typedef struct {
     const char *const *names;

@@ -52,7 +52,6 @@ void ct_child_start(ct_session *session, const ct_child_setup *setup) {
                          .runtimes = ct_linked_runtimes(),
                          .lent_stack = setup->lent_stack,
                          .process = (pid_t)CT_KERNEL(getpid, 0),
-                         .is_traced = !session->seen->is_recorded,
                          .stop_at_ready = plan->stop_at_ready,
                          .extra_signal = plan->extra_signal,
                          .modules_at_fork = setup->modules,
@@ -72,7 +71,7 @@ void ct_child_start(ct_session *session, const ct_child_setup *setup) {
     if (setup->has_log_paths)
         ct_sanitizers_override_log_paths();
     ct_sanitizers_redirect(&session->capture, setup->observer);
-    ct_isolate_streams();
+    ct_isolate_streams(!plan->reexec);
     on_exit(on_child_exit, ct_self.mailbox);
     if (!plan->keep_handlers)
         ct_isolate_signals(plan->extra_signal, plan->keep_sanitizer_handlers);
@@ -81,8 +80,9 @@ void ct_child_start(ct_session *session, const ct_child_setup *setup) {
         ct_self.runtimes->reset_coverage();
     if (ct_self.runtimes->dump_coverage)
         map_coverage_stack();
-    while (!ct_self.mailbox->gate)
-        CT_KERNEL(futex, &ct_self.mailbox->gate, FUTEX_WAIT, 0);
+    while (ct_self.mailbox->gate == CT_GATE_CLOSED)
+        CT_KERNEL(futex, &ct_self.mailbox->gate, FUTEX_WAIT, CT_GATE_CLOSED);
+    ct_self.is_traced = ct_self.mailbox->gate == CT_GATE_TRACED;
     ct_isolate_cores(setup->cores);
 }
 

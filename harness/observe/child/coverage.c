@@ -1,5 +1,6 @@
 #include "observe/child/coverage.h"
 
+#include "observe/child/kernel.h"
 #include "observe/child/self.h"
 
 #include <errno.h>
@@ -23,7 +24,7 @@ static _Noreturn void be_the_writer(void) {
 /* Writing allocates, and the heap may be damaged or locked. In a copy of the process, a fault or a
  * hang cannot change how the child ends. With no exit signal, the body never hears of the copy. */
 static bool write_from_a_copy(void) {
-    long writer = syscall(SYS_clone, 0, NULL, NULL, NULL, 0);
+    long writer = ct_fork_helper();
     if (writer == 0)
         be_the_writer();
     int status = -1;

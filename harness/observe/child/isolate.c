@@ -49,8 +49,8 @@ void ct_forget_buffered_input(void) {
             __fpurge(stream);
 }
 
-void ct_isolate_streams(void) {
-    for (FILE *stream = _IO_iter_begin(); stream; stream = stream->_chain)
+void ct_isolate_streams(bool is_copy) {
+    for (FILE *stream = _IO_iter_begin(); is_copy && stream; stream = stream->_chain)
         if (__fpending(stream) > 0)
             __fpurge(stream);
     (void)setvbuf(stdout, NULL, _IONBF, 0);

@@ -14,8 +14,9 @@ extern FILE *_IO_iter_begin(void);
  * With `for_sanitizers`, these get back the handlers that they began with, and keep the stack. */
 void ct_isolate_signals(int extra_signal, bool for_sanitizers);
 
-/* Drops output that the host has buffered, and has the child's own written at once. */
-void ct_isolate_streams(void);
+/* In a copy of the host, drops the output that it had buffered. Has the child's own written at
+ * once. */
+void ct_isolate_streams(bool is_copy);
 
 typedef enum { CT_CORES_ALLOWED, CT_CORES_TO_FILES, CT_CORES_TO_COLLECTOR } ct_cores;
 

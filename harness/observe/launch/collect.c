@@ -67,7 +67,7 @@ void ct_session_collect(ct_session *session) {
 
     seen->findings_missed = ct_blind_spot(session);
     /* A program's sanitizer is part of it, and its users see the exit. */
-    if (!session->plan->whole_tree)
+    if (!session->plan->whole_tree && !session->plan->is_verbatim)
         see_through_signal_report(seen);
     if (mailbox->report_was_lost == CT_MARK_SET)
         add_unread_finding(seen,

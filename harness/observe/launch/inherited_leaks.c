@@ -2,6 +2,8 @@
 
 #include "inspect/sanitizers/runtimes.h"
 
+#include "observe/child/kernel.h"
+
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/mman.h>
@@ -50,8 +52,7 @@ static _Noreturn void probe_heap(void) {
 }
 
 bool ct_heap_was_locked_at_fork(void) {
-    pid_t prober =
-        ct_inherited_leaks_may_change() ? (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, 0) : -1;
+    pid_t prober = ct_inherited_leaks_may_change() ? ct_fork_helper() : -1;
     if (prober == 0)
         probe_heap();
     int status = 0;

@@ -5,6 +5,7 @@
 #include "observe/child/start.h"
 #include "observe/launch/collect.h"
 #include "observe/launch/inherited_leaks.h"
+#include "observe/launch/reexec.h"
 #include "observe/launch/subreaper.h"
 #include "observe/recorder/reader.h"
 #include "observe/sanitizers/blind_spots.h"
@@ -24,6 +25,8 @@ typedef struct launch {
     ct_session session;
     ct_child_setup setup;
     ct_lent_stack lent_stack;
+    ct_ticket *ticket; /* it holds the mailbox of a re-executed child */
+    bool may_record;   /* if a debugger has taken the child */
     LIST_ENTRY(launch) neighbours;
 } launch;
 
@@ -71,7 +74,7 @@ static void give_back_mailbox(const ct_session *session, pid_t self) {
 static bool open_launch(launch *self) {
     ct_session *session = &self->session;
     LIST_INSERT_HEAD(&launches, self, neighbours);
-    if (session->seen->is_recorded)
+    if (session->seen->is_recorded && !session->plan->reexec)
         ct_lent_stack_open(&self->lent_stack);
     pid_t observer = getpid();
     self->setup = (ct_child_setup){ct_look_at_cores(),
@@ -81,9 +84,13 @@ static bool open_launch(launch *self) {
                                    observer,
                                    observer};
     session->shared_modules = self->setup.modules.count;
+    session->runtimes = ct_linked_runtimes();
+    session->seen->err.is_roomy = session->plan->is_verbatim;
     ct_waiter_open(&session->waiter);
     int error = ct_capture_open(&session->capture, ct_linked_runtimes()->sanitizer_count > 0);
-    void *shared = error ? MAP_FAILED : take_mailbox(observer);
+    void *shared = error                   ? MAP_FAILED
+                   : session->plan->reexec ? (self->ticket = ct_ticket_open(session, &self->setup))
+                                           : take_mailbox(observer);
     if (error)
         ct_session_fail(session, "cannot make a pipe for the child's output", error);
     else if (shared == MAP_FAILED)
@@ -93,13 +100,27 @@ static bool open_launch(launch *self) {
     return session->mailbox;
 }
 
+/* What neither a tracer nor a subreaper knows of can be found only by its process group. */
+static void kill_unfollowed(const ct_session *session) {
+    if (session->child <= 0 || !(session->plan->reexec || session->seen->is_recorded))
+        return;
+    kill(-session->child, SIGKILL);
+    if (waitpid(session->child, NULL, WNOHANG) == 0 && kill(session->child, SIGKILL) == 0)
+        TEMP_FAILURE_RETRY(waitpid(session->child, NULL, 0));
+}
+
 static void close_launch(launch *self) {
     ct_session *session = &self->session;
     ct_session_close(session);
+    if (!session->subreaper)
+        kill_unfollowed(session);
     ct_subreaper_dismiss(session);
     if (session->mailbox) {
         ct_session_collect(session);
-        give_back_mailbox(session, self->setup.observer);
+        if (self->ticket)
+            ct_ticket_close(self->ticket, session);
+        else
+            give_back_mailbox(session, self->setup.observer);
     }
     ct_lent_stack_close(&self->lent_stack);
     ct_capture_close(&session->capture);
@@ -110,7 +131,7 @@ static void close_launch(launch *self) {
 /* A traced child's status always reaches its tracer, but one that we let go of is the host's. */
 static bool needs_subreaper(const ct_session *session) {
     struct sigaction action;
-    if (session->seen->is_recorded || ct_inherited_leaks_may_change())
+    if (session->seen->is_recorded || (!session->plan->reexec && ct_inherited_leaks_may_change()))
         return true;
     return ct_linked_runtimes()->check_for_leaks && sigaction(SIGCHLD, NULL, &action) == 0 &&
            (action.sa_handler != SIG_DFL || (action.sa_flags & SA_NOCLDWAIT));
@@ -128,47 +149,67 @@ static void add_tracers_subscribers(const ct_plan *plan, ct_subscribers *all) {
 }
 
 /* Returns 0, or the errno value with which ptrace was refused. */
+static int attach(launch *self) {
+    ct_session *session = &self->session;
+    if (ct_ptrace_seize(session->child, session->plan->stop_at_exit))
+        return 0;
+    int refusal = errno;
+    /* A debugger follows only this child, and would not see one that took its place. */
+    if (self->may_record && ct_is_debugged(session->child)) {
+        session->seen->tracer_obstacle = "a debugger has taken the child";
+        session->seen->is_recorded = true;
+        return 0;
+    }
+    kill(session->child, SIGKILL);
+    if (!session->subreaper)
+        TEMP_FAILURE_RETRY(waitpid(session->child, NULL, 0));
+    return refusal;
+}
+
 static int observe(launch *self, ct_subscribers *subscribers) {
     ct_session *session = &self->session;
-    bool is_traced = !session->seen->is_recorded;
     session->seen->child = session->child;
-    if (is_traced && !ct_ptrace_seize(session->child, session->plan->stop_at_exit)) {
-        int refusal = errno;
-        kill(session->child, SIGKILL);
-        if (!session->subreaper)
-            TEMP_FAILURE_RETRY(waitpid(session->child, NULL, 0));
+    int refusal = session->seen->is_recorded ? 0 : attach(self);
+    if (refusal)
         return refusal;
-    }
     ct_subscribe_first(subscribers, ct_blind_spot_finder());
-    if (is_traced)
+    if (!session->seen->is_recorded)
         add_tracers_subscribers(session->plan, subscribers);
+    if (self->ticket)
+        ct_subscribe(subscribers, ct_reexec_greeter());
     ct_session_start(session, subscribers);
-    if (is_traced)
-        ct_tracer_run(session);
-    else
+    if (session->seen->is_recorded)
         ct_recorder_run(session, &self->lent_stack);
+    else
+        ct_tracer_run(session);
     return 0;
 }
 
+/* Returns true in the child. */
+static bool fork_child(launch *self) {
+    ct_session *session = &self->session;
+    session->child =
+        needs_subreaper(session) ? ct_subreaper_fork(session, &self->setup.parent) : fork();
+    if (session->child < 0)
+        ct_session_fail(session, "cannot fork", errno);
+    if (session->child != 0)
+        return false;
+    keep_other_sessions_reachable(self);
+    ct_child_start(session, &self->setup);
+    return true;
+}
+
 static bool fork_with(const ct_plan *plan, ct_subscribers *subscribers, ct_observation *seen,
-                      int *refusal) {
-    launch self = {.session = {.plan = plan, .seen = seen}};
+                      bool may_record, int *refusal) {
+    launch self = {.session = {.plan = plan, .seen = seen}, .may_record = may_record};
     ct_session *session = &self.session;
-    if (open_launch(&self)) {
-        /* The recorder has nothing to attach. */
-        session->mailbox->gate = seen->is_recorded;
-        session->child =
-            needs_subreaper(session) ? ct_subreaper_fork(session, &self.setup.parent) : fork();
-        if (session->child == 0) {
-            keep_other_sessions_reachable(&self);
-            ct_child_start(session, &self.setup);
-            return true;
-        }
-        if (session->child < 0)
-            ct_session_fail(session, "cannot fork", errno);
-        else
-            *refusal = observe(&self, subscribers);
-    }
+    bool is_open = open_launch(&self);
+    if (is_open && self.ticket)
+        ct_reexec_start(self.ticket, session, needs_subreaper(session));
+    else if (is_open && fork_child(&self))
+        return true;
+    if (!session->over)
+        *refusal = observe(&self, subscribers);
     close_launch(&self);
     return false;
 }
@@ -199,9 +240,10 @@ bool ct_observe_fork(const ct_plan *plan, ct_subscribers *subscribers, ct_observ
         return false;
     }
     int refusal = 0;
+    bool may_record = chosen != TRACER && !plan->needs_tracer;
     const char *obstacle = tracer_obstacle(chosen);
     if (!obstacle) {
-        if (fork_with(plan, subscribers, seen, &refusal))
+        if (fork_with(plan, subscribers, seen, may_record, &refusal))
             return true;
         if (!refusal)
             return false;
@@ -211,6 +253,6 @@ bool ct_observe_fork(const ct_plan *plan, ct_subscribers *subscribers, ct_observ
     seen->tracer_obstacle = obstacle;
     if (chosen == TRACER)
         ct_observation_fail(seen, obstacle, 0);
-    seen->is_recorded = chosen != TRACER && !plan->needs_tracer;
-    return seen->is_recorded && fork_with(plan, subscribers, seen, &refusal);
+    seen->is_recorded = may_record;
+    return seen->is_recorded && fork_with(plan, subscribers, seen, may_record, &refusal);
 }

@@ -4,6 +4,7 @@
 #include "inspect/sanitizers/lineage.h"
 #include "observe/futex.h"
 #include "observe/launch/inherited_leaks.h"
+#include "observe/tracer/ptrace_support.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -91,8 +92,11 @@ static _Noreturn void keep(ct_subreaper_news *news, pid_t child, pid_t parent) {
         syscall(SYS_exit_group, 0);
 }
 
-/* Returns only in the child. */
-static void become_subreaper(ct_subreaper_news *news, pid_t *parent) {
+static pid_t fork_with_free_heap(void) {
+    return ct_heap_was_locked_at_fork() ? (errno = EDEADLK, -1) : fork();
+}
+
+void ct_become_subreaper(ct_subreaper_news *news, pid_t *parent, pid_t (*fork_child)(void)) {
     sigset_t all;
     sigset_t hosts_mask;
     sigfillset(&all);
@@ -105,7 +109,7 @@ static void become_subreaper(ct_subreaper_news *news, pid_t *parent) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     pid_t subreaper = getpid();
-    pid_t child = ct_heap_was_locked_at_fork() ? (errno = EDEADLK, -1) : fork();
+    pid_t child = fork_child();
     if (child != 0) {
         ct_futex_set(&news->child, child > 0 ? child : -errno);
         keep(news, child, *parent);
@@ -125,7 +129,7 @@ static pid_t fork_once(ct_session *session, pid_t *parent) {
     ct_subreaper_news *news = &session->mailbox->subreaper;
     pid_t subreaper = fork();
     if (subreaper == 0)
-        become_subreaper(news, parent);
+        ct_become_subreaper(news, parent, fork_with_free_heap);
     if (subreaper <= 0)
         return subreaper;
     session->subreaper = subreaper;
@@ -148,7 +152,19 @@ pid_t ct_subreaper_fork(ct_session *session, pid_t *parent) {
     return child;
 }
 
+static bool poll_own_child(ct_session *session) {
+    int status = 0;
+    pid_t ended = waitpid(session->child, &status, WNOHANG);
+    if (ended < 0)
+        ct_lose_to_competing_wait(session);
+    else if (ended > 0)
+        ct_session_process_ended(session, ended, status);
+    return ended == 0;
+}
+
 bool ct_subreaper_poll(ct_session *session) {
+    if (!session->subreaper)
+        return poll_own_child(session);
     const ct_subreaper_news *news = &session->mailbox->subreaper;
     if (news->ended == CT_MARK_SET)
         ct_session_process_ended(session, session->child, news->status);

@@ -9,7 +9,11 @@
  * `*parent` to the subreaper. */
 pid_t ct_subreaper_fork(ct_session *session, pid_t *parent);
 
-/* Tells the session if the child has ended, or the subreaper is gone. Otherwise returns true. */
+/* Makes this process the subreaper, and returns only in its child. */
+void ct_become_subreaper(ct_subreaper_news *news, pid_t *parent, pid_t (*fork_child)(void));
+
+/* For a child that is not traced, with or without a subreaper. Tells the session if it has ended,
+ * or the subreaper is gone. Otherwise returns true. */
 bool ct_subreaper_poll(ct_session *session);
 
 /* Has the subreaper kill and reap all its descendants, and waits for that. */

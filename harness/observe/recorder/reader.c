@@ -123,6 +123,7 @@ void ct_recorder_run(ct_session *session, const ct_lent_stack *lent_stack) {
         CT_UNSEEN_CALLS | (ct_linked_runtimes()->under_valgrind ? CT_UNSEEN_EXACT_PC : 0);
     ct_waiter_only_nap(&session->waiter);
     CT_NOTIFY(session, on_start, session);
+    ct_futex_set(&session->mailbox->gate, CT_GATE_RECORDED);
     while (!session->over) {
         bool is_busy = take_record(session);
         if (ct_subreaper_poll(session) && !ct_session_pass_time(session, is_busy))

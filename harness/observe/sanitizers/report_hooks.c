@@ -9,7 +9,7 @@
 enum { HIT_LIMIT = 256 };
 
 static void on_start(const ct_subscriber *self, ct_session *session) {
-    const ct_runtimes *runtimes = ct_linked_runtimes();
+    const ct_runtimes *runtimes = session->runtimes;
     const uintptr_t hooks[] = {runtimes->empty_ubsan_hook, runtimes->empty_tsan_hook};
     for (size_t i = 0; i < CT_COUNT(hooks); i++)
         if (hooks[i])
@@ -22,9 +22,10 @@ static void on_breakpoint(const ct_subscriber *self, ct_stop *stop) {
     unsigned *hits = self->state;
     if (++*hits >= HIT_LIMIT)
         ct_breakpoint_clear(self, stop, hook);
-    ct_stop_set_pc(stop, hook == ct_linked_runtimes()->empty_ubsan_hook
-                             ? (uintptr_t)ct_sanitizers_before_report
-                             : (uintptr_t)ct_sanitizers_after_report);
+    void (*ours)(void) = hook == stop->session->runtimes->empty_ubsan_hook
+                             ? ct_sanitizers_before_report
+                             : ct_sanitizers_after_report;
+    ct_stop_set_pc(stop, (uintptr_t)ours + stop->session->code_shift);
 }
 
 ct_subscriber ct_report_hooks(void) {

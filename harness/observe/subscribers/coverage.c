@@ -50,7 +50,7 @@ static void before_resume(const ct_subscriber *self, ct_stop *stop) {
         !would_lose_counters(stop))
         return;
     state->is_saved = true;
-    ct_call_function(stop, (uintptr_t)ct_linked_runtimes()->dump_coverage, stack_top,
+    ct_call_function(stop, (uintptr_t)session->runtimes->dump_coverage, stack_top,
                      (const uint64_t[6]){0}, ct_now() + TIME_TO_SAVE, &(uintptr_t){0});
 }
 

@@ -13,7 +13,13 @@ ct_subscriber ct_coverage_saver(void);
 /* Keeps code that looks for a debugger from taking the tracer for one. */
 ct_subscriber ct_tracer_pid_hider(void);
 
-/* Ends a run that has faulted and provably can never go on, without waiting for its timeout.*/
+/* Fills in the callers of faults and findings. */
+ct_subscriber ct_caller_finder(void);
+
+/* Whether its tracer is a debugger, as opposed to strace or its like. */
+bool ct_is_debugged(pid_t thread);
+
+/* Ends a run that has faulted and provably can never go on, without waiting for its timeout. */
 ct_subscriber ct_deadlock_prover(void);
 
 /* Records each run of ct_planted_handler. */

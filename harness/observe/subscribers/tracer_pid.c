@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "inspect/module_search.h"
+#include "inspect/task.h"
 #include "observe/tracer/control.h"
 
 #include <stdio.h>
@@ -21,6 +22,13 @@ typedef struct {
 
 /* In two parts, or crashtest's own code would hold it. */
 static const char *volatile const name_parts[] = {"Tracer", "Pid"};
+
+bool ct_is_debugged(pid_t thread) {
+    char field[16];
+    (void)snprintf(field, sizeof field, "%s%s", name_parts[0], name_parts[1]);
+    ct_task tracer = ct_task_read((pid_t)ct_task_status(thread, field, 10));
+    return strstr(tracer.name, "gdb") || strstr(tracer.name, "lldb") || !strcmp(tracer.name, "rr");
+}
 
 /* A compiler may put the first eight bytes of a string into an instruction. */
 static void search_modules(hider *state, ct_session *session, pid_t thread) {

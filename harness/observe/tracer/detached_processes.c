@@ -5,7 +5,6 @@
 #include "inspect/task.h"
 #include "observe/launch/subreaper.h"
 #include "observe/tracer/ptrace.h"
-#include "observe/tracer/ptrace_support.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -98,22 +97,9 @@ void ct_detached_on_stop(ct_detached_processes *detached, const ct_stop *stop) {
     }
 }
 
-/* Returns whether it still runs. */
-static bool poll_child(ct_session *session) {
-    if (session->subreaper)
-        return ct_subreaper_poll(session);
-    int status = 0;
-    pid_t ended = waitpid(session->child, &status, WNOHANG);
-    if (ended < 0)
-        ct_lose_to_competing_wait(session);
-    else if (ended > 0)
-        ct_session_process_ended(session, ended, status);
-    return ended == 0;
-}
-
 int64_t ct_detached_poll(ct_detached_processes *detached, ct_session *session, int64_t now) {
     unsigned before = detached->running;
-    detached->has_child = detached->has_child && poll_child(session);
+    detached->has_child = detached->has_child && ct_subreaper_poll(session);
     unsigned running = detached->has_child;
     for (size_t i = detached->others.count; i-- > 0;) {
         pid_t process = detached->others.items[i].process;

@@ -125,7 +125,7 @@ void ct_tracer_run(ct_session *session) {
         CT_NOTIFY(session, on_start, session);
         if (ct_thread_wants_syscalls(session, first))
             ct_ptrace_interrupt(first->id);
-        ct_futex_set(&session->mailbox->gate, 1);
+        ct_futex_set(&session->mailbox->gate, CT_GATE_TRACED);
     } else {
         kill(session->child, SIGKILL);
         ct_session_fail(session, "cannot follow the child", ENOMEM);

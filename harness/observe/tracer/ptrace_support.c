@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "inspect/sanitizers/runtimes.h"
 #include "inspect/task.h"
+#include "observe/child/kernel.h"
 #include "observe/tracer/ptrace.h"
 
 #include <errno.h>
@@ -19,8 +20,7 @@ typedef enum { UNKNOWN, KILLS, ANSWERS } filter_effect;
 
 /* A seccomp filter may answer by killing the caller, so let a child be the first to ask. */
 static filter_effect probe(void (*ask)(void)) {
-    /* With no signal at its end, it is neither reaped nor announced to the host. */
-    pid_t prober = (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, 0);
+    pid_t prober = ct_fork_helper();
     if (prober == 0) {
         const uint64_t all = ~UINT64_C(0);
         syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, NULL, sizeof all);

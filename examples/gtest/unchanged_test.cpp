@@ -1,0 +1,19 @@
+// Plain GoogleTest. Linking crashtest::gtest_death is all that it takes to run these with crashtest.
+#include <gtest/gtest-spi.h>
+#include <gtest/gtest.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+static void give_up() {
+    (void)std::fputs("fatal: out of stack\n", stderr);
+    std::abort();
+}
+
+TEST(Unchanged, DiesWithItsMessage) {
+    EXPECT_DEATH(give_up(), "out of stack");
+}
+
+TEST(Unchanged, FailureSaysWhere) {
+    EXPECT_NONFATAL_FAILURE(EXPECT_DEATH(give_up(), "out of heap"), "backtrace: ");
+}

@@ -1,0 +1,66 @@
+#ifdef DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#include <crashtest/doctest.h>
+#else
+#include <crashtest/catch2.h>
+#endif
+
+#include <crashtest/crashers.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+static const int two = 2;
+
+static void helper() {
+    CHECK(two == 3);
+}
+
+TEST_CASE("right claims") {
+    CHECK_CRASH(ct_crash_int_div(), ct_signal(SIGFPE), ct_code(FPE_INTDIV));
+    REQUIRE_CRASH(abort());
+    CHECK_SURVIVES(CHECK(two == 2));
+    REQUIRE_SURVIVES(CHECK_THROWS(throw 1));
+}
+
+TEST_CASE("right under the framework's own handlers") {
+    CHECK_CRASH(raise(SIGTERM), ct_killed_by(SIGTERM));
+    CHECK_CRASH(ct_crash_null_write(), ct_keep_handlers(), ct_killed_by(SIGSEGV));
+}
+
+TEST_CASE("right turn") {
+    for (int i = 1; i < 4; i++)
+        CHECK_CRASH(exit(i), ct_reexec(), ct_exits(i));
+}
+
+TEST_CASE("survivor") {
+    CHECK_CRASH((void)0);
+    puts("went on after CHECK");
+}
+
+TEST_CASE("death") {
+    REQUIRE_SURVIVES(abort());
+    puts("went on after REQUIRE");
+}
+
+TEST_CASE("inner CHECK") {
+    CHECK_CRASH(helper(); abort());
+}
+
+TEST_CASE("inner REQUIRE") {
+    CHECK_SURVIVES(REQUIRE(two == 4), ct_reexec());
+}
+
+static void give_up() {
+    FAIL("given up");
+}
+
+TEST_CASE("inner FAIL") {
+    CHECK_SURVIVES(give_up());
+}
+
+TEST_CASE("skip") {
+    setenv("CRASHTEST_OBSERVER", "recorder", 1);
+    REQUIRE_CRASH(signal(SIGFPE, SIG_IGN); abort(), ct_signal(SIGABRT));
+    unsetenv("CRASHTEST_OBSERVER");
+    puts("went on after a skip");
+}

@@ -1,0 +1,78 @@
+/* ct_reexec. The tests run again in each child, so this is a program of its own. */
+#include "library/bodies.h"
+#include "library/expect.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static pid_t started_as;
+static const char *last_argument;
+static int forks;
+
+static void count_fork(void) {
+    forks++;
+}
+
+static void child_is_fresh(void **state) {
+    pthread_atfork(count_fork, count_fork, count_fork);
+    assert_int_equal(chdir("/"), 0);
+    assert_survives(printf("%d %d %s", started_as == getpid(), forks, last_argument), ct_reexec(),
+                    ct_stdout("^1 0 an argument$"));
+    assert_int_equal(forks, 0);
+}
+
+static void leave(void *turn) {
+    printf("turn %d", *(int *)turn);
+    exit(*(int *)turn);
+}
+
+static void each_turn_is_its_own_and_earlier_results_are_recalled(void **state) {
+    for (int turn = 0; turn < 3; turn++) {
+        ct_result *result = ct_run(leave, &turn, CLAUSES(ct_reexec(), ct_exits(1)));
+        assert_int_equal(ct_result_exit_status(result), turn);
+        assert_int_equal(ct_result_stdout(result)[5], '0' + turn);
+        assert_result(result, turn == 1 ? CT_PASS : CT_FAIL, "");
+    }
+}
+
+static void addresses_are_the_childs(void **state) {
+    static const int constant = 1;
+    assert_crash(*(volatile int *)&constant = 2, ct_reexec(), ct_address(&constant));
+    expect_pass(divide_by_zero, ct_reexec(), ct_setup(install_skip_divide, NULL), ct_resumes(),
+                ct_handler(skip_divide), ct_in_function("divide_by_zero"));
+}
+
+static void earlier_output_does_not_count(void **state) {
+    (void)fputs("earlier\n", stderr);
+    expect_fail("it is empty", write_null, ct_reexec(), ct_stderr("earlier"));
+}
+
+static void hang_times_out(void **state) {
+    expect_timeout(run(wait_for_ever, ct_reexec(), ct_dies(), ct_timeout_ms(100)));
+}
+
+static void another_course_is_an_error(void **state) {
+    if (getenv("TAKE_ANOTHER_COURSE"))
+        _exit(3);
+    setenv("TAKE_ANOTHER_COURSE", "1", 1);
+    expect_error("did not come to this assertion: it exited with status 3", write_null, ct_reexec(),
+                 ct_dies());
+    assert_false(has_children());
+}
+
+int main(int count, char **arguments) {
+    started_as = getpid();
+    last_argument = arguments[count - 1];
+    arguments[count - 1] = NULL;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(child_is_fresh),
+        cmocka_unit_test(each_turn_is_its_own_and_earlier_results_are_recalled),
+        cmocka_unit_test(addresses_are_the_childs),
+        cmocka_unit_test(earlier_output_does_not_count),
+        cmocka_unit_test(hang_times_out),
+        cmocka_unit_test(another_course_is_an_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
