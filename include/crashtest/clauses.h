@@ -46,7 +46,8 @@ enum {
     CT_CLAUSE_THEN,
     CT_CLAUSE_THEN_AT,
     CT_CLAUSE_FAIL_CALL,
-    CT_CLAUSE_STDIN
+    CT_CLAUSE_STDIN,
+    CT_CLAUSE_INTERRUPT
 };
 
 /* What a thread does after a fault that it survives. */
