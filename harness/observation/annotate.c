@@ -74,6 +74,7 @@ typedef struct {
 } place_list;
 
 static void add(place_list *list, ct_place *place) {
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
     ct_place **slot = CT_PUSH(&list->places);
     list->is_short |= !slot;
     if (slot)

@@ -73,8 +73,9 @@ ct_timeline ct_timeline_of(const ct_observation *seen) {
                                   {.pc = run->context_pc},
                                   .chained = run,
                                   .signo = run->signo});
-    if (timeline.items)
+    if (timeline.items) {
         qsort(timeline.items, timeline.count, sizeof *timeline.items, by_serial);
-    cut(&timeline, seen);
+        cut(&timeline, seen);
+    }
     return timeline;
 }

@@ -7,6 +7,8 @@
 #include "observe/tracer/breakpoints.h"
 #include "observe/tracer/control.h"
 
+#include <errno.h>
+
 #define LONGEST_OWN_WORK (200 * CT_MILLISECOND)
 #define LONGEST_SETTLING (100 * CT_MILLISECOND)
 #define BETWEEN_LOOKS (2 * CT_MILLISECOND)
@@ -28,8 +30,10 @@ void ct_watch_add(ct_watch *watch, const ct_stop *stop, ct_watched function) {
     if (ct_watch_find(watch, function.address))
         return;
     ct_watched *added = CT_PUSH(&watch->functions);
-    if (ct_stop_check(stop, added != NULL, "cannot watch a function"))
+    if (added)
         *added = function;
+    else
+        ct_session_fail(stop->session, "cannot watch a function", ENOMEM);
 }
 
 /* Of a thread that a handler has woken. It is held at its first watched call, which
