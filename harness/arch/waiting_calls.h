@@ -9,7 +9,14 @@ typedef struct {
     /* A pointer leads to seconds, or is NULL for no limit, as negative milliseconds are. */
     enum { CT_LIMIT_NONE, CT_LIMIT_MILLISECONDS, CT_LIMIT_POINTER } limit;
     unsigned argument;
-    bool uses_descriptors;
+    /* How its first argument names the descriptors that it waits on. A set is not looked into. */
+    enum {
+        CT_NO_DESCRIPTORS,
+        CT_ONE_DESCRIPTOR,
+        CT_POLL_LIST,
+        CT_EPOLL,
+        CT_SELECT_SET
+    } descriptors;
 } ct_waiting_call;
 
 /* Returns NULL for any other call. */

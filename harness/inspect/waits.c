@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,7 +60,7 @@ static clockid_t absolute_clock(const ct_syscall *call) {
 
 bool ct_wait_is_internal(pid_t thread, const ct_syscall *call, int64_t since, int64_t deadline) {
     const ct_waiting_call *form = ct_waiting_call_find(call->number);
-    if (!form || (form->uses_descriptors && !has_only_inner_descriptors(thread)))
+    if (!form || (form->descriptors && !has_only_inner_descriptors(thread)))
         return false;
     uint64_t limit = call->arguments[form->argument];
     if (form->limit == CT_LIMIT_MILLISECONDS)
@@ -86,24 +87,51 @@ bool ct_call_may_wake(const ct_syscall *call) {
            (call->number == SYS_futex && operation != FUTEX_WAIT && operation != FUTEX_WAIT_BITSET);
 }
 
-/* Whether a thread that waits for input may get it from a write to this descriptor. */
-static bool is_channel(pid_t thread, uint64_t descriptor) {
+static struct stat status_of(pid_t thread, int descriptor) {
     char path[64];
-    char target[8] = "";
-    (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", thread, (int)descriptor);
-    return readlink(path, target, sizeof target - 1) > 0 && target[0] != '/';
+    struct stat status = {0};
+    (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", thread, descriptor);
+    (void)stat(path, &status);
+    return status;
+}
+
+/* The two ends of a pipe are one file. Those of a socket are not, so any socket may be the peer. */
+static bool leads_to(const struct stat *written, pid_t thread, int descriptor) {
+    const struct stat awaited = status_of(thread, descriptor);
+    return (S_ISSOCK(written->st_mode) && S_ISSOCK(awaited.st_mode)) ||
+           (written->st_ino == awaited.st_ino && written->st_dev == awaited.st_dev);
+}
+
+static bool awaits(pid_t thread, const ct_syscall *wait, const struct stat *written) {
+    const ct_waiting_call *form = ct_waiting_call_find(wait->number);
+    uint64_t first = wait->arguments[0];
+    if (!form || !form->descriptors || S_ISREG(written->st_mode) || S_ISCHR(written->st_mode))
+        return false;
+    bool does = form->descriptors == CT_SELECT_SET ||
+                (form->descriptors == CT_ONE_DESCRIPTOR && leads_to(written, thread, (int)first));
+    struct pollfd each;
+    for (size_t i = 0; form->descriptors == CT_POLL_LIST && i < wait->arguments[1] && !does; i++)
+        does = ct_memory_read(thread, first + i * sizeof each, &each, sizeof each) == sizeof each &&
+               leads_to(written, thread, each.fd);
+    if (form->descriptors != CT_EPOLL)
+        return does;
+    char entry[32];
+    (void)snprintf(entry, sizeof entry, "fdinfo/%d", (int)first);
+    ct_text list = ct_task_entry(thread, entry);
+    for (const char *at = ct_text_string(&list); !does && (at = strstr(at, "tfd:"));)
+        does = leads_to(written, thread, (int)strtol(at += strlen("tfd:"), NULL, 10));
+    ct_text_free(&list);
+    return does;
 }
 
 bool ct_call_wakes(const ct_syscall *call, pid_t sleeper) {
     const ct_syscall wait = ct_task_syscall(sleeper);
-    const ct_waiting_call *form = ct_waiting_call_find(wait.number);
     if (call->number == SYS_futex)
         return wait.number == SYS_futex && wait.arguments[0] == call->arguments[0];
     if (call->number == SYS_tgkill)
         return (pid_t)call->arguments[1] == sleeper;
     if (call->number == SYS_kill)
         return wait.number == SYS_rt_sigtimedwait;
-    return ((form && form->uses_descriptors) || wait.number == SYS_recvfrom ||
-            wait.number == SYS_recvmsg) &&
-           is_channel(sleeper, call->arguments[0]);
+    const struct stat written = status_of(sleeper, (int)call->arguments[0]);
+    return awaits(sleeper, &wait, &written);
 }

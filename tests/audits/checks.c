@@ -35,6 +35,7 @@ static const expectation of_both[] = {
     {"helpers:mends_a_page", "sigsegv/safe-calls", "pass", "calls nothing"},
     {"helpers:hands_over_by_semaphore", "sigill/safe-calls", "fail", "malloc from .* thread that it waits for"},
     {"helpers:hands_over_by_pipe", "sigill/safe-calls", "fail", "malloc from .* thread that it waits for"},
+    {"helpers:hands_over_by_epoll", "sigill/safe-calls", "fail", "malloc from .* thread that it waits for"},
     {"helpers:hands_over_safe_work", "sigill/safe-calls", "pass", "calls nothing"},
     {"helpers:defers_its_work", "sigill/safe-calls", "pass", "calls nothing"},
     {"helpers:has_a_busy_bystander", "sigill/safe-calls", "pass", "calls nothing"},
@@ -55,7 +56,7 @@ static void what_a_program_lacks_is_named(void **state) {
     assert_command(SKIPPED, "no __assert_fail", "run", "--crash=assert", "--expect-death",
                    ON_MARKER, "--", STRIPPED_ACTOR, "say=READY", "idle");
     assert_command(SKIPPED, "allocator is not glibc's", "--filter=sigsegv/heap-locked", ON_MARKER,
-                   "--", PROGRAMS "/asan", "say=READY", "idle");
+                   "--", (PROGRAMS "/asan"), "say=READY", "idle");
 }
 
 static void the_c_library_itself_aborts(void **state) {

@@ -25,7 +25,7 @@ static void a_signal_with_no_handler_needs_no_launch(void **state) {
 static void a_handler_that_comes_only_over_another_is_checked(void **state) {
     (void)state;
     assert_command(FAILS, "never called", "--filter=sigbus/chain-*", ON_MARKER, "--", HOST,
-                   SUBJECTS "/libhelpers.so", "wraps_only_handlers");
+                   (SUBJECTS "/libhelpers.so"), "wraps_only_handlers");
 }
 
 #define SAME_RUN                                                                                   \
@@ -48,7 +48,7 @@ static void an_older_baseline_knows_the_check_as_added(void **state) {
                       baseline) >= 0);
     assert_int_equal(fclose(baseline), 0);
     assert_command(PASSES, "1 added", "--baseline=old.json", "--filter=sigsegv/errno", ON_MARKER,
-                   "--", HOST, SUBJECTS "/librecovery.so", "spoils_errno");
+                   "--", HOST, (SUBJECTS "/librecovery.so"), "spoils_errno");
 }
 
 int main(void) {

@@ -6,6 +6,7 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -48,6 +49,20 @@ static void await_pipe(void) {
         _exit(1);
 }
 
+static void await_pipe_by_epoll(void) {
+    int set = epoll_create1(0);
+    struct epoll_event event = {.events = EPOLLIN};
+    if (epoll_ctl(set, EPOLL_CTL_ADD, requests[0], &event) || epoll_wait(set, &event, 1, -1) != 1)
+        _exit(1);
+    await_pipe();
+}
+
+static void tell_nobody(void) {
+    int ends[2];
+    if (pipe(ends) != 0 || write(ends[1], "", 1) != 1)
+        _exit(1);
+}
+
 static void await_answer(void) {
     while (!is_answered)
         usleep(1000);
@@ -68,10 +83,13 @@ BESIDE(hands_over_by_semaphore, (sem_wait(&asked), allocate(), is_answered = tru
        (sem_post(&asked), await_answer()))
 BESIDE(hands_over_by_pipe, (await_pipe(), allocate(), is_answered = true), die,
        (ask_by_pipe(), spin_for_answer()))
+BESIDE(hands_over_by_epoll, (await_pipe_by_epoll(), allocate(), is_answered = true), die,
+       (ask_by_pipe(), await_answer()))
 BESIDE(hands_over_safe_work, (await_pipe(), is_answered = true), die,
        (ask_by_pipe(), await_answer()))
 BESIDE(defers_its_work, (await_pipe(), allocate()), die, ask_by_pipe())
-BESIDE(has_a_busy_bystander, (allocate(), usleep(100)), die, usleep(20 * 1000))
+BESIDE(has_a_busy_bystander, (allocate(), poll(NULL, 0, 1)), die,
+       (tell_nobody(), usleep(20 * 1000)))
 
 /* Only the first of these hangs. */
 BESIDE(waits_for_a_poller, await_pipe(), die, sem_wait(&answered))

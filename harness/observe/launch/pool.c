@@ -142,14 +142,17 @@ static size_t successor_of(const ct_pool *pool, size_t job) {
     return pool->successors ? pool->successors[job] : 0;
 }
 
+static bool is_successor(const ct_pool *pool, size_t job) {
+    for (size_t earlier = 0; pool->successors && earlier < job; earlier++)
+        if (pool->successors[earlier] == job)
+            return true;
+    return false;
+}
+
 /* Moves on to a job that is no other's successor. Returns false if none is left. */
 static bool find_next_job(coordinator *self) {
-    for (size_t earlier = 0; self->pool->successors && earlier < self->next_job; earlier++) {
-        if (successor_of(self->pool, earlier) == self->next_job) {
-            self->next_job++;
-            return find_next_job(self);
-        }
-    }
+    while (self->next_job < self->pool->job_count && is_successor(self->pool, self->next_job))
+        self->next_job++;
     return self->next_job < self->pool->job_count;
 }
 

@@ -115,7 +115,7 @@ static bool may_be_stuck(const prover *state, const ct_session *session, suspect
     each->must_be_held =
         (thread->handlers.count || thread->id == thread->process) &&
         call.number != SYS_rt_sigtimedwait &&
-        (call.number == SYS_read || !ct_waiting_call_find(call.number)->uses_descriptors);
+        (call.number == SYS_read || !ct_waiting_call_find(call.number)->descriptors);
     return true;
 }
 

@@ -110,11 +110,11 @@ bool ct_start_thread(ct_stop *stop, uintptr_t create, uint64_t argument, int64_t
                           until, &error))
         return false;
     *handle = ct_memory_word(stop->thread->id, slot);
-    ct_thread *newest = NULL;
+    ct_thread *newest = stop->thread;
     CT_EACH_THREAD (thread, &session->threads)
         newest = thread;
     ct_stop_kind kind;
-    errno = (int)error;
+    errno = (int)error ?: newest == stop->thread ? ECHILD : 0;
     if (errno || !ct_thread_await(session, newest, until, &kind) ||
         !ct_stop_open(started, session, newest, kind))
         return false;
