@@ -69,6 +69,7 @@ static ct_truth judge_function(const ct_evidence *evidence, const ct_clause *cla
     if (has_stale_pc(evidence, why))
         return CT_UNKNOWABLE;
     if (ct_function_is(where->function, ct_clause_string(clause)) ||
+        ct_function_is(evidence->fault->site, ct_clause_string(clause)) ||
         ct_function_is(where->inlined, ct_clause_string(clause)))
         return CT_HOLDS;
     if (evidence->seen->is_recorded && !ct_fault_place(evidence->fault)->pc) {

@@ -72,7 +72,8 @@ typedef struct {
     uintptr_t address;
     uintptr_t sp;
     ct_place at;
-    ct_place caller; /* of a bad jump */
+    const char *site; /* what the user calls an injected one's function, which may have aliases */
+    ct_place caller;  /* of a bad jump */
     uint8_t byte_count;
     uint8_t bytes[CT_INSTRUCTION_MAX]; /* from the start of the faulting instruction */
     ct_instruction instruction;        /* empty until annotated */

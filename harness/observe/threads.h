@@ -40,6 +40,7 @@ struct ct_thread {
     unsigned repeats;        /* of `latest`, with no progress between them */
     bool runs_crasher;       /* its faults are provoked ones */
     uintptr_t diverted_from; /* the provoked fault after which it went off to other code, or 0 */
+    bool is_in_stub;         /* its system calls are those of a fault that is being placed */
     bool is_exiting;
 
     /* How the tracer is to resume it. Subscribers may set these. */

@@ -54,6 +54,8 @@ static void a_fault_in_a_function_has_its_real_callers(void **state) {
                    "on=report", "run");
     assert_run(PASSES, "", "--crash=assert", "--at=vm_add", "--expect-stdout=abort.*vm_add",
                "--expect-exit=71", "--", VM, "on=report", "run");
+    assert_run(PASSES, "", "--crash=null-write", "--at=write", "--expect-function=write",
+               "--expect-exit=71", "--", VM, "on=report", "say=hello");
     assert_run(PASSES, "", "--crash=null-call", "--at=vm_add", "--expect-function=vm_add",
                "--expect-killed-by=segv", "--", VM, "on=default", "run");
     assert_run(PASSES, "", "--crash=stack-overflow", "--at=vm_add",
@@ -123,6 +125,8 @@ static void a_call_fails_from_the_fault_on(void **state) {
     assert_run(PASSES, "never made: mkdirat\\)", "--fail-call=openat:ENOSPC",
                "--fail-call=mkdirat:eio", "--expect-stdout=^ENOSPC", "--", VM, "on=report",
                "run=1");
+    assert_run(PASSES, "", "--fail-call=mmap:ENOMEM", "--then=truncated-mmap",
+               "--then-at=vm_report", "--expect-exit=72", "--", VM, "on=report", "run=1");
     assert_run(PASSES, "", "--fail-call=write:EDOM", "--expect-exit=33", "--expect-stdout=before",
                "--", SHELL("\"$@\" | cat"), VM, "on=report", "say=before", "run=1");
 }

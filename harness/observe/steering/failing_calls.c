@@ -58,7 +58,7 @@ static void on_stop(const ct_subscriber *self, ct_stop *stop) {
         ct_stop_set_registers(stop, &registers);
         state->error = 0;
     } else if (stop->kind == CT_STOP_SYSCALL_ENTRY && state->is_afflicted &&
-               !ct_stop_is_marked_call(stop, CT_STUB_DONE_MARK)) {
+               !stop->thread->is_in_stub && !ct_stop_is_marked_call(stop, CT_STUB_DONE_MARK)) {
         fail_if_named(self, stop);
     }
 }

@@ -74,7 +74,8 @@ static void enter_stub(ct_local_fault *local, ct_stop *stop) {
 void ct_local_fault_begin(ct_local_fault *local, ct_stop *stop, const ct_crasher *crasher,
                           const char *where) {
     pid_t thread = stop->thread->id;
-    *local = (ct_local_fault){CT_IN_STUB, crasher, thread, .stubs = ct_stubs_map(stop)};
+    *local =
+        (ct_local_fault){CT_IN_STUB, crasher, thread, .where = where, .stubs = ct_stubs_map(stop)};
     if (!local->stubs)
         return;
     uint64_t mask = ct_ptrace_mask(thread);
@@ -92,6 +93,7 @@ void ct_local_fault_begin(ct_local_fault *local, ct_stop *stop, const ct_crasher
     if (crasher->pc == CT_PC_AFTER)
         run_one_instruction(stop);
     local->site = ct_detour_begin(stop);
+    stop->thread->is_in_stub = true;
     enter_stub(local, stop);
 }
 
@@ -132,6 +134,7 @@ static ct_registers as_shown(const ct_local_fault *local, const ct_stop *stop) {
 }
 
 static void note_fault(ct_local_fault *local, const ct_stop *stop) {
+    stop->thread->is_in_stub = false;
     local->real = stop->registers;
     local->stage = CT_IN_HANDLER;
     local->went_in = true;
@@ -152,6 +155,7 @@ static void move_to_site(ct_local_fault *local, ct_stop *stop) {
 static void put_back(ct_local_fault *local, ct_stop *stop) {
     local->stage = CT_GONE_ON;
     stop->call.arguments[3] = 0; /* or the first fault's injector would take the mark for its own */
+    stop->thread->is_in_stub = false;
     local->site.mask = ct_ptrace_mask(local->thread);
     ct_detour_end(stop, &local->site);
     if (local->went_in)
@@ -181,6 +185,7 @@ static void adopt(ct_local_fault *local, ct_fault *fault) {
     uintptr_t pc = ct_registers_pc(&local->real);
     local->serial = fault->serial;
     fault->is_injected = true;
+    fault->site = local->crasher->imports ? NULL : local->where;
     if (ct_is_sent(fault->code) || ct_fault_is_bad_jump(fault))
         return;
     size_t size = fault->at.is_after ? ct_trap_size_before(local->thread, pc) : 0;
@@ -210,6 +215,7 @@ static void on_resume(ct_local_fault *local, ct_stop *stop, ct_fault *fault) {
     next = moved_to(stop->registers, ct_registers_pc(&next), ct_registers_sp(&next));
     ct_stop_set_registers(stop, &next);
     local->stage = CT_IN_STUB;
+    stop->thread->is_in_stub = true;
     if (++local->retries > MOST_RETRIES)
         ct_session_end(stop->session, (ct_end){CT_END_FAULT_LOOP, fault->signo});
 }

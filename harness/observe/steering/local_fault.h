@@ -15,6 +15,7 @@ typedef struct {
     enum { CT_NOT_BEGUN, CT_IN_STUB, CT_IN_HANDLER, CT_GONE_ON } stage;
     const ct_crasher *crasher;
     pid_t thread;
+    const char *where;
     bool went_in;
     unsigned retries;
     uintptr_t stubs;
