@@ -12,7 +12,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdio_ext.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 /* Judging, with its searches of the output, is not the child's time. */
@@ -57,17 +56,13 @@ static void read_marking(const ct_stop *stop, const ct_fault *fault) {
     ct_session_excuse(stop->session, start);
 }
 
-/* Following a fault takes far longer than handling it, so those that are asked for are not timed.
- */
-static void excuse_expected_fault(ct_clause_watch *watch, ct_session *session) {
+/* Following a fault takes far longer than handling it, so each that is asked for is progress. */
+static void renew_timeout(ct_clause_watch *watch, ct_session *session) {
     const ct_clause *faults = ct_clauses_find(watch->claims->clauses, CT_CLAUSE_FAULTS);
-    if (!faults || session->seen->fault_count > faults->first ||
-        session->seen->fault_count == watch->faults_excused)
-        return;
-    int64_t now = ct_now();
-    session->deadline += MIN(now - watch->last_fault_time, 2 * CT_MILLISECOND);
-    watch->last_fault_time = now;
-    watch->faults_excused = session->seen->fault_count;
+    uint64_t count = session->seen->fault_count;
+    if (faults && count <= faults->first && count > watch->faults_seen)
+        ct_session_set_timeout(session, session->timeout_ms);
+    watch->faults_seen = count;
 }
 
 static void on_fault(ct_clause_watch *watch, ct_stop *stop, const ct_fault *fault) {
@@ -82,7 +77,7 @@ static void on_fault(ct_clause_watch *watch, ct_stop *stop, const ct_fault *faul
     for (size_t i = 0; i < clauses.count; i++)
         if (clauses.items[i].kind == CT_CLAUSE_HANDLER)
             ct_watch_add(&watch->handlers, stop, (ct_watched){.address = clauses.items[i].first});
-    excuse_expected_fault(watch, stop->session);
+    renew_timeout(watch, stop->session);
     if (is_failing_at(watch, stop, fault))
         ct_stop_take_backtrace(stop);
 }

@@ -16,8 +16,7 @@ typedef struct {
     ct_failing_calls failing_calls;
     bool may_settle_early;
     size_t findings_seen;
-    uint64_t faults_excused;
-    int64_t last_fault_time;
+    uint64_t faults_seen;
 } ct_clause_watch;
 
 /* Adds to the plan and the subscribers what the trial's clauses ask for. */
