@@ -16,6 +16,7 @@ endfunction()
 
 set(only_for_the_command
   inspect/free_memory.c inspect/gpus.c observe/launch/pool.c
+  judge/async.c judge/lifecycle.c
   judge/chaining.c judge/copies.c judge/handling.c judge/outcome.c judge/safe_calls.c judge/sigusr2.c
   observe/subscribers/deadlock.c observe/subscribers/lockstep.c observe/subscribers/planted_handler.c)
 set(also_for_the_library markers/markers.c markers/marking.c run/clause_watch.c run/forked_body.c
@@ -65,7 +66,7 @@ add_library(ct_bugs OBJECT checks/sanitizer/canary_bugs.c)
 ct_source_target(ct_bugs)
 
 # What only the command needs.
-ct_sources_in(sources checks checks/copy checks/sanitizer checks/signals checks/sigusr2 cli
+ct_sources_in(sources checks checks/async checks/copy checks/sanitizer checks/signals checks/sigusr2 cli
   cli/execute cli/io cli/options cli/suite markers observe/program probe report run scenario)
 list(REMOVE_ITEM sources checks/sanitizer/canary_bugs.c cli/main.c cli/manual.c
   ${also_for_the_library})

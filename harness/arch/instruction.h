@@ -44,4 +44,7 @@ const uint8_t *ct_breakpoint_code(int handled);
 /* The address of the breakpoint that would have raised this signal at this PC, or 0. */
 uintptr_t ct_breakpoint_address(const siginfo_t *info, uintptr_t pc);
 
+/* Whether the function that starts with this code does nothing but return. */
+bool ct_code_only_returns(const uint8_t *code, size_t size);
+
 #endif

@@ -8,6 +8,7 @@
 bool ct_cases_add_built_in(ct_cases *cases);
 bool ct_cases_add_signal_checks(ct_cases *cases);
 bool ct_cases_add_sigusr2(ct_cases *cases);
+bool ct_cases_add_async(ct_cases *cases);
 bool ct_cases_add_canaries(ct_cases *cases);
 bool ct_cases_add_copies(ct_cases *cases);
 

@@ -37,14 +37,30 @@ static bool copy_routines_exist(const ct_settings *settings) {
            library_exists(&settings->copy_swap, settings, "cannot load the swapping routine: ");
 }
 
+/* A program's are looked for in each run, since it may load them late. */
+static bool hooks_exist(const ct_settings *settings) {
+    ct_subject each = settings->subject;
+    for (size_t i = 0; i < CT_HOOK_COUNT; i++) {
+        if (!(each.symbol = each.hooks[i]))
+            continue;
+        if (!each.library)
+            return ct_complain("--thread-init and --uninstall name functions of a subject, so "
+                               "they need --handler or -- COMMAND");
+        if (!library_exists(&each, settings, "cannot find the subject's function: "))
+            return false;
+    }
+    return true;
+}
+
 static bool choose_subject(ct_options *options) {
     ct_subject *subject = &options->settings.subject;
     const ct_scenario *program = &options->scenario;
+    memcpy(subject->hooks, options->hooks, sizeof subject->hooks);
     if (!program->command.words && options->program_flag)
         return ct_complain("--%s is about a program, so it needs -- COMMAND",
                            options->program_flag);
     if (!program->command.words)
-        return library_exists(subject, &options->settings, "cannot load the handler: ");
+        return library_exists(subject, &options->settings, "cannot load the handler: ") && hooks_exist(&options->settings);
     if (subject->library)
         return ct_complain("--handler and -- COMMAND each name a subject, but a run has one");
     subject->command = program->command;

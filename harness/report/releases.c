@@ -15,6 +15,12 @@ static const struct {
     unsigned subjects;
 } additions[] = {
     {"0.1.0", "*", ON_ANY},
+    {"0.2.0", "*/fresh-thread", ON_ANY},
+    {"0.2.0", "*/thread-masks", ON_ANY},
+    {"0.2.0", "*/thread-stacks", ON_ANY},
+    {"0.2.0", "*/uninstall", ON_ANY},
+    {"0.2.0", "*/after-dlclose", ON_ANY},
+    {"0.2.0", "async/*", ON_ANY},
     {"0.2.0", "*/errno", CT_ON_PROGRAM},
     {"0.2.0", "*/two-threads", CT_ON_PROGRAM},
     {"0.2.0", "sigfpe/advance", CT_ON_PROGRAM},

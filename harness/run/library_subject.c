@@ -7,6 +7,7 @@
 #include "judge/describe.h"
 #include "observe/child/child.h"
 #include "observe/subscribers/subscribers.h"
+#include "run/steering.h"
 
 #include <crashtest/handlers.h>
 
@@ -32,8 +33,21 @@ static void install_fault_handlers(void) {
         ct_child_escape(strerror(error));
 }
 
+static void init_thread(void) {
+    ct_altstack_install();
+}
+
+static void uninstall_handlers(void) {
+    ct_counters_uninstall();
+    ct_div_uninstall();
+    for (size_t i = 0; i < CT_FAULT_SIGNAL_COUNT; i++)
+        ct_chain_uninstall(ct_fault_signals[i], claim_nothing);
+}
+
+static void *library; /* in a child */
+
 void (*ct_subject_load(const ct_subject *subject))(void) {
-    void *library = dlopen(subject->library, RTLD_NOW | RTLD_GLOBAL);
+    library = dlopen(subject->library, RTLD_NOW | RTLD_GLOBAL);
     void *symbol = library ? dlsym(library, subject->symbol) : NULL;
     if (!symbol) {
         const char *message = dlerror();
@@ -171,5 +185,24 @@ static uintptr_t locate(const ct_stop *stop, const char *stub) {
     return (uintptr_t)stub;
 }
 
+static void *look_up(const char *name) {
+    return dlsym(library, name);
+}
+
+static uintptr_t find_hook(const ct_subject *subject, ct_stop *stop, ct_hook hook) {
+    uintptr_t address = (uintptr_t)(hook == CT_HOOK_UNINSTALL ? uninstall_handlers : init_thread);
+    if (subject->library &&
+        !ct_subject_call(stop, (uintptr_t)look_up, (uintptr_t)subject->hooks[hook], &address))
+        return 0;
+    return address;
+}
+
+static void unload(void (*uninstall)(void)) {
+    if (uninstall)
+        uninstall();
+    if (library)
+        dlclose(library);
+}
+
 const ct_subject_type ct_library_subject = {obstacle, observe, resolve, locate,
-                                            .prepare_thread = allocate_thread_locals};
+                                            .prepare_thread = allocate_thread_locals, .find_hook = find_hook, .unload = unload};

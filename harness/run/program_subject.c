@@ -138,5 +138,23 @@ static void resolve(ct_stop *stop, ct_function_search search) {
     ct_stop_find_functions(stop, 0, search);
 }
 
+static void note_hook(void *context, size_t name, uintptr_t address) {
+    uintptr_t *found = context;
+    (void)name;
+    *found = *found && *found != address ? UINTPTR_MAX : address;
+}
+
+static uintptr_t find_hook(const ct_subject *subject, ct_stop *stop, ct_hook hook) {
+    uintptr_t found = 0;
+    resolve(stop, (ct_function_search){&subject->hooks[hook], 1, note_hook, &found, false});
+    if (found && found != UINTPTR_MAX)
+        return found;
+    char why[200];
+    (void)snprintf(why, sizeof why, "the program has %s function named %.120s",
+                   found ? "more than one" : "no", subject->hooks[hook]);
+    ct_session_fail(stop->session, why, 0);
+    return 0;
+}
+
 const ct_subject_type ct_program_subject = {obstacle, observe, resolve, ct_stubs_locate,
-                                            .starts_slowly = true};
+                                            .starts_slowly = true, .find_hook = find_hook};

@@ -2,8 +2,10 @@
 
 #include "base/memory.h"
 #include "inspect/address_map.h"
+#include "inspect/task.h"
 #include "observe/tracer/control.h"
 #include "observe/tracer/detour.h"
+#include "run/subject.h"
 
 #include <errno.h>
 #include <sys/param.h>
@@ -69,14 +71,20 @@ bool ct_subject_call(ct_stop *stop, uintptr_t function, uint64_t argument, uintp
                               strerror(errno));
 }
 
+bool ct_subject_create_thread(ct_stop *stop, uintptr_t create, int signo, uintptr_t *handle,
+                              ct_stop *started) {
+    if (ct_start_thread(stop, create, (uint64_t)signo, time_limit(stop), handle, started))
+        return true;
+    /* A shortage says nothing about the subject. */
+    stop->session->mailbox->note.error = errno;
+    return ct_session_give_up(stop->session, "cannot start a thread: %s", strerror(errno));
+}
+
 bool ct_subject_start_thread(const ct_subject_type *type, ct_stop *stop, uintptr_t create,
                              const char *stub, int signo, uintptr_t *handle) {
     ct_stop started;
-    if (!ct_start_thread(stop, create, (uint64_t)signo, time_limit(stop), handle, &started)) {
-        /* A shortage says nothing about the subject. */
-        stop->session->mailbox->note.error = errno;
-        return ct_session_give_up(stop->session, "cannot start a thread: %s", strerror(errno));
-    }
+    if (!ct_subject_create_thread(stop, create, signo, handle, &started))
+        return false;
     if (type->prepare_thread &&
         !ct_subject_call(&started, (uintptr_t)type->prepare_thread, 0, NULL))
         return false;
@@ -84,6 +92,44 @@ bool ct_subject_start_thread(const ct_subject_type *type, ct_stop *stop, uintptr
     started.thread->runs_crasher = true;
     ct_thread_resume(stop->session, started.thread);
     return true;
+}
+
+bool ct_subject_find_hook(const ct_trial *trial, ct_stop *stop, ct_hook hook, uintptr_t *address) {
+    *address = 0;
+    return !ct_subject_has_hook(trial->subject, hook) ||
+           (*address = trial->type->find_hook(trial->subject, stop, hook));
+}
+
+bool ct_subject_init_thread(ct_stop *stop, uintptr_t hook) {
+    return !hook || ct_stop_check(stop,
+                                  ct_call_function(stop, hook, 0, (const uint64_t[6]){0},
+                                                   time_limit(stop), &(uintptr_t){0}),
+                                  "the function of --thread-init did not return");
+}
+
+bool ct_subject_ask(ct_stop *stop, ct_syscall call, size_t index, void *answer, size_t size) {
+    call.arguments[index] = ct_registers_free_stack(&stop->registers) - size;
+    return ct_stop_check(stop,
+                         ct_call_kernel(stop, call, &(uintptr_t){0}) &&
+                             ct_memory_read(stop->thread->id, call.arguments[index], answer, size),
+                         "cannot ask the kernel about the subject");
+}
+
+bool ct_subject_action(ct_stop *stop, int signo, ct_action *action) {
+    const ct_syscall get = {SYS_rt_sigaction, {(uint64_t)signo, 0, 0, sizeof action->mask}};
+    return ct_subject_ask(stop, get, 2, action, sizeof *action);
+}
+
+/* A forked child inherits the command's own handler of SIGXFSZ. */
+uint64_t ct_subject_async_signals(ct_stop *stop) {
+    return ct_task_status(stop->thread->id, "SigCgt", 16) & ct_async_signal_mask() &
+           ~ct_signal_bit(SIGXFSZ);
+}
+
+void ct_subject_dismiss(ct_session *session) {
+    session->mailbox->ready = CT_MARK_SET;
+    ct_session_catch_up(session);
+    ct_session_end(session, (ct_end){CT_END_FINISHED, 0});
 }
 
 ct_trial ct_trial_steered(ct_trial trial, ct_crasher *crasher) {

@@ -10,6 +10,7 @@
 struct ct_subject {
     const char *library;
     const char *symbol;
+    const char *hooks[CT_HOOK_COUNT]; /* their names, or NULL */
     ct_command command;
     ct_readiness ready;             /* of the command */
     bool ignores_startup;           /* see ct_plan */
@@ -19,6 +20,11 @@ struct ct_subject {
 
 static inline bool ct_subject_is_named(const ct_subject *subject) {
     return subject->library || subject->command.words;
+}
+
+/* crashtest's own handlers have every one. */
+static inline bool ct_subject_has_hook(const ct_subject *subject, ct_hook hook) {
+    return subject->hooks[hook] || !ct_subject_is_named(subject);
 }
 
 /* A copy of this process, which loads the library and calls its install function. */

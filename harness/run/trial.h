@@ -12,6 +12,9 @@
 typedef struct ct_trial ct_trial;
 typedef struct ct_subject ct_subject;
 
+/* Functions of the subject's own that the user may name. */
+typedef enum { CT_HOOK_THREAD_INIT, CT_HOOK_UNINSTALL, CT_HOOK_COUNT } ct_hook;
+
 /* What each kind of subject does in its own way. With these, calling a function in it and starting
  * a thread are the same for all: see run/steering.h. */
 typedef struct {
@@ -27,6 +30,10 @@ typedef struct {
     uintptr_t (*locate)(const ct_stop *stop, const char *stub);
     void (*prepare_thread)(void); /* run by each thread that a check starts; or NULL */
     bool starts_slowly; /* so a check must not start it a hundred times to learn nothing */
+    /* The address of a hook that the subject has; or 0, having ended the run. */
+    uintptr_t (*find_hook)(const ct_subject *subject, ct_stop *stop, ct_hook hook);
+    /* In the subject: calls the function unless it is NULL, and unloads the subject. Or NULL. */
+    void (*unload)(void (*uninstall)(void));
 } ct_subject_type;
 
 /* What a trial needs of its subject, beyond what its other fields imply. */

@@ -10,6 +10,8 @@ static const accepted_skip skips[] = {
     {"sanitizer/*", "this build has no [A-Za-z]+Sanitizer"},
     {"sigusr2/@(dump|allocating)", "own counters; run it without --handler"},
     {"sigusr2/@(restart|chain-*)", "no handler for SIGUSR2"},
+    {"async/*", "handles no signal besides faults"},
+    {"@(*/uninstall|sigsegv/thread-stacks)", "this needs --(uninstall|thread-init)"},
     {"copy/*", "checks a copy routine, not handlers"},
     {NULL, NULL},
 };

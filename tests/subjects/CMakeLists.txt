@@ -17,11 +17,15 @@ target_link_libraries(ct_subject_parts PUBLIC ${CT_TEST_ZYDIS})
 
 # Each source becomes libNAME.so in this folder.
 foreach(source right.c chaining.c conduct.c setup.c recovery.c calls.c threads.c stacks.c
-               helpers.c ${CT_ARCH}/advance.c ${CT_ARCH}/registers.c)
+               helpers.c async.c lifecycle.c ${CT_ARCH}/advance.c ${CT_ARCH}/registers.c)
   get_filename_component(name ${source} NAME_WE)
   add_library(ct_subject_${name} MODULE ${source})
   ct_subject_settings(ct_subject_${name})
   target_link_libraries(ct_subject_${name} PRIVATE ct_subject_parts)
   set_target_properties(ct_subject_${name} PROPERTIES OUTPUT_NAME ${name})
+  # The others never uninstall, so their code must outlive dlclose.
+  if(NOT name STREQUAL lifecycle)
+    target_link_options(ct_subject_${name} PRIVATE LINKER:-z,nodelete)
+  endif()
   add_dependencies(ct_subjects ct_subject_${name})
 endforeach()

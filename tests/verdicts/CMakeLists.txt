@@ -28,7 +28,7 @@ target_link_libraries(ct_rule_breakers PRIVATE ct_subject_parts)
 set_target_properties(ct_rule_breakers PROPERTIES OUTPUT_NAME rule_breakers PREFIX "")
 set(ubsan -fsanitize=signed-integer-overflow -fsanitize-recover=signed-integer-overflow)
 target_compile_options(ct_rule_breakers PRIVATE ${ubsan})
-target_link_options(ct_rule_breakers PRIVATE ${ubsan})
+target_link_options(ct_rule_breakers PRIVATE ${ubsan} LINKER:-z,nodelete)
 # clang leaves a library's runtime to the program, and a plain build of the command has none.
 if(CMAKE_C_COMPILER_ID MATCHES Clang AND NOT CMAKE_C_FLAGS MATCHES -fsanitize=)
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-runtime-dir

@@ -32,6 +32,13 @@ static const struct {
 } exceptions[] = {
     /* The new thread has no alternate stack, so no handler runs. */
     {"sigsegv/thread-stack-overflow", "pass", ""},
+    /* These look at masks, stacks and actions, and run no handler. */
+    {"/thread-masks", "pass", "no thread"},
+    {"/thread-masks", "skip", "sanitizer stands between"},
+    {"/thread-stacks", "skip", "needs --thread-init"},
+    {"/uninstall", "skip", "needs --uninstall"},
+    {"/after-dlclose", "pass", "stays mapped"},
+    {"/after-dlclose", "skip", "sanitizer stands between"},
     /* This machine or build cannot make the fault, or cannot see the handler. */
     {"sigsegv/pkey", "skip", "protection key"},
     {"sigsegv/heap-locked", "skip", "a sanitizer replaces the allocator"},

@@ -46,3 +46,25 @@ uintptr_t ct_breakpoint_address(const siginfo_t *info, uintptr_t pc) {
         return pc - CT_BREAKPOINT_SIZE;
     return info->si_signo == SIGILL && info->si_code == ILL_ILLOPN ? pc : 0;
 }
+
+/* Without optimisation, an empty function still makes a frame, and saves its arguments in it. */
+bool ct_code_only_returns(const uint8_t *code, size_t size) {
+    static const struct {
+        const char *start;
+        size_t size;
+    } idle[] = {
+        {"\xf3\x0f\x1e\xfa", 4}, /* endbr64 */
+        {"\x55", 1},             /* push rbp */
+        {"\x48\x89\xe5", 3},     /* mov rbp, rsp */
+        {"\x89\x7d", 3},         /* mov [rbp-n], edi */
+        {"\x48\x89\x75", 4},     /* mov [rbp-n], rsi */
+        {"\x48\x89\x55", 4},     /* mov [rbp-n], rdx */
+        {"\x90", 1},             /* nop */
+        {"\x5d", 1},             /* pop rbp */
+    };
+    size_t at = 0;
+    for (size_t i = 0; i < sizeof idle / sizeof *idle; i++)
+        if (at + idle[i].size <= size && !memcmp(code + at, idle[i].start, strlen(idle[i].start)))
+            at += idle[i].size;
+    return at < size && code[at] == RET;
+}

@@ -8,15 +8,7 @@
 typedef struct {
     const ct_subject_type *type;
     ct_watch watch;
-    const ct_stop *stop;
 } unsafe_calls;
-
-static void add_function(void *context, size_t index, uintptr_t address) {
-    unsafe_calls *calls = context;
-    const char *name = ct_unsafe_functions[index];
-    ct_call_filter *filter = strstr(name, "pthread_") ? ct_is_within_safe_function : NULL;
-    ct_watch_add(&calls->watch, calls->stop, (ct_watched){address, name, .is_ignored = filter});
-}
 
 /* A subject's own faults, from its start on, take the paths that recover. Its modules may have
  * changed since, so the functions are looked up again for the check's fault. */
@@ -30,10 +22,7 @@ static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *e
     if (is_own || (ct_is_first_faults(stop, event, CT_EVENT_FAULT) && seen->facts.has_handler)) {
         calls->watch.functions.count *= *is_resolved && calls->watch.process == event->process;
         *is_resolved = true;
-        calls->stop = stop;
-        calls->type->resolve(stop,
-                             (ct_function_search){ct_unsafe_functions, ct_unsafe_function_count,
-                                                  add_function, calls, .is_plain_c = true});
+        ct_watch_unsafe_functions(&calls->watch, calls->type, stop);
     } else if (event->kind == CT_EVENT_CALL && !seen->backtraces.count) {
         ct_stop_take_backtrace(stop);
     }

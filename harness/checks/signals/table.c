@@ -3,6 +3,7 @@
 
 #include "arch/planted.h"
 #include "checks/signals/checks.h"
+#include "checks/signals/lifecycle.h"
 
 static const struct {
     const char *name;
@@ -21,7 +22,8 @@ typedef struct {
     ct_judge *judge;
 } check;
 
-enum { EVERY_FAULT = -1 };
+/* abort unblocks its signal, so some checks mean nothing for it. */
+enum { EVERY_FAULT = -1, ALL_BUT_ABORT = -2 };
 
 static const struct sigaction planted_plain = {.sa_sigaction = ct_planted_handler};
 static const struct sigaction ignoring = {.sa_handler = SIG_IGN};
@@ -70,6 +72,16 @@ static const check checks[] = {
      ct_check_two_threads, &ct_default_action, ct_judge_two_threads},
     {SIGSEGV, "heap-locked", "a crash inside malloc, with its lock held, does not deadlock",
      ct_check_heap_locked, &ct_default_action, ct_judge_heap_locked},
+    {EVERY_FAULT, "fresh-thread", "the handler's first run on a new thread allocates nothing",
+     ct_check_fresh_thread, &ct_default_action, ct_judge_fresh_thread},
+    {ALL_BUT_ABORT, "thread-masks", "no thread that the subject started blocks the signal",
+     ct_check_thread_masks, &ct_default_action, ct_judge_thread_masks},
+    {SIGSEGV, "thread-stacks", "no alternate stack is shared, or freed while it is registered",
+     ct_check_thread_stacks, &ct_default_action, ct_judge_thread_stacks},
+    {EVERY_FAULT, "uninstall", "the previous action is back, and a handler installed since stays",
+     ct_check_uninstall, &ct_default_action, ct_judge_uninstall},
+    {EVERY_FAULT, "after-dlclose", "after dlclose, no action points into code that is gone",
+     ct_check_after_dlclose, &ct_default_action, ct_judge_after_dlclose},
     {SIGSEGV, "overflow-handled", "the handler runs on a stack overflow of the installing thread",
      ct_check_overflow_handled, &ct_default_action, ct_judge_overflow_handled},
     {SIGSEGV, "altstack-size", "the alternate stack holds the kernel's frame and the handler's use",
@@ -111,7 +123,7 @@ static bool add_mode(ct_cases *cases, const char *mode, int signo) {
                                   (ct_case){NULL, each->summary, ct_check_crasher, signo,
                                             .data = each, .shares_runs = is_tried_by_checks(each)});
     for (const check *row = checks; row < checks + CT_COUNT(checks); row++)
-        if (row->signo == signo || row->signo == EVERY_FAULT)
+        if (row->signo == signo || row->signo == EVERY_FAULT || (row->signo == ALL_BUT_ABORT && signo != SIGABRT))
             added &= ct_cases_add(cases, mode, row->name,
                                   (ct_case){NULL, row->summary, run_check, signo, .data = row,
                                             .shares_runs = only_watches(row)});

@@ -4,7 +4,7 @@
 #include "inspect/symbols/stack.h"
 
 // clang-format off
-const char *const ct_unsafe_functions[] = {
+static const char *const notorious[] = {
     /* Allocation */
     "malloc", "calloc", "realloc", "reallocarray", "free", "posix_memalign", "aligned_alloc",
     "memalign", "valloc", "strdup", "strndup", "backtrace_symbols", "pvalloc",
@@ -41,8 +41,6 @@ const char *const ct_unsafe_functions[] = {
 };
 // clang-format on
 
-const size_t ct_unsafe_function_count = sizeof ct_unsafe_functions / sizeof *ct_unsafe_functions;
-
 /* The documented safe functions that lock within: from glibc 2.41 the first three take abort's lock
  * with every signal blocked, and the last takes the loader's recursive one. Others, such as signal
  * and fork, lock only through these. */
@@ -56,7 +54,7 @@ static bool is_safe(const char *function) {
 
 /* The search ends at another module, whose sigaction is not the C library's, and at a signal frame,
  * beyond which abort may be what the handler interrupted. */
-bool ct_is_within_safe_function(pid_t thread, const ct_registers *registers) {
+static bool is_within_safe_function(pid_t thread, const ct_registers *registers) {
     ct_frame frames[6];
     size_t count = ct_stack_list(thread, registers, frames, CT_COUNT(frames));
     ct_symbols *symbols = count ? ct_symbols_open_live(thread) : NULL;
@@ -70,4 +68,22 @@ bool ct_is_within_safe_function(pid_t thread, const ct_registers *registers) {
     }
     ct_symbols_close(symbols);
     return is_within;
+}
+
+typedef struct {
+    ct_watch *watch;
+    const ct_stop *stop;
+} errand;
+
+static void add_notorious(void *context, size_t index, uintptr_t address) {
+    const errand *self = context;
+    const char *name = notorious[index];
+    ct_call_filter *filter = strstr(name, "pthread_") ? is_within_safe_function : NULL;
+    ct_watch_add(self->watch, self->stop, (ct_watched){address, name, .is_ignored = filter});
+}
+
+void ct_watch_unsafe_functions(ct_watch *watch, const ct_subject_type *type, ct_stop *stop) {
+    errand self = {watch, stop};
+    type->resolve(stop, (ct_function_search){notorious, CT_COUNT(notorious), add_notorious, &self,
+                                             .is_plain_c = true});
 }

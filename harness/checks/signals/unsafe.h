@@ -1,16 +1,11 @@
-/* The C library's functions that are known to be unsafe in a signal handler. */
+/* The functions of the C and C++ runtime that a signal handler must not call. */
 #ifndef CT_CHECKS_SIGNALS_UNSAFE_H
 #define CT_CHECKS_SIGNALS_UNSAFE_H
 
-#include "arch/registers.h"
+#include "observe/subscribers/watch.h"
+#include "run/trial.h"
 
-#include <stddef.h>
-
-extern const char *const ct_unsafe_functions[];
-extern const size_t ct_unsafe_function_count;
-
-/* Whether the function that the stopped thread is entering was called on behalf of one of its own
- * library's async-signal-safe functions, which know how to take a lock safely. */
-bool ct_is_within_safe_function(pid_t thread, const ct_registers *registers);
+/* Adds those that the stopped thread's process can reach. */
+void ct_watch_unsafe_functions(ct_watch *watch, const ct_subject_type *type, ct_stop *stop);
 
 #endif

@@ -49,6 +49,21 @@ static bool set_handler(ct_options *options, char *value) {
     return parse_function("handler", "install", value, &options->settings.subject);
 }
 
+static bool set_hook(ct_options *options, ct_hook hook, const char *option, const char *value) {
+    if (options->hooks[hook])
+        return ct_complain("--%s is given twice, but takes one value", option);
+    options->hooks[hook] = value;
+    return *value || ct_complain("--%s takes the name of a function of the subject's", option);
+}
+
+static bool set_thread_init(ct_options *options, char *value) {
+    return set_hook(options, CT_HOOK_THREAD_INIT, "thread-init", value);
+}
+
+static bool set_uninstall(ct_options *options, char *value) {
+    return set_hook(options, CT_HOOK_UNINSTALL, "uninstall", value);
+}
+
 static bool set_copy(ct_options *options, char *value) {
     return parse_function("copy", "move", value, &options->settings.copy);
 }
@@ -156,6 +171,10 @@ static const option_row own_rows[] = {
      "run these modes (default: all)"},
     {"handler", BUILT_IN, "LIB:SYMBOL", set_handler, 0,
      "check the handlers that void SYMBOL(void) installs"},
+    {"thread-init", BUILT_IN, "SYMBOL", set_thread_init, 0,
+     "the subject's void SYMBOL(void) that sets up a new thread"},
+    {"uninstall", BUILT_IN, "SYMBOL", set_uninstall, 0,
+     "the subject's void SYMBOL(void) that removes its handlers"},
     {"copy", BUILT_IN, "LIB:SYMBOL", set_copy, 0,
      "check a copy routine that is shaped like memmove"},
     {"copy-swap", BUILT_IN, "LIB:SYMBOL", set_copy_swap, 0,

@@ -34,6 +34,7 @@ typedef struct {
     ct_words filters;
     ct_words skips;
     ct_settings settings;
+    const char *hooks[CT_HOOK_COUNT]; /* for the subject, once that is chosen */
     size_t repeat;
     size_t jobs;
     ct_shard shard;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "inspect/signals.h"
 #include "inspect/task.h"
+#include "observation/action.h"
 #include "observe/tracer/control.h"
 #include "observe/tracer/detour.h"
 
@@ -14,14 +15,7 @@
 
 /* The first page holds the stubs, the planted code, and last the action to plant. The second has
  * the stubs again, with their return. */
-enum { PAGE = 4096, KERNEL_SA_RESTORER = 0x04000000 };
-
-typedef struct {
-    uintptr_t handler;
-    uintptr_t flags;
-    uintptr_t restorer;
-    uint64_t mask;
-} kernel_action;
+enum { PAGE = 4096 };
 
 static uintptr_t planted_at(uintptr_t page, uintptr_t original) {
     return page + (size_t)(ct_stubs_end - ct_stubs_start) + original - (uintptr_t)ct_planted_start;
@@ -67,8 +61,8 @@ void ct_stubs_plant(ct_stop *stop, int signo, const struct sigaction *previous) 
     uintptr_t page = ct_stubs_map(stop);
     if (!page)
         return;
-    kernel_action action = {(uintptr_t)previous->sa_handler,
-                            (unsigned)previous->sa_flags | KERNEL_SA_RESTORER,
+    ct_action action = {(uintptr_t)previous->sa_handler,
+                            (unsigned)previous->sa_flags | CT_SA_RESTORER,
                             planted_at(page, (uintptr_t)ct_planted_restorer), 0};
     memcpy(&action.mask, &previous->sa_mask, sizeof action.mask);
     bool is_function = previous->sa_sigaction == ct_planted_handler;
@@ -90,7 +84,7 @@ bool ct_has_own_handler(ct_stop *stop, int signo) {
     pid_t thread = stop->thread->id;
     if (!signo)
         return ct_task_status(thread, "SigCgt", 16) & ~CT_SIGNALS_OF_LIBC;
-    uintptr_t scratch = ct_registers_free_stack(&stop->registers) - sizeof(kernel_action);
+    uintptr_t scratch = ct_registers_free_stack(&stop->registers) - sizeof(ct_action);
     const ct_syscall get = {SYS_rt_sigaction, {(uint64_t)signo, 0, scratch, sizeof(uint64_t)}};
     if (!ct_call_kernel(stop, get, &(uintptr_t){0}))
         return ct_task_has_signal(thread, "SigCgt", signo);

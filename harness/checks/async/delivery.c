@@ -1,0 +1,142 @@
+#include "checks/async/delivery.h"
+
+#include "base/memory.h"
+#include "checks/signals/unsafe.h"
+#include "inspect/task.h"
+#include "judge/async.h"
+#include "observe/places.h"
+#include "observe/tracer/control.h"
+#include "observe/tracer/detour.h"
+#include "run/steering.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+
+#define BETWEEN_LOOKS (2 * CT_MILLISECOND)
+/* After this much processor time, a handler is taken to be spinning. */
+#define LONGEST_WORK (300 * CT_MILLISECOND)
+
+/* No call sets errno to this. */
+enum { MARKER = 0x63740e };
+
+typedef struct {
+    const ct_subject_type *type;
+    ct_async_measure measure;
+    ct_async_run run;
+    pid_t victim;
+    uint32_t serial;  /* of the delivery that is followed */
+    int64_t cpu_time; /* of the victim, by then */
+    uintptr_t errno_at;
+    bool has_failed_write;
+    ct_watch watch;
+} delivery;
+
+/* A handler that logs keeps errno only for as long as its write succeeds. */
+static void prepare_errno(delivery *check, ct_stop *stop) {
+    static const char *const names[] = {"__errno_location", NULL};
+    uintptr_t function = 0;
+    if (!ct_subject_find(check->type, stop, names, &function) ||
+        !ct_subject_call(stop, function, 0, &check->errno_at))
+        return;
+    for (uint64_t file = STDOUT_FILENO; file <= STDERR_FILENO; file++)
+        ct_call_kernel(stop, (ct_syscall){SYS_close, {file}}, &(uintptr_t){0});
+}
+
+/* A thread that blocks the signal stands in for one that does not. */
+static void prepare(delivery *check, ct_stop *stop) {
+    check->victim = stop->thread->id;
+    if (check->measure == CT_MEASURE_ERRNO)
+        prepare_errno(check, stop);
+    if (check->measure == CT_MEASURE_CALLS)
+        ct_watch_unsafe_functions(&check->watch, check->type, stop);
+    check->run.watched = check->watch.functions.count;
+    ct_ptrace_set_mask(check->victim,
+                       ct_ptrace_mask(check->victim) & ~ct_signal_bit(check->run.signo));
+    stop->session->seen->blocked_signal = 0;
+}
+
+static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
+    delivery *check = self->context;
+    ct_async_run *run = &check->run;
+    if (event->kind == CT_EVENT_READY) {
+        prepare(check, stop);
+    } else if (event->kind == CT_EVENT_CALL && !stop->session->seen->backtraces.count) {
+        ct_stop_take_backtrace(stop);
+    } else if (event->kind == CT_EVENT_HANDLER && event->thread == check->victim &&
+               event->fault->signo == run->signo && !check->serial) {
+        check->serial = event->fault->serial;
+        check->cpu_time = ct_task_read(check->victim).cpu_time;
+        if (check->errno_at)
+            ct_stop_write(stop, check->errno_at, &run->errno_before, sizeof run->errno_before);
+    } else if (event->kind == CT_EVENT_RESUMED && event->fault->serial == check->serial) {
+        ct_memory_read(event->thread, check->errno_at, &run->errno_after, sizeof run->errno_after);
+        /* One that raises the signal again under the default action ends the process. */
+        run->has_returned = ct_subject_action(stop, run->signo, &run->after) &&
+                            (run->after.handler || !ct_task_has_signal(event->thread, "SigPnd", run->signo));
+        ct_subject_dismiss(stop->session);
+    }
+}
+
+static bool never_blocks(pid_t thread, uint64_t descriptor) {
+    char entry[32];
+    (void)snprintf(entry, sizeof entry, "fdinfo/%d", (int)descriptor);
+    ct_text text = ct_task_entry(thread, entry);
+    const char *flags = strstr(ct_text_string(&text), "flags:");
+    bool is_so = flags && (strtol(flags + strlen("flags:"), NULL, 8) & O_NONBLOCK);
+    ct_text_free(&text);
+    return is_so;
+}
+
+static bool awaits_write(const ct_subscriber *self, const ct_session *session,
+                         const ct_thread *thread) {
+    const delivery *check = self->context;
+    (void)session;
+    return check->errno_at && check->serial && thread->id == check->victim &&
+           !check->has_failed_write;
+}
+
+/* The pipe by which a handler wakes an event loop may be full. */
+static void fail_a_write(const ct_subscriber *self, ct_stop *stop) {
+    delivery *check = self->context;
+    if (stop->kind != CT_STOP_SYSCALL_EXIT || stop->call.number != SYS_write ||
+        !awaits_write(self, stop->session, stop->thread) ||
+        !ct_task_pipe(check->victim, (int)stop->call.arguments[0]) ||
+        !never_blocks(check->victim, stop->call.arguments[0]))
+        return;
+    ct_registers registers = stop->registers;
+    ct_registers_set_result(&registers, (uintptr_t)-EAGAIN);
+    ct_stop_set_registers(stop, &registers);
+    check->has_failed_write = true;
+}
+
+/* A collector's stop signal parks a thread until the collector, which never asked, releases it. */
+static int64_t look_for_waiting(const ct_subscriber *self, ct_session *session, int64_t now) {
+    delivery *check = self->context;
+    if (!check->serial || session->over)
+        return CT_NEVER;
+    const ct_syscall call = ct_task_syscall(check->victim);
+    bool is_parked = ct_syscall_awaits_signal(&call) || ct_syscall_awaits_thread(&call) ||
+                     call.number == SYS_rt_sigtimedwait;
+    CT_EACH_THREAD (thread, &session->threads)
+        is_parked = is_parked && ct_task_read(thread->id).state == 'S';
+    check->run.waits = is_parked || now >= session->deadline ||
+                       ct_task_read(check->victim).cpu_time - check->cpu_time > LONGEST_WORK;
+    /* A profiler's tick is no protocol, so the standing rules deal with its hang. */
+    if (check->run.waits && check->run.signo != SIGPROF)
+        ct_subject_dismiss(session);
+    return now + BETWEEN_LOOKS;
+}
+
+void ct_try_delivery(ct_trial trial, ct_async_measure measure, ct_outcome *outcome) {
+    const ct_crasher sent = ct_sent_signal(trial.signo);
+    delivery check = {trial.type, measure, .run = {trial.signo, .errno_before = MARKER}};
+    trial.crasher = &sent;
+    trial.plan.extra_signal = trial.signo;
+    trial.subscribers[0] = (ct_subscriber){&check, .on_stop = fail_a_write, .on_event = on_event,
+                                           .wants_syscalls = awaits_write, .on_tick = look_for_waiting};
+    trial.subscribers[1] = ct_call_watcher(&check.watch);
+    trial.claims.measured = &check.run;
+    ct_try(trial, outcome);
+    free(check.watch.functions.items);
+}

@@ -1,0 +1,85 @@
+#include "judge/async.h"
+
+static bool asks_to_end(int signo) {
+    return signo == SIGHUP || signo == SIGINT || signo == SIGQUIT || signo == SIGTERM ||
+           signo == SIGXCPU || signo == SIGXFSZ;
+}
+
+bool ct_is_tick(const ct_async_handlers *handlers, int signo) {
+    return signo == SIGPROF || (handlers->periodic & ct_signal_bit(signo));
+}
+
+const char *ct_excuse_from_async(const ct_async_handlers *handlers, int signo) {
+    if (ct_is_tick(handlers, signo))
+        return NULL;
+    if (signo == SIGTSTP || signo == SIGTTIN || signo == SIGTTOU)
+        return "asks a process to stop";
+    return asks_to_end(signo) ? "asks a process to end" : NULL;
+}
+
+const char *ct_excuse_from_restarts(const ct_async_handlers *handlers, int signo) {
+    const ct_action *action = &handlers->actions[signo];
+    const char *excuse = ct_excuse_from_async(handlers, signo);
+    if (excuse || (action->flags & SA_RESTART) || ct_is_tick(handlers, signo))
+        return excuse;
+    if (signo == SIGPIPE)
+        return "comes only from a call that has failed";
+    if (handlers->empty & ct_signal_bit(signo))
+        return "has an empty handler, which serves to interrupt a call";
+    if (signo == SIGALRM || signo == SIGVTALRM)
+        return "has no periodic timer, so it may serve to interrupt a call";
+    /* An interpreter's one handler only takes note, and its loop has to wake up to act. */
+    for (int other = 1; other < NSIG; other++)
+        if (asks_to_end(other) && handlers->actions[other].handler == action->handler)
+            return "shares the handler of a request to end, which has to interrupt a call";
+    return NULL;
+}
+
+static bool went_on(const ct_async_run *run, ct_judgement *judgement) {
+    if (!run->has_returned)
+        ct_decide(judgement, CT_SKIPPED, "%s %s", ct_signal_name(run->signo).text,
+                  run->waits ? "has a handler that waits, so it is part of a protocol"
+                             : "has a handler that does not return");
+    return run->has_returned;
+}
+
+void ct_judge_async_restarts(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_async_run *run = evidence->measured;
+    const ct_name signal = ct_signal_name(run->signo);
+    if (!went_on(run, judgement))
+        return;
+    if (run->after.flags & SA_RESTART)
+        ct_decide(judgement, CT_PASSED, "%s lets a call restart", signal.text);
+    else
+        ct_fail(judgement, CT_CAUSE_INTERRUPTS,
+                "%s is handled without SA_RESTART, so a read that it interrupts fails with EINTR",
+                signal.text);
+}
+
+void ct_judge_async_errno(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_async_run *run = evidence->measured;
+    const ct_name signal = ct_signal_name(run->signo);
+    if (!went_on(run, judgement))
+        return;
+    if (run->errno_after == run->errno_before)
+        ct_decide(judgement, CT_PASSED, "%s leaves errno as it was", signal.text);
+    else
+        ct_fail(judgement, CT_CAUSE_ERRNO,
+                "%s leaves errno at %d (%s), with stdout and stderr closed and other pipes full",
+                signal.text, run->errno_after,
+                strerrorname_np(run->errno_after) ?: "no error's number");
+}
+
+void ct_judge_async_calls(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_async_run *run = evidence->measured;
+    const ct_name signal = ct_signal_name(run->signo);
+    if (!went_on(run, judgement))
+        return;
+    ct_evidence calls = *evidence;
+    calls.measured = &run->watched;
+    ct_judgement inner = {0};
+    ct_judge_safe_calls(&calls, &inner);
+    ct_decide(judgement, inner.verdict, "%s: %s", signal.text, ct_text_string(&inner.reason));
+    judgement->cause = inner.cause;
+    ct_text_free(&inner.reason);
+}

@@ -1,0 +1,67 @@
+/* Subjects that handle signals which are no faults. */
+#include "subjects/parts.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t ticks;
+static void *volatile kept;
+static int wake_up[2];
+
+static void handle(int signo, sighandler_t handler, int flags) {
+    sigaction(signo, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL);
+}
+
+#define HANDLES(name, signo, flags, statement)                                                     \
+    static void in_##name(int number) {                                                            \
+        (void)number;                                                                              \
+        statement;                                                                                 \
+    }                                                                                              \
+    EXPORT void name(void) {                                                                       \
+        (void)!pipe2(wake_up, O_NONBLOCK);                                                         \
+        handle(signo, in_##name, flags);                                                           \
+    }
+
+static void wake_keeping_errno(void) {
+    int saved = errno;
+    (void)!write(wake_up[1], "", 1);
+    errno = saved;
+}
+
+static void await_release(void) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigsuspend(&none);
+}
+
+HANDLES(profiles, SIGPROF, SA_RESTART, wake_keeping_errno())
+HANDLES(profiles_on_the_last_signal, SIGRTMAX, SA_RESTART, ticks++)
+HANDLES(interrupts, SIGPROF, 0, )
+HANDLES(counts_children, SIGCHLD, 0, ticks++)
+HANDLES(rearms_without_restart, SIGUSR1, SA_RESTART, handle(number, in_rearms_without_restart, 0))
+HANDLES(logs, SIGUSR1, SA_RESTART, (void)!write(STDERR_FILENO, "\n", 1))
+HANDLES(wakes_a_loop, SIGCHLD, SA_RESTART, (void)!write(wake_up[1], "", 1))
+HANDLES(allocates, SIGRTMIN + 3, SA_RESTART, kept = malloc(24))
+HANDLES(reads_the_environment, SIGPROF, SA_RESTART, kept = getenv("PROFILE"))
+HANDLES(crashes_on_a_tick, SIGPROF, SA_RESTART, ticks = *(int *)kept)
+
+/* None of these is a defect. */
+HANDLES(is_asked_to_end, SIGTERM, 0, ticks++)
+HANDLES(ends_on_request, SIGUSR1, 0, exit(0))
+HANDLES(wakes_itself, SIGRTMAX - 2, 0, )
+HANDLES(times_a_call_out, SIGALRM, 0, ticks++)
+HANDLES(stops_the_world, SIGPWR, 0, (close(-1), await_release()))
+HANDLES(expects_a_request, SIGPWR, 0, ticks = *(int *)kept)
+
+EXPORT void ticks_by_alarm(void) {
+    times_a_call_out();
+    setitimer(ITIMER_REAL, &(struct itimerval){{1000, 0}, {1000, 0}}, NULL);
+}
+
+EXPORT void interprets(void) {
+    is_asked_to_end();
+    handle(SIGCHLD, in_is_asked_to_end, 0);
+}
