@@ -95,7 +95,8 @@ const ct_cause_row ct_causes[CT_CAUSE_COUNT] = {
         "and use only write and its like"},
     [CT_CAUSE_FRESH_THREAD] = {"fresh-thread", CT_RANK_DEFECT,
         "The handler allocates or goes wrong on a new thread",
-        "Give thread-local variables the initial-exec model, and expect threads that are not yours"},
+        "Allocate at install time, give thread-local variables the initial-exec model, and expect "
+        "threads that are not yours"},
     [CT_CAUSE_INTERRUPTS] = {"interrupts-calls", CT_RANK_DEFECT,
         "A signal makes other code's system calls fail with EINTR",
         "Install its handler with SA_RESTART"},

@@ -14,7 +14,8 @@
 #include <stdio.h>
 
 #define BETWEEN_LOOKS (2 * CT_MILLISECOND)
-/* After this much processor time, a handler is taken to be spinning. */
+/* A handler is taken to wait once it has had this much processor time, or sleeps so long after. */
+#define LONGEST_SLEEP CT_SECOND
 #define LONGEST_WORK (300 * CT_MILLISECOND)
 
 /* No call sets errno to this. */
@@ -27,6 +28,7 @@ typedef struct {
     pid_t victim;
     uint32_t serial;  /* of the delivery that is followed */
     int64_t cpu_time; /* of the victim, by then */
+    int64_t entered;
     uintptr_t errno_at;
     bool has_failed_write;
     ct_watch watch;
@@ -66,6 +68,7 @@ static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *e
     } else if (event->kind == CT_EVENT_HANDLER && event->thread == check->victim &&
                event->fault->signo == run->signo && !check->serial) {
         check->serial = event->fault->serial;
+        check->entered = ct_now();
         check->cpu_time = ct_task_read(check->victim).cpu_time;
         if (check->errno_at)
             ct_stop_write(stop, check->errno_at, &run->errno_before, sizeof run->errno_before);
@@ -120,8 +123,10 @@ static int64_t look_for_waiting(const ct_subscriber *self, ct_session *session, 
                      call.number == SYS_rt_sigtimedwait;
     CT_EACH_THREAD (thread, &session->threads)
         is_parked = is_parked && ct_task_read(thread->id).state == 'S';
+    const ct_task task = ct_task_read(check->victim);
     check->run.waits = is_parked || now >= session->deadline ||
-                       ct_task_read(check->victim).cpu_time - check->cpu_time > LONGEST_WORK;
+                       (task.state == 'S' && now - check->entered > LONGEST_SLEEP) ||
+                       task.cpu_time - check->cpu_time > LONGEST_WORK;
     /* A profiler's tick is no protocol, so the standing rules deal with its hang. */
     if (check->run.waits && check->run.signo != SIGPROF)
         ct_subject_dismiss(session);

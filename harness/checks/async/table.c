@@ -27,9 +27,12 @@ static const async_check checks[] = {
 
 #define NO_HANDLER "the subject handles no signal besides faults"
 
-/* Some runtimes put one action on every signal. */
+/* Some runtimes put one action on every signal, and are too slow to start for each. */
 static bool has_earlier_twin(const ct_async_handlers *handlers, uint64_t tried, int signo) {
+    enum { MOST_TWINS = 6 };
     const ct_action *action = &handlers->actions[signo];
+    if (__builtin_popcountll(tried) < MOST_TWINS)
+        return false;
     for (int other = 1; other < signo && !ct_is_tick(handlers, signo); other++)
         if ((tried & ct_signal_bit(other)) && handlers->actions[other].handler == action->handler &&
             handlers->actions[other].flags == action->flags)
@@ -53,15 +56,20 @@ static void try_signal(const async_check *row, ct_trial trial, const ct_async_ha
 }
 
 static void add_excuses(ct_text *notes, const async_check *row, const ct_async_handlers *handlers) {
-    const char *last = NULL;
-    for (int signo = 1; signo < NSIG; signo++) {
-        const char *excuse =
-            handlers->handled & ct_signal_bit(signo) ? row->excuse(handlers, signo) : NULL;
-        if (excuse && excuse == last)
-            ct_text_add(notes, ", as for %s", ct_signal_name(signo).text);
-        else if (excuse)
-            ct_text_add(notes, "; %s %s", ct_signal_name(signo).text, excuse);
-        last = excuse ?: last;
+    const char *excuses[NSIG] = {0};
+    for (int signo = 1; signo < NSIG; signo++)
+        if (handlers->handled & ct_signal_bit(signo))
+            excuses[signo] = row->excuse(handlers, signo);
+    for (int first = 1; first < NSIG; first++) {
+        const char *excuse = excuses[first];
+        for (int signo = first; excuse && signo < NSIG; signo++) {
+            if (excuses[signo] != excuse)
+                continue;
+            ct_text_add(notes, "%s%s", signo == first ? "; " : " or ", ct_signal_name(signo).text);
+            excuses[signo] = NULL;
+        }
+        if (excuse)
+            ct_text_add(notes, " %s", excuse);
     }
 }
 
