@@ -60,7 +60,8 @@ static bool choose_subject(ct_options *options) {
         return ct_complain("--%s is about a program, so it needs -- COMMAND",
                            options->program_flag);
     if (!program->command.words)
-        return library_exists(subject, &options->settings, "cannot load the handler: ") && hooks_exist(&options->settings);
+        return library_exists(subject, &options->settings, "cannot load the handler: ") &&
+               hooks_exist(&options->settings);
     if (subject->library)
         return ct_complain("--handler and -- COMMAND each name a subject, but a run has one");
     subject->command = program->command;

@@ -14,7 +14,8 @@ static bool is_for_thread_local(const ct_observation *seen) {
 void ct_judge_fresh_thread(const ct_evidence *evidence, ct_judgement *judgement) {
     if (!evidence->fault) {
         const char *obstacle = evidence->seen->note.obstacle;
-        ct_decide(judgement, CT_SKIPPED, "%s", *obstacle ? obstacle : "the new thread took no fault");
+        ct_decide(judgement, CT_SKIPPED, "%s",
+                  *obstacle ? obstacle : "the new thread took no fault");
         return;
     }
     ct_judge_safe_calls(evidence, judgement);
@@ -34,7 +35,8 @@ void ct_judge_fresh_thread(const ct_evidence *evidence, ct_judgement *judgement)
 static bool was_measured(bool is_taken, const char *during, const ct_observation *seen,
                          ct_judgement *judgement) {
     if (!is_taken)
-        ct_describe_end(ct_decide(judgement, seen->end.how == CT_END_RETURNED ? CT_SKIPPED : CT_ERRED,
+        ct_describe_end(ct_decide(judgement,
+                                  seen->end.how == CT_END_RETURNED ? CT_SKIPPED : CT_ERRED,
                                   "nothing was measured: %s, the child ", during),
                         seen, seen->end);
     return is_taken;
@@ -47,8 +49,8 @@ void ct_judge_thread_masks(const ct_evidence *evidence, ct_judgement *judgement)
         return;
     if (masks->blocking) {
         ct_text *reason = ct_fail(judgement, CT_CAUSE_THREAD_MASKS,
-                                  "%s is blocked on %u of the subject's %u other threads", signal.text,
-                                  masks->blocking, masks->threads);
+                                  "%s is blocked on %u of the subject's %u other threads",
+                                  signal.text, masks->blocking, masks->threads);
         ct_describe_quoted(reason, ", first on ", masks->name);
         ct_text_add(reason, ", so a fault there kills with no handler run");
     } else if (masks->unsettled) {
@@ -70,8 +72,9 @@ static const stack_t *shared_stack(const ct_thread_stacks *measure) {
     const stack_t *stacks = measure->stacks;
     for (size_t i = 0; i < CT_THREAD_ROLES; i++)
         for (size_t j = 0; j < i; j++)
-            if (overlap(&stacks[i], i == CT_LATE_THREAD && j == CT_EXITING_THREAD ? &measure->at_exit
-                                                                                  : &stacks[j]))
+            if (overlap(&stacks[i], i == CT_LATE_THREAD && j == CT_EXITING_THREAD
+                                        ? &measure->at_exit
+                                        : &stacks[j]))
                 return &stacks[i];
     return NULL;
 }

@@ -204,5 +204,10 @@ static void unload(void (*uninstall)(void)) {
         dlclose(library);
 }
 
-const ct_subject_type ct_library_subject = {obstacle, observe, resolve, locate,
-                                            .prepare_thread = allocate_thread_locals, .find_hook = find_hook, .unload = unload};
+const ct_subject_type ct_library_subject = {obstacle,
+                                            observe,
+                                            resolve,
+                                            locate,
+                                            .prepare_thread = allocate_thread_locals,
+                                            .find_hook = find_hook,
+                                            .unload = unload};

@@ -156,5 +156,5 @@ static uintptr_t find_hook(const ct_subject *subject, ct_stop *stop, ct_hook hoo
     return 0;
 }
 
-const ct_subject_type ct_program_subject = {obstacle, observe, resolve, ct_stubs_locate,
-                                            .starts_slowly = true, .find_hook = find_hook};
+const ct_subject_type ct_program_subject = {
+    obstacle, observe, resolve, ct_stubs_locate, .starts_slowly = true, .find_hook = find_hook};

@@ -97,8 +97,8 @@ static void hooks_are_checked_and_replayed(void **state) {
     const char *handler = "--handler=" LIBRARY ":install_segv";
     assert_command(REFUSED, "undefined symbol: missing", handler, "--uninstall=missing");
     assert_command(REFUSED, "need --handler or", "--thread-init=own_stack");
-    assert_command(IN_ERROR, "no function named missing", UNINSTALL, "--uninstall=missing", ON_MARKER,
-                   "--", HOST, (LIBRARY), "install_segv");
+    assert_command(IN_ERROR, "no function named missing", UNINSTALL, "--uninstall=missing",
+                   ON_MARKER, "--", HOST, (LIBRARY), "install_segv");
     assert_command(FAILS, "replay: .* --uninstall=restore_nothing", UNINSTALL,
                    "--uninstall=restore_nothing", ON_MARKER, "--", HOST, (LIBRARY), "install_segv");
 }

@@ -11,7 +11,6 @@ static const accepted_skip skips[] = {
     {"sigusr2/@(dump|allocating)", "own counters; run it without --handler"},
     {"sigusr2/@(restart|chain-*)", "no handler for SIGUSR2"},
     {"async/*", "handles no signal besides faults"},
-    {"@(*/uninstall|sigsegv/thread-stacks)", "this needs --(uninstall|thread-init)"},
     {"copy/*", "checks a copy routine, not handlers"},
     {NULL, NULL},
 };
@@ -35,7 +34,8 @@ static void the_projects_own_handlers_pass(void **state) {
 
 static void an_independent_handler_passes(void **state) {
     (void)state;
-    assert_all_pass(crashtest("--format=json", HANDLER("right", "install")));
+    assert_all_pass(crashtest("--format=json", HANDLER("right", "install"),
+                              "--thread-init=init_thread", "--uninstall=uninstall"));
 }
 
 int main(void) {

@@ -127,3 +127,14 @@ void install_parts(parts wanted) {
         if (sigaction(signals[i], &action, &previous[signals[i]]) != 0)
             abort();
 }
+
+void uninstall_parts(void) {
+    struct sigaction now;
+    for (int signo = 1; signo < NSIG; signo++)
+        if (sigaction(signo, NULL, &now) == 0 && now.sa_sigaction == on_signal)
+            sigaction(signo, &previous[signo], NULL);
+}
+
+void give_thread_a_stack(void) {
+    install_stack(0);
+}

@@ -48,6 +48,11 @@ void set_action(int signo, sighandler_t action);
 /* Installs on every fault signal. Only the first call does anything, unless it `reinstalls`. */
 void install_parts(parts wanted);
 
+/* Puts the previous action back, wherever no other handler has been installed since. */
+void uninstall_parts(void);
+
+void give_thread_a_stack(void);
+
 #define EXPORT __attribute__((visibility("default")))
 
 /* Defines the install function of a subject: SUBJECT(never_dies, .die = do_nothing) */

@@ -8,6 +8,14 @@
 
 SUBJECT(install, .handle = right_handle)
 
+EXPORT void uninstall(void) {
+    uninstall_parts();
+}
+
+EXPORT void init_thread(void) {
+    give_thread_a_stack();
+}
+
 /* As a crash reporter does. */
 SUBJECT(claims_nothing, .step = right_forward)
 

@@ -75,8 +75,9 @@ static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *e
     } else if (event->kind == CT_EVENT_RESUMED && event->fault->serial == check->serial) {
         ct_memory_read(event->thread, check->errno_at, &run->errno_after, sizeof run->errno_after);
         /* One that raises the signal again under the default action ends the process. */
-        run->has_returned = ct_subject_action(stop, run->signo, &run->after) &&
-                            (run->after.handler || !ct_task_has_signal(event->thread, "SigPnd", run->signo));
+        run->has_returned =
+            ct_subject_action(stop, run->signo, &run->after) &&
+            (run->after.handler || !ct_task_has_signal(event->thread, "SigPnd", run->signo));
         ct_subject_dismiss(stop->session);
     }
 }
@@ -138,8 +139,9 @@ void ct_try_delivery(ct_trial trial, ct_async_measure measure, ct_outcome *outco
     delivery check = {trial.type, measure, .run = {trial.signo, .errno_before = MARKER}};
     trial.crasher = &sent;
     trial.plan.extra_signal = trial.signo;
-    trial.subscribers[0] = (ct_subscriber){&check, .on_stop = fail_a_write, .on_event = on_event,
-                                           .wants_syscalls = awaits_write, .on_tick = look_for_waiting};
+    trial.subscribers[0] =
+        (ct_subscriber){&check, .on_stop = fail_a_write, .on_event = on_event,
+                        .wants_syscalls = awaits_write, .on_tick = look_for_waiting};
     trial.subscribers[1] = ct_call_watcher(&check.watch);
     trial.claims.measured = &check.run;
     ct_try(trial, outcome);

@@ -80,7 +80,8 @@ static void try_each_signal(const async_check *row, ct_trial trial,
     uint64_t tried = 0;
     bool goes_on = true;
     for (trial.signo = 1; trial.signo < NSIG && goes_on; trial.signo++) {
-        if (!(handlers->handled & ct_signal_bit(trial.signo)) || row->excuse(handlers, trial.signo) ||
+        if (!(handlers->handled & ct_signal_bit(trial.signo)) ||
+            row->excuse(handlers, trial.signo) ||
             (trial.type->starts_slowly && has_earlier_twin(handlers, tried, trial.signo)))
             continue;
         tried |= ct_signal_bit(trial.signo);

@@ -123,7 +123,8 @@ static bool add_mode(ct_cases *cases, const char *mode, int signo) {
                                   (ct_case){NULL, each->summary, ct_check_crasher, signo,
                                             .data = each, .shares_runs = is_tried_by_checks(each)});
     for (const check *row = checks; row < checks + CT_COUNT(checks); row++)
-        if (row->signo == signo || row->signo == EVERY_FAULT || (row->signo == ALL_BUT_ABORT && signo != SIGABRT))
+        if (row->signo == signo || row->signo == EVERY_FAULT ||
+            (row->signo == ALL_BUT_ABORT && signo != SIGABRT))
             added &= ct_cases_add(cases, mode, row->name,
                                   (ct_case){NULL, row->summary, run_check, signo, .data = row,
                                             .shares_runs = only_watches(row)});

@@ -45,7 +45,8 @@ static void look_at(pid_t thread, ct_thread_masks *masks) {
 static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
     if (event->kind != CT_EVENT_READY)
         return;
-    *(onlooker *)self->state = (onlooker){event->thread, event->process, ct_now() + LONGEST_SETTLING};
+    *(onlooker *)self->state =
+        (onlooker){event->thread, event->process, ct_now() + LONGEST_SETTLING};
     stop->thread->is_held = true;
 }
 

@@ -23,8 +23,9 @@ static stack_t registered(stack_t stack) {
 
 static bool note_stack(stacks_check *check, ct_stop *stop, size_t role) {
     stack_t stack = {0};
-    bool is_read = (role == CT_FIRST_THREAD || ct_subject_init_thread(stop, check->init)) &&
-                   ct_subject_ask(stop, (ct_syscall){.number = SYS_sigaltstack}, 1, &stack, sizeof stack);
+    bool is_read =
+        (role == CT_FIRST_THREAD || ct_subject_init_thread(stop, check->init)) &&
+        ct_subject_ask(stop, (ct_syscall){.number = SYS_sigaltstack}, 1, &stack, sizeof stack);
     check->measure.stacks[role] = registered(stack);
     return is_read;
 }
@@ -50,7 +51,8 @@ static void start_threads(const ct_subscriber *self, ct_stop *stop) {
         check->threads[role] = started.thread->id;
         check->measure.at_exit = check->measure.stacks[role];
         if (exits)
-            ct_stop_check(stop, ct_breakpoint_set(self, stop->session, stop->thread, functions[FREE]),
+            ct_stop_check(stop,
+                          ct_breakpoint_set(self, stop->session, stop->thread, functions[FREE]),
                           "cannot set a breakpoint in the child");
         ct_stop_set_pc(&started, exits ? type->locate(stop, ct_stubs_end) : functions[PAUSE]);
         ct_thread_resume(stop->session, started.thread);

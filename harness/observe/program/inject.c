@@ -116,7 +116,8 @@ static bool is_in_stubs(const ct_stop *stop, uintptr_t address) {
 static bool is_our_fault(const ct_subscriber *self, const ct_stop *stop) {
     const ct_crasher *crasher = program_of(self)->crasher;
     uintptr_t pc = ct_registers_pc(&stop->registers);
-    if (stop->kind != CT_STOP_SIGNAL || !(ct_is_fault_signal(stop->signal.si_signo) || stop->signal.si_signo == crasher->signo))
+    if (stop->kind != CT_STOP_SIGNAL ||
+        !(ct_is_fault_signal(stop->signal.si_signo) || stop->signal.si_signo == crasher->signo))
         return false;
     if (!stop->thread->runs_crasher)
         return crasher->imports && is_in_stubs(stop, pc);

@@ -62,8 +62,8 @@ void ct_stubs_plant(ct_stop *stop, int signo, const struct sigaction *previous) 
     if (!page)
         return;
     ct_action action = {(uintptr_t)previous->sa_handler,
-                            (unsigned)previous->sa_flags | CT_SA_RESTORER,
-                            planted_at(page, (uintptr_t)ct_planted_restorer), 0};
+                        (unsigned)previous->sa_flags | CT_SA_RESTORER,
+                        planted_at(page, (uintptr_t)ct_planted_restorer), 0};
     memcpy(&action.mask, &previous->sa_mask, sizeof action.mask);
     bool is_function = previous->sa_sigaction == ct_planted_handler;
     if (is_function)
