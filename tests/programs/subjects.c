@@ -14,6 +14,9 @@ static void a_right_program_passes_or_is_skipped(void **state) {
     json_t *report = report_parse(run.out);
     static const accepted_skip skips[] = {
         {"*/reinstall", "needs --handler"},
+        {"*/after-dlclose", "only a library"},
+        {"*/uninstall", "needs --uninstall"},
+        {"sigsegv/thread-stacks", "needs --thread-init"},
         {"sigsegv/pkey", "protection key"},
         {"sigsegv/recovers-twice", "survives none"},
         {NULL, NULL},
