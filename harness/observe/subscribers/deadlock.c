@@ -244,7 +244,7 @@ static int64_t on_tick(const ct_subscriber *self, ct_session *session, int64_t n
     if (now < state->look_at)
         return state->look_at;
     state->look_at = now + NEXT_LOOK;
-    session->seen->is_deadlocked = is_proven(state, session);
+    session->seen->is_deadlocked = session->seen->is_deadlocked || is_proven(state, session);
     if (session->seen->is_deadlocked)
         session->deadline = now;
     /* A stop may have come meanwhile, whose announcement we have used up. */
