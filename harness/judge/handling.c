@@ -1,6 +1,7 @@
 /* The judges of how a handler goes about its own work: errno, stacks, threads and locks. */
 #include "judge/signal_checks.h"
 
+#include "arch/registers.h"
 #include "judge/describe.h"
 #include "judge/promise.h"
 
@@ -102,5 +103,10 @@ void ct_judge_altstack_size(const ct_evidence *evidence, ct_judgement *judgement
                 "the alternate stack has %zu bytes; the kernel's frame may take %zu "
                 "(AT_MINSIGSTKSZ) and the handler used %zu",
                 stack->size, stack->kernel_frame, stack->used);
+    if (fits && CT_LARGEST_SIGNAL_FRAME + stack->used > stack->size)
+        ct_text_add(&judgement->reason,
+                    CT_WARNING "the alternate stack is too small for a processor with %s, where "
+                               "the kernel's frame may take %d bytes",
+                    CT_LARGEST_STATE, CT_LARGEST_SIGNAL_FRAME);
     ct_narrow_cause(judgement, CT_CAUSE_SMALL_STACK);
 }

@@ -36,6 +36,9 @@ typedef struct {
 
 typedef void ct_judge(const ct_evidence *evidence, ct_judgement *judgement);
 
+/* In the reason for a pass: an audit shows what follows it. */
+#define CT_WARNING "; warning: "
+
 /* Sets the verdict and starts the reason afresh. Returns the reason, for more to be added. */
 ct_text *ct_decide(ct_judgement *judgement, ct_ruling verdict, const char *format, ...)
     CT_PRINTF(3);

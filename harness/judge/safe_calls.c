@@ -53,7 +53,8 @@ static void add_calls(ct_text *reason, const ct_observation *seen, const ct_faul
     CT_EACH (call, &fault->story->calls) {
         if (!is_worth_naming(fault->story, call, any_direct))
             continue;
-        ct_text_add(reason, "%s%s from ", separator, call->name);
+        const char *demangled = strncmp(call->name, "_Z", 2) == 0 ? call->at.where.function : NULL;
+        ct_text_add(reason, "%s%s from ", separator, demangled ?: call->name);
         ct_describe_place(reason, call->caller.pc ? &call->caller : &fault->handler.at);
         ct_text_add(reason, "%s",
                     call->thread == fault->thread ? "" : " on a thread that it waits for");
@@ -77,7 +78,7 @@ void ct_judge_safe_calls(const ct_evidence *evidence, ct_judgement *judgement) {
     } else if (!culprit && *(const size_t *)evidence->measured == 0) {
         ct_decide(judgement, CT_SKIPPED, "the program has no symbols of a C library to watch");
     } else if (!culprit) {
-        ct_decide(judgement, CT_PASSED, "the handler calls nothing that is known to be unsafe");
+        ct_decide(judgement, CT_PASSED, "the handler calls nothing that is unsafe");
     } else {
         ct_text *reason = ct_fail(judgement, CT_CAUSE_UNSAFE_CALLS, "the handler calls ");
         add_calls(reason, evidence->seen, culprit);

@@ -213,6 +213,18 @@ static void add_by_reason(const page *self, const ct_entries *all, ct_ruling ver
     free(reasons.items);
 }
 
+static void add_warnings(ct_text *text, const ct_entries *all) {
+    CT_EACH (entry, all) {
+        const ct_judgement *judgement = &(*entry)->outcome.judgement;
+        const char *warning = strstr(ct_text_string(&judgement->reason), CT_WARNING);
+        if (!warning || judgement->verdict != CT_PASSED)
+            continue;
+        ct_text_add(text, "warning: %s: ", (*entry)->name);
+        add_clipped(text, warning + strlen(CT_WARNING));
+        ct_text_add(text, "\n");
+    }
+}
+
 /* A failure's change is shown with its finding. */
 static void add_changes(const page *self, const ct_entries *all) {
     const char *gap = "\n";
@@ -243,6 +255,7 @@ void ct_console_add_audit(ct_text *text, const ct_report *report, bool colour) {
         ct_text_add(text, "%s", is_spaced ? "\n" : "");
         add_finding(&self, &findings.items[i], i + 1);
     }
+    add_warnings(text, &others);
     add_by_reason(&self, &others, CT_ERRED);
     add_by_reason(&self, &others, CT_SKIPPED);
     add_changes(&self, &others);

@@ -17,10 +17,15 @@ static const expectation of_both[] = {
     {"async:interrupts", "async/restarts", "fail", "^SIGPROF .* EINTR"},
     {"async:wakes_a_loop", "async/errno", "fail", "^SIGCHLD .*EAGAIN"},
     {"async:allocates", "async/safe-calls", "fail", "calls malloc from in_allocates"},
+    {"async:reads_the_environment", "async/safe-calls", "fail", "calls getenv from"},
+    {"calls:initialises_once", "sigill/safe-calls", "fail", "calls pthread_once from"},
+    {"calls:only_harmless_functions", "sigill/safe-calls", "pass", "calls nothing"},
     {"async:stops_the_world", "async/errno", "skip", "SIGPWR .* protocol"},
 };
 
 static const expectation of_libraries[] = {
+    {"calls:forks", "sigill/safe-calls", "fail", "calls fork from"},
+    {"calls:counts_processors", "sigill/safe-calls", "fail", "calls sysconf from"},
     {"calls:allocates", "sigsegv/fresh-thread", "fail", "malloc from in_allocates .* new thread\\. "},
     {"lifecycle:worker_blocks_sigbus", "sigsegv/thread-masks", "pass", "none of the subject's 1"},
     {"lifecycle:worker_awaits_every_signal", "sigsegv/thread-masks", "fail", "is blocked on 1 of"},

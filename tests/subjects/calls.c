@@ -16,6 +16,8 @@ static char line[64];
 static void *volatile kept;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
+static void initialise(void) {}
+
 /* Defines a subject whose `replaced` part makes the call first. */
 #define CALLS(name, replaced, call)                                                                \
     static void in_##name(const delivery *signal) {                                                \
@@ -33,6 +35,12 @@ CALLS(locks, die, pthread_mutex_lock(&mutex) || pthread_mutex_unlock(&mutex))
 CALLS(asks_the_loader, die, dladdr(line, &(Dl_info){0}))
 CALLS(tells_the_time, die, localtime(&(time_t){0}))
 CALLS(takes_a_first_backtrace, die, backtrace((void *[1]){0}, 1))
+CALLS(initialises_once, die, pthread_once(&(pthread_once_t){PTHREAD_ONCE_INIT}, initialise))
+CALLS(forks, die, fork() || (_exit(0), 0))
+CALLS(counts_processors, die, sysconf(_SC_NPROCESSORS_ONLN))
+CALLS(only_harmless_functions, die,
+      (sysconf(_SC_PAGESIZE), usleep(1), gettid(), isatty(0), wait(NULL), strtol(line, NULL, 0),
+       pthread_getspecific(0), sigaltstack(NULL, &(stack_t){0}), pread(-1, line, 1, 0)))
 CALLS(exits, die, exit(1))
 CALLS(prints_on_divides, step, puts("divide"))
 CALLS(prints_when_chaining, chain, puts("chaining"))

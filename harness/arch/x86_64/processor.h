@@ -9,6 +9,10 @@ typedef struct user_fpregs_struct ct_vector_registers;
 
 enum { CT_INSTRUCTION_MAX = 15, CT_BREAKPOINT_SIZE = 1 };
 
+/* AT_MINSIGSTKSZ on the processors that have the most state to save. */
+enum { CT_LARGEST_SIGNAL_FRAME = 11952 };
+#define CT_LARGEST_STATE "AMX"
+
 #define CT_OWN_PROCESSOR CT_X86_64
 
 #endif

@@ -66,7 +66,7 @@ static const check checks[] = {
      ct_check_reinstall, &ct_default_action, ct_judge_reinstall},
     {EVERY_FAULT, "recovers-twice", "a subject that survives a fault survives it again",
      try_twice_over, &ct_default_action, ct_judge_recovers_twice},
-    {EVERY_FAULT, "safe-calls", "the handler calls nothing that is known to be unsafe",
+    {EVERY_FAULT, "safe-calls", "the handler calls only what is async-signal-safe",
      ct_check_safe_calls, &ct_default_action, ct_judge_safe_calls},
     {EVERY_FAULT, "two-threads", "two threads that fault at once cause no hang and no wild jump",
      ct_check_two_threads, &ct_default_action, ct_judge_two_threads},

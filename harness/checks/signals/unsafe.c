@@ -1,8 +1,15 @@
 #include "checks/signals/unsafe.h"
 
 #include "base/array.h"
+#include "checks/signals/promised.h"
+#include "inspect/address_map.h"
 #include "inspect/symbols/stack.h"
+#include "observe/session.h"
 
+#include <unistd.h>
+
+/* These count even where no import shows them: from inside the runtime, through a pointer from
+ * dlsym, or in a static program. */
 // clang-format off
 static const char *const notorious[] = {
     /* Allocation */
@@ -82,8 +89,59 @@ static void add_notorious(void *context, size_t index, uintptr_t address) {
     ct_watch_add(self->watch, self->stop, (ct_watched){address, name, .is_ignored = filter});
 }
 
+static bool is_runtime(const char *path, size_t size) {
+    static const char *const names[] = {"/libc.so",      "/libc-2.",  "/ld-linux",   "/libpthread",
+                                        "/libdl.",       "/librt.",   "/libstdc++.", "/libc++.so",
+                                        "/libc++abi.so", "/libasan.", "/libtsan.",   "/libubsan.",
+                                        "/libclang_rt."};
+    for (size_t i = 0; i < CT_COUNT(names); i++)
+        if (memmem(path, size, names[i], strlen(names[i])))
+            return true;
+    return false;
+}
+
+/* What the runtime calls on behalf of a safe function is its own affair. So are libgcc's calls. */
+static bool is_inner_call(pid_t thread, const ct_registers *registers) {
+    ct_text map = {0};
+    ct_mapping caller;
+    ct_address_map_read(&map, thread);
+    uintptr_t address = ct_registers_return_address(registers, thread);
+    bool is_inner = ct_address_map_find(&map, address, &caller) &&
+                    (is_runtime(caller.path, caller.path_size) ||
+                     memmem(caller.path, caller.path_size, "/libgcc_s.", strlen("/libgcc_s.")));
+    ct_text_free(&map);
+    return is_inner;
+}
+
+static bool asks_page_size(pid_t thread, const ct_registers *registers) {
+    return (int)ct_registers_argument(registers, 0) == _SC_PAGESIZE ||
+           is_inner_call(thread, registers);
+}
+
+static void add_import(void *context, const char *name, uintptr_t address) {
+    const errand *self = context;
+    ct_call_filter *filter = strcmp(name, "sysconf") == 0 ? asks_page_size : is_inner_call;
+    if (ct_is_safe_in_handler(name))
+        return;
+    name = ct_observation_keep(self->stop->session->seen, name, strlen(name));
+    ct_watch_add(self->watch, self->stop,
+                 (ct_watched){address, name ?: "a function", .is_ignored = filter});
+}
+
+/* To watch all of the runtime would take thousands of breakpoints. What is imported is enough. */
 void ct_watch_unsafe_functions(ct_watch *watch, const ct_subject_type *type, ct_stop *stop) {
     errand self = {watch, stop};
     type->resolve(stop, (ct_function_search){notorious, CT_COUNT(notorious), add_notorious, &self,
                                              .is_plain_c = true});
+    int64_t start = ct_now();
+    ct_text map = {0};
+    const char *error = "out of memory";
+    ct_address_map_read(&map, stop->thread->id);
+    ct_symbols *symbols = map.size ? ct_symbols_open(&map, &error) : NULL;
+    if (map.size && !(symbols && ct_symbols_find_imports(
+                                     symbols, (ct_import_search){is_runtime, add_import, &self})))
+        ct_session_fail(stop->session, error, 0);
+    ct_symbols_close(symbols);
+    ct_text_free(&map);
+    ct_session_excuse(stop->session, start);
 }

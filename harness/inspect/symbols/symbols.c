@@ -1,5 +1,6 @@
 #include "inspect/symbols/symbols.h"
 
+#include "base/array.h"
 #include "base/headroom.h"
 #include "base/lazy.h"
 
@@ -27,6 +28,7 @@
     X(dwfl_module_getelf)                                                                          \
     X(dwfl_module_addrinfo)                                                                        \
     X(dwfl_module_getsymtab)                                                                       \
+    X(dwfl_module_getsymtab_first_global)                                                          \
     X(dwfl_module_getsym_info)                                                                     \
     X(dwfl_module_nextcu)                                                                          \
     X(dwarf_haspc)                                                                                 \
@@ -279,6 +281,61 @@ static int search_module(Dwfl_Module *module, void **data, const char *path, Dwa
 
 void ct_symbols_find(ct_symbols *symbols, ct_function_search search) {
     dw.dwfl_getmodules(symbols->session, search_module, &(errand){search, symbols}, 0);
+}
+
+typedef struct {
+    ct_import_search search;
+    CT_ARRAY(const char *) names;
+    bool is_sorted; /* so the providers' turn has come */
+} imports;
+
+static int by_unversioned_name(const void *first, const void *second) {
+    const char *one = *(const char *const *)first;
+    const char *other = *(const char *const *)second;
+    for (; *one == *other && *one && *one != '@'; one++)
+        other++;
+    return (*one == '@' ? 0 : *one) - (*other == '@' ? 0 : *other);
+}
+
+static int search_imports(Dwfl_Module *module, void **data, const char *path, Dwarf_Addr start,
+                          void *argument) {
+    (void)data, (void)start;
+    imports *self = argument;
+    bool provides = self->search.provides(path, strlen(path));
+    int count = provides == self->is_sorted ? dw.dwfl_module_getsymtab(module) : 0;
+    for (int i = count ? dw.dwfl_module_getsymtab_first_global(module) : 0; i < count; i++) {
+        GElf_Sym symbol = {0};
+        GElf_Addr address = 0;
+        GElf_Word section = SHN_UNDEF;
+        const char *name =
+            dw.dwfl_module_getsym_info(module, i, &symbol, &address, &section, NULL, NULL);
+        if (!name || provides == (section == SHN_UNDEF))
+            continue;
+        if (!provides) {
+            const char **added = CT_PUSH(&self->names);
+            if (!added)
+                return DWARF_CB_ABORT;
+            *added = name;
+        } else if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+                   bsearch(&name, self->names.items, self->names.count, sizeof name,
+                           by_unversioned_name)) {
+            char plain[256];
+            (void)snprintf(plain, sizeof plain, "%.*s", (int)strcspn(name, "@"), name);
+            self->search.found(self->search.context, plain, address);
+        }
+    }
+    return DWARF_CB_OK;
+}
+
+bool ct_symbols_find_imports(ct_symbols *symbols, ct_import_search search) {
+    imports self = {.search = search};
+    self.is_sorted = dw.dwfl_getmodules(symbols->session, search_imports, &self, 0) == 0;
+    if (self.is_sorted && self.names.count) {
+        qsort(self.names.items, self.names.count, sizeof *self.names.items, by_unversioned_name);
+        dw.dwfl_getmodules(symbols->session, search_imports, &self, 0);
+    }
+    free(self.names.items);
+    return self.is_sorted;
 }
 
 /* Where a demangled name's own parameter list starts, or its length if it has none. */

@@ -45,6 +45,17 @@ typedef struct {
 /* Searches every module. A C++ function goes by its name with or without its scope. */
 void ct_symbols_find(ct_symbols *symbols, ct_function_search search);
 
+/* `found` is called for each function that a providing module exports and some other module
+ * imports. The name has no version, and lasts until the call returns. */
+typedef struct {
+    bool (*provides)(const char *path, size_t size);
+    void (*found)(void *context, const char *name, uintptr_t address);
+    void *context;
+} ct_import_search;
+
+/* Returns false when memory runs out. */
+bool ct_symbols_find_imports(ct_symbols *symbols, ct_import_search search);
+
 /* Whether a function, as a location names it, is the one that a user calls `name`. A C++ function
  * goes by its name with or without scope and parameters, and a compiler's clone by its origin's. */
 bool ct_function_is(const char *function, const char *name);

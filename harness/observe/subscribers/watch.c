@@ -131,7 +131,10 @@ static void on_breakpoint(const ct_subscriber *self, ct_stop *stop) {
     ct_faults_notice_jumps(stop, stop->session->plan->judges_recoveries);
     const ct_taken_fault *own = watched_fault(watch, stop->session, thread);
     const ct_taken_fault *taken = own ?: served_fault(self, stop->session, thread);
-    if (taken && function->is_ignored && function->is_ignored(thread->id, &stop->registers))
+    /* A handler's tail call only seems to come from the C library. */
+    if (taken && function->is_ignored &&
+        ct_registers_return_address(&stop->registers, thread->id) != taken->frame.restorer &&
+        function->is_ignored(thread->id, &stop->registers))
         taken = NULL;
     helper *state = ct_thread_state_of(self, thread);
     if (taken && !own && state->stage != HELPER_AWAITED) {
