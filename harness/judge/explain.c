@@ -114,7 +114,9 @@ static size_t end_of_stderr(const ct_observation *seen) {
 
 static bool is_runtimes(const ct_place *place) {
     const char *module = place->where.module ? place->where.module : "";
-    return strstr(module, "/libc.so") || strstr(module, "san.so") || strstr(module, "/libstdc++");
+    const char *function = place->where.function ? place->where.function : "";
+    return strncmp(function, "__", 2) == 0 || strstr(module, "/libc.so") ||
+           strstr(module, "san.so") || strstr(module, "/libstdc++");
 }
 
 /* On one line, from the first frame of the subject's own. */
@@ -127,7 +129,14 @@ static void add_innermost_frames(ct_text *text, const ct_backtrace *trace) {
     for (size_t i = first; i < trace->count && text->size - start < BYTES_A_LINE;
          i += run_length(trace, i)) {
         ct_text_add(text, "%s", i > first ? " <- " : "");
+        size_t before = text->size;
         ct_describe_place(text, &trace->frames[i]);
+        /* A template's name can fill a screen. */
+        if (i > first && text->size - before > BYTES_A_LINE) {
+            ct_text_truncate(text, before);
+            ct_text_add(text, "...");
+            break;
+        }
     }
     ct_text_add(text, "\n");
 }

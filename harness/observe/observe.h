@@ -15,8 +15,10 @@ typedef struct {
 
 typedef struct {
     const ct_reexec_plan *reexec; /* or NULL for a copy of this process */
-    bool is_verbatim; /* stderr is kept whole, and a sanitizer's exit is not taken for its signal */
-    int timeout_ms;   /* it starts afresh at a stop at ready, and as an injected fault goes in */
+    /* stdio is left as it is, stderr is kept whole, and a sanitizer's exit is not taken for the
+     * signal that it reports. */
+    bool is_verbatim;
+    int timeout_ms; /* it starts afresh at a stop at ready, and as an injected fault goes in */
     const int *cancel_fd; /* if not NULL, the run is abandoned when its peer hangs up */
     bool needs_tracer;    /* without it no child is run, and only the obstacle is filled in */
 

@@ -21,11 +21,15 @@ class run {
         for (ct_clause &clause : clauses)
             if (clause.kind == CT_CLAUSE_REEXEC && arguments)
                 clause = ct_reexec_with(arguments);
+        begin(clauses.data(), clauses.size());
+    }
+
+    void begin(const ct_clause *clauses, size_t count) {
         /* Out of step with stdio, these have buffers of their own, which the child would inherit.
          */
         std::cout.flush();
         std::clog.flush();
-        result_.reset(ct_body_begin(clauses.data(), clauses.size()));
+        result_.reset(ct_body_begin(clauses, count));
         is_child_ = !result_;
     }
 

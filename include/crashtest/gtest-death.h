@@ -18,6 +18,7 @@
 #include <cstdlib>
 #include <sstream>
 #include <sys/wait.h>
+#include <type_traits>
 
 #ifndef CRASHTEST_DEATH_TIMEOUT_MS
 #define CRASHTEST_DEATH_TIMEOUT_MS 10000
@@ -36,15 +37,14 @@
     GTEST_AMBIGUOUS_ELSE_BLOCKER_                                                                  \
     if (::testing::internal::AlwaysTrue()) {                                                       \
         ::std::unique_ptr<::testing::internal::DeathTest> ct_test;                                 \
-        if (!::ct_gtest::death_test::create(                                                       \
-                {source, predicate_source, __FILE__, __LINE__, CRASHTEST_DEATH_TIMEOUT_MS,         \
-                 CRASHTEST_DEATH_ALLOW_FINDINGS},                                                  \
-                ::testing::internal::MakeDeathTestMatcher(matcher), ct_test))                      \
+        if (!::ct_gtest::death_test::create({source, predicate_source, __FILE__, __LINE__,         \
+                                             CRASHTEST_DEATH_TIMEOUT_MS,                           \
+                                             CRASHTEST_DEATH_ALLOW_FINDINGS},                      \
+                                            ::ct_gtest::expectation(matcher), ct_test))            \
             goto failed;                                                                           \
         if (ct_test && ct_test->AssumeRole() == ::testing::internal::DeathTest::EXECUTE_TEST) {    \
             const ::testing::internal::DeathTest::ReturnSentinel ct_sentinel(ct_test.get());       \
-            if (::ct_gtest::death_test::in_child())                                                \
-                ct_body_guard(__builtin_alloca(CT_BODY_GUARD_SIZE));                               \
+            ::ct_gtest::death_test::guard(__builtin_alloca(CT_BODY_GUARD_SIZE));                   \
             do {                                                                                   \
                 GTEST_EXECUTE_DEATH_TEST_STATEMENT_(statement, ct_test);                           \
             } while (false);                                                                       \
@@ -92,10 +92,52 @@ class TestEventListenersAccessor {
 
 namespace ct_gtest {
 
-class death_test : public ::testing::internal::DeathTest {
-  public:
+/* What stderr must match. */
+struct expectation {
     using matcher = ::testing::Matcher<const std::string &>;
 
+    explicit expectation(const char *regex) : expectation(std::string(regex)) {}
+    explicit expectation(const std::string &regex)
+        : of_stderr(::testing::internal::MakeDeathTestMatcher(regex)),
+          is_monotonic(!looks_ahead(regex)) {}
+    explicit expectation(const ::testing::internal::RE &regex) : expectation(regex.pattern()) {}
+    template <typename Any, typename = typename std::enable_if<
+                                !std::is_convertible<Any, std::string>::value>::type>
+    explicit expectation(const Any &any)
+        : of_stderr(::testing::internal::MakeDeathTestMatcher(any)), is_monotonic(is_one_search()) {
+    }
+
+    std::string description() const {
+        std::ostringstream text;
+        of_stderr.DescribeTo(&text);
+        return text.str();
+    }
+
+    /* Whether something in the regex looks at what follows the match. */
+    static bool looks_ahead(const std::string &regex) {
+        for (size_t at = 0; at < regex.size(); at++)
+            if (regex[at] == '$' || (regex[at] == '\\' && std::strchr("bBz>'", regex[at + 1])))
+                return true;
+        return false;
+    }
+
+    /* Only its description tells HasSubstr and ContainsRegex from the rest. */
+    bool is_one_search() const {
+        const std::string text = description();
+        size_t at = text.find('"') + 1;
+        const std::string kind = text.substr(0, at);
+        while (at < text.size() && text[at] != '"')
+            at += text[at] == '\\' ? 2U : 1U;
+        return (kind == "contains regular expression \"" || kind == "has substring \"") &&
+               at + 1 == text.size() && !looks_ahead(text);
+    }
+
+    matcher of_stderr;
+    bool is_monotonic;
+};
+
+class death_test : public ::testing::internal::DeathTest {
+  public:
     struct assertion {
         const char *statement, *predicate, *file;
         int line;
@@ -104,7 +146,7 @@ class death_test : public ::testing::internal::DeathTest {
 
     /* GoogleTest still counts the death tests, checks the style, and gives none for one that a
      * re-executed child passes over. A factory that does not count is a mock, and keeps its own. */
-    static bool create(assertion asked, const matcher &of_stderr,
+    static bool create(assertion asked, const expectation &expected,
                        std::unique_ptr<DeathTest> &test) {
         if (!current_test())
             return refuse("Cannot run a death test outside of a TEST or TEST_F construct");
@@ -113,33 +155,41 @@ class death_test : public ::testing::internal::DeathTest {
             return false;
         const int count = death_test_count();
         DeathTest *own = nullptr;
-        if (!Create(asked.statement, of_stderr, asked.file, asked.line, &own))
+        if (!Create(asked.statement, expected.of_stderr, asked.file, asked.line, &own))
             return false;
         test.reset(own);
         if (own && death_test_count() > count)
-            test.reset(new death_test(asked, of_stderr));
+            test.reset(new death_test(asked, expected));
         return true;
     }
 
-    static bool &in_child() {
-        static bool is;
-        return is;
+    /* Through a pointer, since binding the call lazily would slow each child. */
+    static void guard(void *stack_space) {
+        static int (*const volatile bound)(void *) = ct_body_guard;
+        if (in_child())
+            bound(stack_space);
     }
 
+    /* A forked child pays a page fault for each library that it enters, so it frees nothing. */
     TestRole AssumeRole() override {
-        const ct_matcher claim = {matches, &matcher_, is_monotonic_, asked_.allows_findings,
+        const ct_matcher claim = {matches, &expected_, expected_.is_monotonic,
+                                  asked_.allows_findings,
                                   std::strstr(asked_.predicate, "ExitedWithCode") != nullptr};
-        std::vector<ct_clause> clauses = {ct_matches(&claim), ct_keep_handlers(),
-                                          ct_timeout_ms(asked_.timeout_ms)};
-        const bool is_threadsafe = style() == "threadsafe" && !in_child();
-        if (is_threadsafe) {
-            clauses.push_back(ct_reexec());
-            run_.begin(clauses, selection(asked_.file, asked_.line).arguments());
-        } else {
-            run_.begin(clauses, nullptr);
-        }
+        const ct_clause clauses[] = {ct_matches(&claim), ct_keep_handlers(),
+                                     ct_timeout_ms(asked_.timeout_ms)};
+        ::testing::TestEventListeners &listeners = ::testing::UnitTest::GetInstance()->listeners();
+        const bool is_forked = !is_threadsafe() || in_child();
+        (void)std::fflush(nullptr);
+        if (is_forked)
+            run_.begin(clauses, sizeof clauses / sizeof *clauses);
+        else
+            run_.begin({clauses[0], clauses[1], clauses[2], ct_reexec()},
+                       selection(asked_.file, asked_.line).arguments());
         if (run_.is_child()) {
-            enter_child(is_threadsafe);
+            in_child() = true;
+            ::testing::internal::TestEventListenersAccessor::silence(listeners);
+            if (is_forked)
+                claim_to_be_a_child();
             return EXECUTE_TEST;
         }
         (void)std::fwrite(ct_result_stdout(result()), 1, ct_result_stdout_size(result()), stdout);
@@ -164,8 +214,8 @@ class death_test : public ::testing::internal::DeathTest {
         if (!status_is_right)
             return refuse(explain("died but not with expected exit code:" + end()));
         if (run_.verdict() == CT_FAIL ||
-            (!is_monotonic_ &&
-             !matches(&matcher_, ct_result_stderr(result()), ct_result_stderr_size(result()))))
+            (!expected_.is_monotonic &&
+             !matches(&expected_, ct_result_stderr(result()), ct_result_stderr_size(result()))))
             return refuse(explain(mismatch + end()));
         if (run_.verdict() == CT_SKIP)
             report_skip(asked_.file, asked_.line, why);
@@ -179,8 +229,13 @@ class death_test : public ::testing::internal::DeathTest {
     }
 
   private:
-    death_test(const assertion &asked, const matcher &of_stderr)
-        : asked_(asked), matcher_(of_stderr), is_monotonic_(is_monotonic(description())) {}
+    death_test(const assertion &asked, const expectation &expected)
+        : asked_(asked), expected_(expected) {}
+
+    static bool &in_child() {
+        static bool is;
+        return is;
+    }
 
     static bool refuse(const std::string &message) {
         set_last_death_test_message(message);
@@ -197,59 +252,37 @@ class death_test : public ::testing::internal::DeathTest {
                       " to " + std::to_string(most));
     }
 
-#ifdef GTEST_FLAG_GET
-    static std::string style() {
-        return GTEST_FLAG_GET(death_test_style);
+    /* InDeathTestChild takes two flags' word for it. What it reads otherwise is out of reach. */
+#ifdef ABSL_FLAGS_FLAG_H_
+    static bool is_threadsafe() {
+        return GTEST_FLAG_GET(death_test_style) == "threadsafe";
     }
-#else
-    static std::string style() {
-        return ::testing::GTEST_FLAG(death_test_style);
-    }
-#endif
 
-    /* InDeathTestChild takes the two flags' word for it. What it reads otherwise is out of reach.
-     */
-    static void enter_child(bool is_threadsafe) {
-        in_child() = true;
-        ::testing::internal::TestEventListenersAccessor::silence(
-            ::testing::UnitTest::GetInstance()->listeners());
-        if (is_threadsafe)
-            return;
-#ifdef GTEST_FLAG_SET
+    static void claim_to_be_a_child() {
         GTEST_FLAG_SET(death_test_style, "threadsafe");
         GTEST_FLAG_SET(internal_run_death_test, "forked");
+    }
 #else
-        ::testing::GTEST_FLAG(death_test_style) = "threadsafe";
-        ::testing::internal::GTEST_FLAG(internal_run_death_test) = "forked";
+    static bool is_threadsafe() {
+        return ::testing::GTEST_FLAG(death_test_style) == "threadsafe";
+    }
+
+    /* Unlike assignment, this is inlined. The old values were too short to be on the heap. */
+    __attribute__((flatten)) static void claim_to_be_a_child() {
+        using namespace ::testing;
+        using namespace ::testing::internal;
+        new (&GTEST_FLAG(death_test_style)) std::string("threadsafe");
+        new (&GTEST_FLAG(internal_run_death_test)) std::string("forked");
+    }
 #endif
-    }
 
-    static int matches(const void *of_stderr, const char *text, size_t size) {
-        return static_cast<const matcher *>(of_stderr)->Matches(std::string(text, size));
-    }
-
-    /* A search for one string or regex, with nothing in it that looks at what follows the match. */
-    static bool is_monotonic(const std::string &description) {
-        for (const char *lookahead : {"$", "\\\\b", "\\\\B", "\\\\>", "\\\\'", "\\\\\\'", "\\\\z"})
-            if (description.find(lookahead) != std::string::npos)
-                return false;
-        const size_t quote = description.find('"');
-        const std::string kind = description.substr(0, quote);
-        size_t at = quote + 1;
-        while (at < description.size() && description[at] != '"')
-            at += description[at] == '\\' ? 2U : 1U;
-        return (kind == "contains regular expression " || kind == "has substring ") &&
-               at + 1 == description.size();
+    static int matches(const void *expected, const char *text, size_t size) {
+        return static_cast<const expectation *>(expected)->of_stderr.Matches(
+            std::string(text, size));
     }
 
     const ct_result *result() const {
         return run_.result();
-    }
-
-    std::string description() const {
-        std::ostringstream text;
-        matcher_.DescribeTo(&text);
-        return text.str();
     }
 
     std::string end() {
@@ -263,14 +296,14 @@ class death_test : public ::testing::internal::DeathTest {
     std::string explain(const std::string &what_happened) const {
         const char *rest = std::strchr(ct_result_brief(result()), '\n');
         const bool is_any_death = std::strstr(asked_.predicate, "ExitedUnsuccessfully");
-        return std::string("Death test: ") + asked_.statement + "\n  Expected: " + description() +
-               " on stderr, and " + (is_any_death ? "a death" : asked_.predicate) +
-               "\n    Result: " + what_happened + (rest ? rest : "");
+        return std::string("Death test: ") + asked_.statement +
+               "\n  Expected: " + expected_.description() + " on stderr, and " +
+               (is_any_death ? "a death" : asked_.predicate) + "\n    Result: " + what_happened +
+               (rest ? rest : "");
     }
 
     const assertion asked_;
-    const matcher matcher_;
-    const bool is_monotonic_;
+    const expectation expected_;
     ct_adapter::run run_;
 };
 

@@ -49,7 +49,7 @@ static void map_coverage_stack(void) {
 void ct_child_start(ct_session *session, const ct_child_setup *setup) {
     const ct_plan *plan = session->plan;
     ct_self = (ct_child){.mailbox = session->mailbox,
-                         .runtimes = ct_linked_runtimes(),
+                         .runtimes = session->runtimes,
                          .lent_stack = setup->lent_stack,
                          .process = (pid_t)CT_KERNEL(getpid, 0),
                          .stop_at_ready = plan->stop_at_ready,
@@ -71,7 +71,8 @@ void ct_child_start(ct_session *session, const ct_child_setup *setup) {
     if (setup->has_log_paths)
         ct_sanitizers_override_log_paths();
     ct_sanitizers_redirect(&session->capture, setup->observer);
-    ct_isolate_streams(!plan->reexec);
+    if (!plan->is_verbatim)
+        ct_isolate_streams(!plan->reexec);
     on_exit(on_child_exit, ct_self.mailbox);
     if (!plan->keep_handlers)
         ct_isolate_signals(plan->extra_signal, plan->keep_sanitizer_handlers);

@@ -1,5 +1,6 @@
 #include "observe/launch/reexec.h"
 
+#include "inspect/address_map.h"
 #include "observe/child/kernel.h"
 #include "observe/launch/subreaper.h"
 #include "observe/tracer/control.h"
@@ -13,12 +14,15 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/single_threaded.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define VARIABLE "CRASHTEST_REEXEC"
 
-enum { ON_ITS_WAY, RINGING, ARRIVED };
+#define SPIN (4 * CT_MILLISECOND)
+
+enum { STARTING, LOADED, RINGING, ARRIVED };
 
 struct ct_ticket {
     ct_mailbox mailbox;
@@ -32,6 +36,7 @@ struct ct_ticket {
     atomic_int progress;
     ct_runtimes runtimes;
     uintptr_t own_code;
+    bool has_threads;
     max_align_t notes[];
 };
 
@@ -134,22 +139,41 @@ static int spawn(const ct_ticket *ticket, ct_session *session) {
     return error;
 }
 
+/* While there is nothing else to do. The modules that it began with will stay where they are. */
+static void read_first_map(ct_session *session) {
+    ct_observation *seen = session->seen;
+    ct_text *map = seen->maps.count || session->subreaper ? NULL : CT_PUSH(&seen->maps);
+    if (map && ct_address_map_read(map, session->child) == 0)
+        session->mapped_process = session->child;
+}
+
+static void wait_a_little(const ct_ticket *ticket, ct_session *session, bool may_spin) {
+    if (may_spin)
+        ct_waiter_expect_more(&session->waiter);
+    if (may_spin && ct_waiter_spin(&session->waiter))
+        return;
+    if (ticket->progress >= RINGING && ct_now() < session->deadline)
+        ct_session_pause(session, ct_now() + 20 * CT_MICROSECOND);
+    else if (!ct_session_pass_time(session, false))
+        ct_session_end(session, (ct_end){CT_END_TIMEOUT, session->timeout_ms});
+}
+
 static void await_arrival(const ct_ticket *ticket, ct_session *session) {
     ct_session_set_timeout(session, session->plan->reexec->timeout_ms);
     if (session->subreaper)
         ct_waiter_only_nap(&session->waiter);
-    for (bool is_last = false; !is_last && !session->over;) {
-        is_last = ticket->progress == ARRIVED;
+    for (int64_t start = ct_now(); !session->over;) {
+        int progress = ticket->progress;
         int child = ticket->mailbox.subreaper.child;
         session->child = child > 0 ? child : session->child;
+        if (progress == ARRIVED && session->child != session->subreaper)
+            return;
+        if (progress == LOADED)
+            read_first_map(session);
         if (child < 0)
             ct_session_fail(session, "cannot fork", -child);
-        else if (is_last || !ct_subreaper_poll(session))
-            continue;
-        else if (ticket->progress != ON_ITS_WAY && ct_now() < session->deadline)
-            ct_session_pause(session, ct_now() + 20 * CT_MICROSECOND);
-        else if (!ct_session_pass_time(session, false))
-            ct_session_end(session, (ct_end){CT_END_TIMEOUT, session->timeout_ms});
+        else if (ct_subreaper_poll(session))
+            wait_a_little(ticket, session, ct_now() - start < SPIN);
     }
 }
 
@@ -203,7 +227,7 @@ static bool seize_new_threads(ct_session *session, DIR *folder) {
 static void greet(const ct_subscriber *self, ct_session *session) {
     (void)self;
     session->shared_modules = 0;
-    if (session->seen->is_recorded)
+    if (session->seen->is_recorded || !((const ct_ticket *)session->mailbox)->has_threads)
         return;
     char path[32];
     (void)snprintf(path, sizeof path, "/proc/%d/task", session->child);
@@ -270,6 +294,7 @@ bool ct_reexec_resume(char *const *arguments, ct_text *notes) {
         restart_under_subreaper(ticket, arguments);
     unsetenv(VARIABLE);
     stay_tidy(ticket);
+    ticket->progress = LOADED;
     own_ticket = ticket;
     *notes = (ct_text){.data = (char *)ticket->notes, .size = size - sizeof *ticket};
     return true;
@@ -278,7 +303,8 @@ bool ct_reexec_resume(char *const *arguments, ct_text *notes) {
 void ct_reexec_arrive(ct_plan plan) {
     ct_ticket *ticket = own_ticket;
     plan.reexec = &(ct_reexec_plan){0};
-    ct_session session = {.plan = &plan, .mailbox = &ticket->mailbox};
+    ct_session session = {
+        .plan = &plan, .mailbox = &ticket->mailbox, .runtimes = ct_linked_runtimes()};
     (void)fflush(stdout);
     (void)fflush(stderr);
     for (size_t i = 0; i < CT_CAPTURE_STREAMS; i++) {
@@ -292,7 +318,8 @@ void ct_reexec_arrive(ct_plan plan) {
     }
     ct_child_setup setup = ticket->setup;
     setup.modules = ct_loaded_modules();
-    ticket->runtimes = *ct_linked_runtimes();
+    ticket->runtimes = *session.runtimes;
+    ticket->has_threads = !__libc_single_threaded;
     ticket->own_code = (uintptr_t)ct_reexec_arrive;
     /* The byte wakes the parent, which drops it with the rest of the output so far. */
     ticket->progress = RINGING;
