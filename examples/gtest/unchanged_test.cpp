@@ -1,4 +1,4 @@
-// Plain GoogleTest. Linking crashtest::gtest_death is all that it takes to run these with crashtest.
+// Plain GoogleTest. Linking crashtest::gtest_death has crashtest run these.
 #include <gtest/gtest-spi.h>
 #include <gtest/gtest.h>
 

@@ -2,6 +2,8 @@
 #include "base/msan.h"
 #include "judge/clause_table.h"
 
+#include <stdio.h>
+
 /* What every report has, and so names none. */
 static const char neutral[] = "==1==ERROR: error: on address 0x0123456789abcdef at pc bp sp\n";
 
@@ -20,25 +22,25 @@ static bool matches_text(const ct_matcher *matcher, const ct_text *text) {
     return matches(matcher, ct_text_string(text), text->size);
 }
 
-/* Parts stderr into what names the finding, which is its headline and summary, and the rest. */
-static void part(const ct_text *err, const ct_finding *finding, ct_text *naming, ct_text *rest) {
-    bool awaits_summary = false;
-    for (size_t at = 0, size; at < err->size; at += size) {
-        const char *line = err->data + at;
-        const char *end = memchr(line, '\n', err->size - at);
-        size = end ? (size_t)(end + 1 - line) : err->size - at;
-        bool is_headline = memmem(line, size, finding->headline, strlen(finding->headline));
-        bool is_summary = awaits_summary && memmem(line, size, "SUMMARY: ", strlen("SUMMARY: "));
-        awaits_summary = is_headline || (awaits_summary && !is_summary);
-        /* UBSan's begins with the file's name. */
-        const char *words = is_headline ? memmem(line, size, "runtime error", 13) : NULL;
-        if (is_headline)
-            ct_text_append(naming, words ? words : line, size - (size_t)(words ? words - line : 0));
-        if (is_headline || is_summary)
-            ct_text_add(rest, "%s", neutral);
-        else
-            ct_text_append(rest, line, size);
+/* Copies stderr without the finding's headline and summary. The body's own text may share their
+ * lines, and has to stay. */
+static void blank_out(const ct_text *err, const char *lead, const char *headline, ct_text *rest) {
+    const char *at = ct_text_string(err);
+    const char *end = at + err->size;
+    const char *found = *headline ? memmem(at, err->size, headline, strlen(headline)) : NULL;
+    if (found) {
+        size_t size = (size_t)(found - at);
+        bool is_led = size >= strlen(lead) && !memcmp(found - strlen(lead), lead, strlen(lead));
+        ct_text_append(rest, at, size - (is_led ? strlen(lead) : 0));
+        ct_text_add(rest, "%s", neutral);
+        at = found + strlen(headline);
+        found = memmem(at, (size_t)(end - at), "SUMMARY: ", strlen("SUMMARY: "));
     }
+    if (found) {
+        ct_text_append(rest, at, (size_t)(found - at));
+        at = found + strcspn(found, "\n");
+    }
+    ct_text_append(rest, at, (size_t)(end - at));
 }
 
 /* The finding's name is enough for a match, or is needed for one. */
@@ -48,8 +50,12 @@ bool ct_matcher_expects_finding(const ct_matcher *matcher, const ct_text *err,
         return matcher->allows_findings;
     ct_text naming = {0};
     ct_text rest = {0};
-    part(err, finding, &naming, &rest);
-    ct_text_add(&naming, "%s: %s\n", ct_finding_tool_name(finding), finding->kind);
+    const char *tool = ct_finding_tool_name(finding);
+    char lead[64];
+    (void)snprintf(lead, sizeof lead,
+                   "%s: ", finding->tool == CT_TOOL_UBSAN ? "runtime error" : tool);
+    blank_out(err, lead, finding->headline, &rest);
+    ct_text_add(&naming, "ERROR: %s%s\n%s: %s\n", lead, finding->headline, tool, finding->kind);
     bool is_named =
         (matches_text(matcher, &naming) && !matches(matcher, neutral, strlen(neutral))) ||
         (!rest.failed && !matches_text(matcher, &rest) && matches_text(matcher, err));

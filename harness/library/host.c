@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 __attribute__((noinline, no_sanitize("address"))) static void wipe(void) {
     char unused[32 * 1024];
@@ -136,4 +137,14 @@ void ct_mention_dropped_handler(ct_observation *seen, int signo, ct_text *reason
     ct_text_add(reason, ". The host's %s handler, ", ct_signal_name(signo).text);
     ct_describe_place(reason, &handler);
     ct_text_add(reason, ", was dropped in the child: add ct_keep_handlers() to keep it");
+}
+
+const char *ct_premature_exit_file(void) {
+    const char *path = getenv("TEST_PREMATURE_EXIT_FILE");
+    return path && access(path, F_OK) == 0 ? path : NULL;
+}
+
+void ct_restore_premature_exit_file(const char *path) {
+    if (path)
+        (void)mknod(path, S_IFREG | DEFFILEMODE, 0);
 }

@@ -20,4 +20,9 @@ void ct_suggest_reexec(const ct_observation *seen, bool is_gtest, ct_text *reaso
 /* Says so, if the host has a handler of its own for the signal. */
 void ct_mention_dropped_handler(ct_observation *seen, int signo, ct_text *reason);
 
+/* Bazel takes this file's removal for the end of the tests. A child may run the code that removes
+ * it, so it is put back if it was there before. The first gives its path then, or NULL. */
+const char *ct_premature_exit_file(void);
+void ct_restore_premature_exit_file(const char *path);
+
 #endif

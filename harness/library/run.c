@@ -93,8 +93,10 @@ static bool run_and_judge(ct_result *result, request *asked) {
     const ct_trial trial = {&forked_host, .plan = plan_for(clauses),
                             .claims = {.clauses = clauses, .judge = ct_judge_clauses}};
     ct_pattern_limit(trial.plan.timeout_ms, NULL);
+    const char *bazels_file = ct_premature_exit_file();
     if (is_fresh ? ct_replay_run(trial, name, result) : ct_trial_run(&trial, &result->trial))
         return true;
+    ct_restore_premature_exit_file(bazels_file);
     conclude(result, clauses, &trial.plan);
     return false;
 }

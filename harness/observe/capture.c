@@ -144,7 +144,10 @@ static void read_stream(ct_capture *capture, size_t stream, ct_observation *seen
 
 bool ct_capture_take(ct_capture *capture, const struct pollfd *watched, ct_observation *seen) {
     bool any = false;
-    for (size_t i = 0; i < CT_CAPTURE_STREAMS; i++) {
+    bool is_backwards = capture->is_report_next;
+    capture->is_report_next &= !(watched[CT_CAPTURE_ERR].revents & POLLIN);
+    for (size_t turn = 0; turn < CT_CAPTURE_STREAMS; turn++) {
+        size_t i = is_backwards ? CT_CAPTURE_STREAMS - 1 - turn : turn;
         if (watched[i].revents & POLLIN) {
             read_stream(capture, i, seen);
             any = true;

@@ -23,6 +23,7 @@ typedef struct {
     ct_findings unconfirmed;
     ct_finding_reader unconfirmed_reader;
     bool has_report_hooks; /* the tracer sees to it that reports reach their pipe */
+    bool is_report_next;   /* it has seen one begin, which so comes before any more of stderr */
     ct_finding_reader report_reader;
     ct_text report_line; /* the start of one, which has not been added to stderr yet */
 } ct_capture;

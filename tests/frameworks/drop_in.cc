@@ -72,15 +72,20 @@ TEST(Meaning, DebugDeathSeesTheFilesOwnNdebug) {
     EXPECT_EQ(runs, 1);
 }
 
-TEST(Meaning, PrematureExitFileSurvives) {
-    EXPECT_EXIT(exit(0), ExitedWithCode(0), "");
-    EXPECT_EQ(access(getenv("TEST_PREMATURE_EXIT_FILE"), F_OK), 0);
+TEST(Gains, PrematureExitFileSurvives) {
+    const char *file = getenv("TEST_PREMATURE_EXIT_FILE");
+    EXPECT_EXIT(exit(remove(file)), ExitedWithCode(0), "");
+    EXPECT_EQ(access(file, F_OK), 0);
 }
 
 TEST(Gains, FindingMustBeNamed) {
     for (const char *vague : {"", ".", "ERROR", "Shadow|address", "overflow"})
         EXPECT_NONFATAL_FAILURE(EXPECT_DEATH(use_freed(), vague), vague);
     EXPECT_NONFATAL_FAILURE(EXPECT_DEATH(overflow(); die("mine"), "mine"), "unexpected finding");
+    EXPECT_NONFATAL_FAILURE(EXPECT_DEATH(fputs("mine", stderr); use_freed(), "mine"), "finding");
+    EXPECT_NONFATAL_FAILURE(EXPECT_DEATH(fputs("mine", stderr); overflow(); abort(), "mine"),
+                            "finding");
+    EXPECT_DEATH(fputs("first", stderr); overflow(); die("last"), "first.*integer overflow.*last");
     EXPECT_NONFATAL_FAILURE(EXPECT_DEATH(overflow(); use_freed(), "after-free"), "signed-integer");
     EXPECT_EXIT(use_freed(), ExitedWithCode(1), "heap-use-after-free");
     EXPECT_DEATH(use_freed(), "AddressSanitizer.*freed by");

@@ -25,6 +25,10 @@ static void on_breakpoint(const ct_subscriber *self, ct_stop *stop) {
     void (*ours)(void) = hook == stop->session->runtimes->empty_ubsan_hook
                              ? ct_sanitizers_before_report
                              : ct_sanitizers_after_report;
+    if (ours == ct_sanitizers_before_report) {
+        ct_capture_drain(&stop->session->capture, stop->session->seen);
+        stop->session->capture.is_report_next = true;
+    }
     ct_stop_set_pc(stop, (uintptr_t)ours + stop->session->code_shift);
 }
 
