@@ -60,6 +60,16 @@ uintptr_t ct_registers_begin_call(ct_registers *registers, uintptr_t function, u
 void ct_registers_add_callers(ct_registers *registers, pid_t thread, uintptr_t top,
                               uintptr_t return_address);
 
+typedef enum { CT_FRAME_POINTER, CT_RETURN_ADDRESS, CT_STACK_POINTER } ct_frame_part;
+
+/* Near null; unmapped, far below every stack and above them all; and no address at all. */
+enum { CT_KINDS_OF_GARBAGE = 4 };
+extern const uintptr_t ct_garbage_addresses[CT_KINDS_OF_GARBAGE];
+
+/* Puts garbage in that part of a small function's frame, which can then never return. */
+void ct_registers_spoil(ct_registers *registers, pid_t thread, ct_frame_part part,
+                        uintptr_t garbage);
+
 /* Of a function or of a system call. */
 uintptr_t ct_registers_result(const ct_registers *registers);
 void ct_registers_set_result(ct_registers *registers, uintptr_t result);

@@ -107,7 +107,7 @@ static bool dump(int signo, siginfo_t *info, void *context) {
         size_t size = 0;
         while (next < count && size + LONGEST_LINE <= sizeof buffer)
             size += format_line(buffer + size, &counters[next++]);
-        if (!ct_write_whole(descriptor, buffer, size))
+        if (ct_write_whole(descriptor, buffer, size) != 0)
             break;
     }
     return false;

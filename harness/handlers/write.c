@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -41,7 +42,7 @@ static void discard_signal(int signo, const sigset_t *pending_before) {
     syscall(SYS_rt_sigtimedwait, &only, NULL, &at_once, (long)KERNEL_SIGSET_SIZE);
 }
 
-bool ct_write_whole(int descriptor, const char *bytes, size_t size) {
+int ct_write_whole(int descriptor, const char *bytes, size_t size) {
     sigset_t signals;
     sigset_t mask;
     sigemptyset(&signals);
@@ -53,5 +54,5 @@ bool ct_write_whole(int descriptor, const char *bytes, size_t size) {
     if (error == EPIPE || error == EFBIG)
         discard_signal(error == EPIPE ? SIGPIPE : SIGXFSZ, &signals);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    return !error;
+    return error;
 }

@@ -16,6 +16,15 @@ const ct_cause_row ct_causes[CT_CAUSE_COUNT] = {
         "The handler goes wrong when two threads fault at once",
         "Two threads faulted at once: keep a handler's state on its stack, and let no thread wait "
         "for one that will not wake it"},
+    [CT_CAUSE_NESTED_FAULT] = {"nested-fault", CT_RANK_DEFECT,
+        "A fault inside the handler never ends",
+        "Note which thread is reporting, and restore SIG_DFL if that one enters again"},
+    [CT_CAUSE_FORKED_CHILD] = {"forked-child", CT_RANK_DEFECT,
+        "The handler goes wrong in a forked child",
+        "A forked child has no other threads and a new process id: call getpid in the handler"},
+    [CT_CAUSE_CHAIN_LEAVES] = {"chain-leaves", CT_RANK_DEFECT,
+        "The handler goes wrong when the previous one does not return",
+        "Release every lock and guard before calling the previous handler, and stay installed"},
     [CT_CAUSE_UNDER_SIG_IGN] = {"under-sig-ign", CT_RANK_DEFECT,
         "The handler goes wrong when the previous action is SIG_IGN",
         "Under SIG_IGN, drop a sent signal, and restore SIG_DFL for a real fault"},
@@ -47,6 +56,15 @@ const ct_cause_row ct_causes[CT_CAUSE_COUNT] = {
     [CT_CAUSE_FREED_STACK] = {"freed-altstack", CT_RANK_DEFECT,
         "An alternate stack stays registered once it is freed",
         "Call sigaltstack with SS_DISABLE before freeing the stack or giving it to another thread"},
+    [CT_CAUSE_SECOND_THREAD] = {"second-thread", CT_RANK_DEFECT,
+        "Another thread's fault cuts the report short",
+        "Stay installed until the report is out, and have later threads wait for the first"},
+    [CT_CAUSE_BAD_STACK] = {"bad-stack", CT_RANK_DEFECT,
+        "A corrupt stack loses the report",
+        "Run on an alternate stack, and walk the other through a copy that survives faults"},
+    [CT_CAUSE_STDERR_BROKEN] = {"stderr-broken", CT_RANK_DEFECT,
+        "With no reader on stderr, the crash ends differently",
+        "Block SIGPIPE in the handler, and go on if a write fails"},
     [CT_CAUSE_AFTER_OVERFLOW] = {"after-overflow", CT_RANK_DEFECT,
         "The handler goes wrong after a stack overflow",
         "Do not read, write or resume on the stack that overflowed"},
@@ -113,6 +131,9 @@ const ct_cause_row ct_causes[CT_CAUSE_COUNT] = {
     [CT_CAUSE_OTHER_FAULT] = {"other-fault", CT_RANK_DEFECT,
         "The fault that was provoked is not the first to arrive",
         "Look for what the install changes besides handlers, such as mappings, masks or threads"},
+    [CT_CAUSE_STDERR_FULL] = {"stderr-full", CT_RANK_HAZARD,
+        "With stderr full, the process never ends",
+        "Poll with a time limit before each write, or set an alarm on entry"},
     [CT_CAUSE_SWALLOWS] = {"swallows", CT_RANK_DIFFERENCE,
         "A signal that should kill is swallowed",
         "A trap or a sent signal (si_code <= 0) does not strike again on return: restore SIG_DFL "
@@ -149,7 +170,8 @@ const ct_cause_row ct_causes[CT_CAUSE_COUNT] = {
 // clang-format on
 
 const char *ct_rank_name(ct_rank rank) {
-    static const char *const names[] = {
-        [CT_RANK_DEFECT] = "defect", [CT_RANK_DIFFERENCE] = "difference"};
+    static const char *const names[] = {[CT_RANK_DEFECT] = "defect",
+                                        [CT_RANK_HAZARD] = "hazard",
+                                        [CT_RANK_DIFFERENCE] = "difference"};
     return names[rank];
 }

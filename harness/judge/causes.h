@@ -2,8 +2,9 @@
 #ifndef CT_JUDGE_CAUSES_H
 #define CT_JUDGE_CAUSES_H
 
-/* Worst first. A difference from what the kernel would have done may be by design. */
-typedef enum { CT_RANK_DEFECT, CT_RANK_DIFFERENCE } ct_rank;
+/* Worst first. A hazard needs bad luck outside the process.
+ * A difference from what the kernel would have done may be by design. */
+typedef enum { CT_RANK_DEFECT, CT_RANK_HAZARD, CT_RANK_DIFFERENCE } ct_rank;
 
 /* Within a rank, findings come in this order. */
 typedef enum {
@@ -13,6 +14,9 @@ typedef enum {
     CT_CAUSE_FAULT_LOOP,
     CT_CAUSE_HEAP_LOCKED,
     CT_CAUSE_TWO_THREADS,
+    CT_CAUSE_NESTED_FAULT,
+    CT_CAUSE_FORKED_CHILD,
+    CT_CAUSE_CHAIN_LEAVES,
     CT_CAUSE_UNDER_SIG_IGN,
     /* It loses its report. */
     CT_CAUSE_NOT_INSTALLED,
@@ -24,6 +28,9 @@ typedef enum {
     CT_CAUSE_THREAD_MASKS,
     CT_CAUSE_SHARED_STACK,
     CT_CAUSE_FREED_STACK,
+    CT_CAUSE_SECOND_THREAD,
+    CT_CAUSE_BAD_STACK,
+    CT_CAUSE_STDERR_BROKEN,
     CT_CAUSE_AFTER_OVERFLOW,
     CT_CAUSE_AFTER_MISALIGNMENT,
     CT_CAUSE_CALLS_SIG_DFL,
@@ -45,6 +52,8 @@ typedef enum {
     CT_CAUSE_REMOVES_LATER,
     CT_CAUSE_DANGLING,
     CT_CAUSE_OTHER_FAULT,
+    /* It is at the mercy of others. */
+    CT_CAUSE_STDERR_FULL,
     /* It differs from the kernel. */
     CT_CAUSE_SWALLOWS,
     CT_CAUSE_SWALLOWS_IGNORED,

@@ -1,9 +1,11 @@
 #include "observe/capture.h"
 
+#include "inspect/task.h"
 #include "observe/child/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 /* A pipe holds at most 1 MiB, unless a privileged child enlarged it. */
@@ -70,7 +72,41 @@ void ct_capture_adopt(const ct_capture *capture) {
 size_t ct_capture_poll_set(const ct_capture *capture, struct pollfd *watched) {
     for (size_t i = 0; i < CT_CAPTURE_STREAMS; i++)
         watched[i] = (struct pollfd){.fd = capture->read_ends[i], .events = POLLIN};
+    if (capture->is_stalled)
+        watched[CT_CAPTURE_OUT].fd = watched[CT_CAPTURE_ERR].fd = -1;
     return CT_CAPTURE_STREAMS;
+}
+
+bool ct_capture_carries(const ct_capture *capture, pid_t thread, int descriptor) {
+    ino_t pipe = ct_task_pipe(thread, descriptor);
+    return pipe && (pipe == ct_task_pipe(gettid(), capture->write_ends[CT_CAPTURE_OUT]) ||
+                    pipe == ct_task_pipe(gettid(), capture->write_ends[CT_CAPTURE_ERR]));
+}
+
+/* The pipe is opened anew, since the child would share O_NONBLOCK on the end that we have. */
+static int fill(int write_end) {
+    static const char filler[BLOCK];
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", write_end);
+    int own = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    for (size_t size = BLOCK; own >= 0 && size;)
+        size /= write(own, filler, size) < 0 ? 2 : 1;
+    int error = errno == EAGAIN ? 0 : errno;
+    if (own >= 0)
+        close(own);
+    return error;
+}
+
+int ct_capture_abandon(ct_capture *capture, bool leaves_them_full) {
+    capture->is_stalled = leaves_them_full;
+    if (leaves_them_full)
+        return fill(capture->write_ends[CT_CAPTURE_OUT])
+                   ?: fill(capture->write_ends[CT_CAPTURE_ERR]);
+    for (size_t i = 0; i < CT_CAPTURE_REPORTS; i++) {
+        close(capture->read_ends[i]);
+        capture->read_ends[i] = -1;
+    }
+    return 0;
 }
 
 static void add_events(ct_observation *seen, size_t first_finding) {

@@ -15,6 +15,7 @@ enum { CT_REPORTS_DESCRIPTOR = 1024 };
 typedef struct {
     int read_ends[CT_CAPTURE_STREAMS]; /* -1 for a stream that is not in use */
     int write_ends[CT_CAPTURE_STREAMS];
+    bool is_stalled; /* stdout and stderr are full, and are read no more */
     /* After an exec the sanitizers are not ours to redirect, and report on stderr. */
     bool reads_findings_on_stderr;
     bool reads_findings_on_stdout; /* which is that stderr, as after 2>&1 */
@@ -43,6 +44,13 @@ bool ct_capture_take(ct_capture *capture, const struct pollfd *watched, ct_obser
 
 /* Reads what the pipes hold now. */
 void ct_capture_drain(ct_capture *capture, ct_observation *seen);
+
+/* Whether a thread's descriptor leads to the pipe of stdout or stderr. */
+bool ct_capture_carries(const ct_capture *capture, pid_t thread, int descriptor);
+
+/* Reads stdout and stderr no more, and leaves them full, or else with no reader. Returns 0 or an
+ * errno value. */
+int ct_capture_abandon(ct_capture *capture, bool leaves_them_full);
 
 /* Counts the findings that were set aside. */
 void ct_capture_trust_stderr(ct_capture *capture, ct_observation *seen);

@@ -80,18 +80,25 @@ bool ct_subject_create_thread(ct_stop *stop, uintptr_t create, int signo, uintpt
     return ct_session_give_up(stop->session, "cannot start a thread: %s", strerror(errno));
 }
 
-bool ct_subject_start_thread(const ct_subject_type *type, ct_stop *stop, uintptr_t create,
-                             const char *stub, int signo, uintptr_t *handle) {
+ct_thread *ct_subject_make_thread(const ct_subject_type *type, ct_stop *stop, uintptr_t create,
+                                  const char *stub, int signo, uintptr_t *handle) {
     ct_stop started;
     if (!ct_subject_create_thread(stop, create, signo, handle, &started))
-        return false;
+        return NULL;
     if (type->prepare_thread &&
         !ct_subject_call(&started, (uintptr_t)type->prepare_thread, 0, NULL))
-        return false;
+        return NULL;
     ct_stop_set_pc(&started, type->locate(stop, stub));
     started.thread->runs_crasher = true;
-    ct_thread_resume(stop->session, started.thread);
-    return true;
+    return started.thread;
+}
+
+bool ct_subject_start_thread(const ct_subject_type *type, ct_stop *stop, uintptr_t create,
+                             const char *stub, int signo, uintptr_t *handle) {
+    ct_thread *thread = ct_subject_make_thread(type, stop, create, stub, signo, handle);
+    if (thread)
+        ct_thread_resume(stop->session, thread);
+    return thread != NULL;
 }
 
 bool ct_subject_find_hook(const ct_trial *trial, ct_stop *stop, ct_hook hook, uintptr_t *address) {

@@ -19,6 +19,10 @@ bool ct_subject_call(ct_stop *stop, uintptr_t function, uint64_t argument, uintp
 bool ct_subject_start_thread(const ct_subject_type *type, ct_stop *stop, uintptr_t create,
                              const char *stub, int signo, uintptr_t *handle);
 
+/* The same, but it leaves the thread for the caller to resume. Returns NULL for false. */
+ct_thread *ct_subject_make_thread(const ct_subject_type *type, ct_stop *stop, uintptr_t create,
+                                  const char *stub, int signo, uintptr_t *handle);
+
 /* The first half of that: the thread is left stopped, for the caller to set its PC and resume. */
 bool ct_subject_create_thread(ct_stop *stop, uintptr_t create, int signo, uintptr_t *handle,
                               ct_stop *started);

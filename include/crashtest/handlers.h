@@ -86,6 +86,23 @@ int ct_altstack_install(void);
  * It is not async-signal-safe. */
 int ct_altstack_uninstall(void);
 
+/* Gives the calling thread the turn to write a crash report, and waits while another thread of the
+ * process has it. Call ct_report_end before the signal is passed on.
+ *
+ * It fails with EDEADLK if this thread has the turn already, as after a fault inside the report. It
+ * keeps errno, and is async-signal-safe. */
+int ct_report_begin(void);
+
+/* Gives up the turn. It keeps errno, and is async-signal-safe. */
+void ct_report_end(void);
+
+/* Writes all the bytes, and raises neither SIGPIPE nor SIGXFSZ.
+ *
+ * It fails as write does, and with ETIMEDOUT if the descriptor has no room for `patience_ms`. Until
+ * ct_report_end, it then waits for that descriptor no more. Another writer that takes the room
+ * first can still block it. It keeps errno, and is async-signal-safe. */
+int ct_report_write(int descriptor, const void *bytes, size_t size, unsigned patience_ms);
+
 /* A named number that SIGUSR2 prints. It belongs to the library, and lasts as long as the process.
  */
 typedef struct ct_counter ct_counter;

@@ -99,7 +99,7 @@ static const expectation rows_for_plain_builds[] = {
     {"calls:takes_a_first_backtrace", "sigill/safe-calls", "fail", "backtrace .* and so .*malloc"},
     {"calls:only_safe_functions", "sigill/safe-calls", "pass", "calls nothing"},
     {"calls:locks_through_libc", "sigill/safe-calls", "fail", "calls textdomain from"},
-    {"right:prints_a_backtrace", "sigsegv/safe-calls", "pass", "calls nothing"},
+    {"calls:prints_a_backtrace", "sigsegv/safe-calls", "pass", "calls nothing"},
     {"right:uses_thread_locals", "sigsegv/heap-locked", "pass", "killed by SIGSEGV"},
 };
 // clang-format on

@@ -17,7 +17,8 @@ target_link_libraries(ct_subject_parts PUBLIC ${CT_TEST_ZYDIS})
 
 # Each source becomes libNAME.so in this folder.
 foreach(source right.c chaining.c conduct.c setup.c recovery.c calls.c threads.c stacks.c
-               helpers.c async.c lifecycle.c ${CT_ARCH}/advance.c ${CT_ARCH}/registers.c)
+               helpers.c async.c lifecycle.c reporters.c runtime.c
+               ${CT_ARCH}/advance.c ${CT_ARCH}/registers.c)
   get_filename_component(name ${source} NAME_WE)
   add_library(ct_subject_${name} MODULE ${source})
   ct_subject_settings(ct_subject_${name})
@@ -29,3 +30,8 @@ foreach(source right.c chaining.c conduct.c setup.c recovery.c calls.c threads.c
   endif()
   add_dependencies(ct_subjects ct_subject_${name})
 endforeach()
+
+# From the sources, so that it has no sanitizer's calls in any build.
+get_target_property(handler_sources ct_handlers_objects SOURCES)
+list(TRANSFORM handler_sources PREPEND ${PROJECT_SOURCE_DIR}/harness/handlers/)
+target_sources(ct_subject_runtime PRIVATE ${handler_sources})

@@ -91,3 +91,17 @@ static void end_by_locking(int signo) {
 EXPORT void locks_in_a_tail_call(void) {
     (void)signal(SIGABRT, end_by_locking);
 }
+
+/* Its calls are all safe, though a hostile process gets the better of it. */
+static void print_backtrace(const delivery *signal) {
+    void *frames[4];
+    backtrace_symbols_fd(frames, backtrace(frames, 4), STDERR_FILENO);
+    right_die(signal);
+}
+
+/* The first backtrace loads a library. */
+EXPORT void prints_a_backtrace(void) {
+    void *frame;
+    backtrace(&frame, 1);
+    install_parts((parts){.die = print_backtrace});
+}

@@ -65,6 +65,8 @@ void give_thread_a_stack(void);
 bool is_faulted_divide(const delivery *signal);
 void allow_misaligned_access(void);
 unsigned long pc_of(const delivery *signal);
+unsigned long sp_of(const delivery *signal);
+unsigned long frame_pointer_of(const delivery *signal);
 unsigned long length_at_pc(const delivery *signal);
 void set_pc(const delivery *signal, unsigned long pc);
 _Noreturn void jump_with_stack(unsigned long pc, void *stack);

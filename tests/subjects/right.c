@@ -1,7 +1,6 @@
 /* Subjects with nothing wrong. */
 #include "subjects/parts.h"
 
-#include <execinfo.h>
 #include <stdatomic.h>
 #include <time.h>
 #include <unistd.h>
@@ -57,14 +56,14 @@ static void return_to_the_fault(const delivery *signal) {
 }
 SUBJECT(lets_the_fault_kill, .die = return_to_the_fault)
 
-static void handle_under_spin_lock(const delivery *signal) {
+static void step_under_spin_lock(const delivery *signal) {
     static atomic_bool is_locked;
     while (atomic_exchange(&is_locked, true)) {
     }
-    right_handle(signal);
+    right_step(signal);
     is_locked = false;
 }
-SUBJECT(takes_turns, .handle = handle_under_spin_lock)
+SUBJECT(takes_turns, .step = step_under_spin_lock)
 
 /* The first thread writes a long report, and any other waits for the end. */
 static void report_or(part *wait, const delivery *signal) {
@@ -81,12 +80,12 @@ static void report_or(part *wait, const delivery *signal) {
 static void report_or_pause(const delivery *signal) {
     report_or(hang, signal);
 }
-SUBJECT(parks_later_threads, .die = report_or_pause)
+SUBJECT(parks_later_threads, .die = report_or_pause, .blocks_all = true)
 
 static void report_or_retry(const delivery *signal) {
     report_or(do_nothing, signal);
 }
-SUBJECT(lets_later_threads_retry, .die = report_or_retry)
+SUBJECT(lets_later_threads_retry, .die = report_or_retry, .blocks_all = true)
 
 /* Each of these loops comes back to the same registers, and yet ends. */
 static void wait_for_the_clock(const delivery *signal) {
@@ -106,18 +105,5 @@ static void count_down(const delivery *signal) {
     right_die(signal);
 }
 SUBJECT(counts_in_memory, .die = count_down)
-
-static void print_backtrace(const delivery *signal) {
-    void *frames[4];
-    backtrace_symbols_fd(frames, backtrace(frames, 4), STDERR_FILENO);
-    right_die(signal);
-}
-
-/* The first backtrace loads a library. */
-EXPORT void prints_a_backtrace(void) {
-    void *frame;
-    backtrace(&frame, 1);
-    install_parts((parts){.die = print_backtrace});
-}
 
 EXPORT void installs_nothing(void) {}

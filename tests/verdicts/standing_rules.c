@@ -43,6 +43,7 @@ static const struct {
     {"sigsegv/pkey", "skip", "protection key"},
     {"sigsegv/heap-locked", "skip", "a sanitizer replaces the allocator"},
     {"/chain-mask", "skip", "sanitizer stands between"},
+    {"/chain-leaves", "skip", "sanitizer stands between"},
     {"/chain-resethand", "skip", "sanitizer stands between"},
 };
 

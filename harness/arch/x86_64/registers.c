@@ -160,6 +160,22 @@ void ct_registers_add_callers(ct_registers *registers, pid_t thread, uintptr_t t
         ct_memory_patch(thread, at, words, top - at < sizeof words ? top - at : sizeof words);
 }
 
+const uintptr_t ct_garbage_addresses[CT_KINDS_OF_GARBAGE] = {0x10, 0x3dead0000000, 0x7fffffffff00,
+                                                             0x4141414141414140};
+
+/* The return address is overwritten as by a buffer's overflow, wherever in the frame it lies. */
+void ct_registers_spoil(ct_registers *registers, pid_t thread, ct_frame_part part,
+                        uintptr_t garbage) {
+    enum { OVERFLOW = 128, RECORD = 2 * sizeof garbage };
+    if (part != CT_RETURN_ADDRESS) {
+        *(part == CT_STACK_POINTER ? &registers->rsp : &registers->rbp) = garbage;
+        return;
+    }
+    ct_registers_add_callers(registers, thread, registers->rsp + OVERFLOW, garbage);
+    if (registers->rbp - registers->rsp > OVERFLOW - RECORD)
+        registers->rbp = (registers->rsp + RECORD) & -(uintptr_t)RECORD;
+}
+
 void ct_registers_set_result(ct_registers *registers, uintptr_t result) {
     registers->rax = result;
 }

@@ -12,6 +12,9 @@ typedef void ct_series(ct_trial trial, ct_outcome *outcome);
  * The case is skipped if the subject claims them all. A trial with a crasher is tried just so. */
 ct_series ct_try_unclaimed;
 
+/* The same. `tried` names each fault during its run, and the one that was judged afterwards. */
+void ct_try_until_unclaimed(ct_trial trial, const ct_crasher **tried, ct_outcome *outcome);
+
 /* With each typical fault, up to a failure or an error. Otherwise any pass stands, also one that
  * the outcome held before. */
 ct_series ct_try_each;
@@ -55,6 +58,10 @@ stack_t ct_enlarge_altstack(ct_stop *stop, size_t extra);
 ct_series ct_check_default_and_ignore, ct_check_chain_mask, ct_check_chain_resethand,
     ct_check_reinstall, ct_check_errno, ct_check_safe_calls, ct_check_two_threads,
     ct_check_heap_locked, ct_check_overflow_handled, ct_check_altstack_size;
+
+/* Those that put the subject in a hostile process: see checks/signals/hostile.h. */
+ct_series ct_check_second_thread, ct_check_nested_fault, ct_check_bad_stack, ct_check_stderr_broken,
+    ct_check_stderr_full, ct_check_forked_child, ct_check_chain_leaves;
 
 /* These are cases by themselves. */
 void ct_check_crasher(const ct_case *self, const ct_settings *settings, ct_outcome *outcome);

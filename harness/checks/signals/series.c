@@ -56,14 +56,17 @@ bool ct_try_and_keep(ct_series *series, ct_trial trial, ct_outcome *outcome) {
 }
 
 void ct_try_unclaimed(ct_trial trial, ct_outcome *outcome) {
+    ct_try_until_unclaimed(trial, &(const ct_crasher *){NULL}, outcome);
+}
+
+void ct_try_until_unclaimed(ct_trial trial, const ct_crasher **tried, ct_outcome *outcome) {
     if (trial.crasher) {
         ct_try(trial, outcome);
         return;
     }
     trial.claims.must_be_unclaimed = true;
-    const ct_crasher *crasher;
-    for (size_t i = 0; (crasher = ct_typical_crasher(trial.signo, i)); i++) {
-        const ct_trial each = ct_trial_of(trial, crasher);
+    for (size_t i = 0; (*tried = ct_typical_crasher(trial.signo, i)); i++) {
+        const ct_trial each = ct_trial_of(trial, *tried);
         ct_trial_result result = {0};
         ct_trial_run(&each, &result);
         bool try_another = ct_is_claimed_by_subject(&result.seen) || result.seen.note.obstacle[0];

@@ -4,6 +4,7 @@
 #include "arch/planted.h"
 #include "checks/signals/checks.h"
 #include "checks/signals/lifecycle.h"
+#include "judge/hostile.h"
 
 static const struct {
     const char *name;
@@ -55,6 +56,8 @@ static const check checks[] = {
     {EVERY_FAULT, "chain-resethand",
      "a one-shot previous handler runs once, and the next fault kills", ct_check_chain_resethand,
      &ct_planted_action, ct_judge_chain_resethand},
+    {EVERY_FAULT, "chain-leaves", "the previous handler may leave by siglongjmp or by abort",
+     ct_check_chain_leaves, &ct_planted_action, ct_judge_chain_leaves},
     {EVERY_FAULT, "sent", "a signal sent by kill ends the process, and does not move the PC",
      ct_try_sent, &ct_default_action, ct_judge_sent},
     {EVERY_FAULT, "errno", "a handler that returns leaves errno as it was", ct_check_errno,
@@ -70,6 +73,18 @@ static const check checks[] = {
      ct_check_safe_calls, &ct_default_action, ct_judge_safe_calls},
     {EVERY_FAULT, "two-threads", "two threads that fault at once cause no hang and no wild jump",
      ct_check_two_threads, &ct_default_action, ct_judge_two_threads},
+    {EVERY_FAULT, "second-thread", "another thread's fault does not cut the report short",
+     ct_check_second_thread, &ct_default_action, ct_judge_second_thread},
+    {EVERY_FAULT, "nested-fault", "a fault inside the handler ends in no hang and no loop",
+     ct_check_nested_fault, &ct_default_action, ct_judge_nested_fault},
+    {SIGSEGV, "bad-stack", "garbage in the stack, frame or return address does not lose the report",
+     ct_check_bad_stack, &ct_default_action, ct_judge_bad_stack},
+    {EVERY_FAULT, "stderr-broken", "with no reader on stdout and stderr, the process ends as usual",
+     ct_check_stderr_broken, &ct_default_action, ct_judge_stderr_broken},
+    {EVERY_FAULT, "stderr-full", "with stdout and stderr full, the process still ends",
+     ct_check_stderr_full, &ct_default_action, ct_judge_stderr_full},
+    {EVERY_FAULT, "forked-child", "a fault in a forked child ends it, and spares its parent",
+     ct_check_forked_child, &ct_default_action, ct_judge_forked_child},
     {SIGSEGV, "heap-locked", "a crash inside malloc, with its lock held, does not deadlock",
      ct_check_heap_locked, &ct_default_action, ct_judge_heap_locked},
     {EVERY_FAULT, "fresh-thread", "the handler's first run on a new thread allocates nothing",
@@ -115,6 +130,12 @@ static bool only_watches(const check *row) {
             row->series == try_twice_over || row->series == ct_check_overflow_handled);
 }
 
+static bool needs_calm_run(const check *row) {
+    return row->series == ct_check_second_thread || row->series == ct_check_nested_fault ||
+           row->series == ct_check_bad_stack || row->series == ct_check_stderr_broken ||
+           row->series == ct_check_stderr_full || row->series == ct_check_forked_child;
+}
+
 static bool add_mode(ct_cases *cases, const char *mode, int signo) {
     bool added = true;
     for (const ct_crasher *each = ct_crashers; each < ct_crashers + ct_crasher_count; each++)
@@ -125,9 +146,10 @@ static bool add_mode(ct_cases *cases, const char *mode, int signo) {
     for (const check *row = checks; row < checks + CT_COUNT(checks); row++)
         if (row->signo == signo || row->signo == EVERY_FAULT ||
             (row->signo == ALL_BUT_ABORT && signo != SIGABRT))
-            added &= ct_cases_add(cases, mode, row->name,
-                                  (ct_case){NULL, row->summary, run_check, signo, .data = row,
-                                            .shares_runs = only_watches(row)});
+            added &=
+                ct_cases_add(cases, mode, row->name,
+                             (ct_case){NULL, row->summary, run_check, signo, .data = row,
+                                       .shares_runs = only_watches(row) || needs_calm_run(row)});
     return added;
 }
 

@@ -100,12 +100,19 @@ static bool spins_for_ever(ct_session *session, suspect *spinner) {
     return true;
 }
 
+static bool awaits_room(const ct_session *session, pid_t thread, const ct_syscall *call) {
+    return session->capture.is_stalled &&
+           (call->number == SYS_write || call->number == SYS_writev) &&
+           ct_capture_carries(&session->capture, thread, (int)call->arguments[0]);
+}
+
 /* Only a thread that is held can be asked about its process's timers. A poll would notice that. */
 static bool may_be_stuck(const prover *state, const ct_session *session, suspect *each) {
     const ct_thread *thread = each->thread;
     each->sleeps = count_sleeps(thread->id);
     const ct_syscall call = ct_task_syscall(thread->id);
-    each->must_be_held = !each->sleeps || ct_syscall_awaits_signal(&call);
+    each->must_be_held =
+        !each->sleeps || ct_syscall_awaits_signal(&call) || awaits_room(session, thread->id, &call);
     if (each->must_be_held)
         return each->sleeps || thread->handlers.count || thread->diverted_from;
     if (!session->plan->whole_tree)

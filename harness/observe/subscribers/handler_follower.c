@@ -185,7 +185,7 @@ static void deliver(ct_stop *stop) {
     const ct_plan *plan = stop->session->plan;
     ct_thread *thread = stop->thread;
     int signo = thread->signal_due;
-    if ((thread->process == stop->session->child || plan->whole_tree) &&
+    if ((thread->process == stop->session->child || plan->whole_tree || thread->runs_crasher) &&
         (ct_is_fault_signal(signo) || signo == plan->extra_signal)) {
         ct_faults_taken(stop);
         if (ct_is_sent(stop->signal.si_code) && ct_task_has_signal(thread->id, "SigIgn", signo))

@@ -29,6 +29,14 @@ void allow_misaligned_access(void) {
                      : "cc", "memory");
 }
 
+unsigned long sp_of(const delivery *signal) {
+    return (unsigned long)signal->context->uc_mcontext.gregs[REG_RSP];
+}
+
+unsigned long frame_pointer_of(const delivery *signal) {
+    return (unsigned long)signal->context->uc_mcontext.gregs[REG_RBP];
+}
+
 unsigned long pc_of(const delivery *signal) {
     return (unsigned long)signal->context->uc_mcontext.gregs[REG_RIP];
 }

@@ -1,0 +1,131 @@
+#include "judge/hostile.h"
+
+#include "inspect/signals.h"
+#include "judge/describe.h"
+
+enum { LONGEST_QUOTE = 60 };
+
+static bool is_same_end(ct_end one, ct_end other) {
+    return one.how == other.how && one.value == other.value;
+}
+
+static bool skip_if_calm(const ct_evidence *evidence, ct_judgement *judgement, const char *why) {
+    const ct_comparison *runs = evidence->measured;
+    if (!runs->took_place)
+        ct_decide(judgement, CT_SKIPPED, "%s", why);
+    return !runs->took_place;
+}
+
+static bool fail_if_cut_short(const ct_evidence *evidence, ct_likeness likeness, ct_cause cause,
+                              ct_judgement *judgement) {
+    const ct_comparison *runs = evidence->measured;
+    ct_report_line end = ct_missing_end(&runs->calm, &runs->hostile, likeness);
+    if (!end.size)
+        return false;
+    ct_text *reason = ct_fail(judgement, cause, "the report %s: it never got to its last \"",
+                              runs->hostile.size ? "was cut short" : "was lost");
+    ct_text_add_printable(reason, end.start, end.size < LONGEST_QUOTE ? end.size : LONGEST_QUOTE);
+    ct_text_add(reason, "%s\"", end.size > LONGEST_QUOTE ? "..." : "");
+    return true;
+}
+
+static bool fail_if_other_end(const ct_evidence *evidence, ct_cause cause,
+                              ct_judgement *judgement) {
+    const ct_comparison *runs = evidence->measured;
+    if (is_same_end(runs->calm.end, evidence->seen->end))
+        return false;
+    ct_text *reason = ct_fail(judgement, cause, "the child ");
+    ct_describe_end(reason, evidence->seen, evidence->seen->end);
+    ct_text_add(reason, ", but in a calm run it ");
+    ct_describe_end(reason, evidence->seen, runs->calm.end);
+    return true;
+}
+
+static void pass_with_end(const ct_evidence *evidence, ct_judgement *judgement, const char *start) {
+    ct_describe_end(ct_decide(judgement, CT_PASSED, "%s, and the child ", start), evidence->seen,
+                    evidence->seen->end);
+}
+
+void ct_judge_second_thread(const ct_evidence *evidence, ct_judgement *judgement) {
+    if (!skip_if_calm(evidence, judgement, "the report never got to where a thread was to fault") &&
+        !fail_if_cut_short(evidence, CT_SAME_LENGTH, CT_CAUSE_SECOND_THREAD, judgement))
+        pass_with_end(evidence, judgement, "the report came to its end despite a second fault");
+}
+
+void ct_judge_nested_fault(const ct_evidence *evidence, ct_judgement *judgement) {
+    if (!skip_if_calm(evidence, judgement, "the handler never got to where it was to fault"))
+        pass_with_end(evidence, judgement, "a fault inside the handler caused no hang or loop");
+}
+
+static bool has_given_up_on_a_fault(const ct_story *story) {
+    CT_EACH (fault, &story->faults)
+        if (fault->within && fault->is_by_processor && fault->outcome == CT_FATAL)
+            return true;
+    return false;
+}
+
+/* A walk may stop early at garbage, but not because a fault has ended it. */
+void ct_judge_bad_stack(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_comparison *runs = evidence->measured;
+    bool has_run = evidence->fault->handler.serial;
+    bool is_strict = !has_run || has_given_up_on_a_fault(evidence->fault->story);
+    if (!fail_if_cut_short(evidence, is_strict ? CT_SAME_END : CT_OTHER_FRAMES, CT_CAUSE_BAD_STACK,
+                           judgement)) {
+        pass_with_end(evidence, judgement,
+                      runs->calm.size ? "the report came to its end with garbage for a stack"
+                                      : "the handler has no report to lose to a bad stack");
+    } else if (!has_run) {
+        ct_fail(judgement, CT_CAUSE_NO_STACK,
+                "the report was lost: the kernel had no stack to run the handler on");
+        ct_narrow_cause(judgement, CT_CAUSE_BAD_STACK);
+    }
+}
+
+void ct_judge_stderr_broken(const ct_evidence *evidence, ct_judgement *judgement) {
+    if (!fail_if_other_end(evidence, CT_CAUSE_STDERR_BROKEN, judgement))
+        pass_with_end(evidence, judgement, "nobody read stdout or stderr");
+}
+
+void ct_judge_stderr_full(const ct_evidence *evidence, ct_judgement *judgement) {
+    pass_with_end(evidence, judgement, "stdout and stderr were full");
+}
+
+void ct_judge_forked_child(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_comparison *runs = evidence->measured;
+    if (runs->parent_signal) {
+        ct_fail(judgement, CT_CAUSE_FORKED_CHILD, "after a forked child's fault, its parent got %s",
+                ct_signal_name(runs->parent_signal).text);
+    } else if (runs->parent_end.how) {
+        ct_describe_end(
+            ct_fail(judgement, CT_CAUSE_FORKED_CHILD, "after a forked child's fault, its parent "),
+            evidence->seen, runs->parent_end);
+    } else if (skip_if_calm(evidence, judgement, "the forked child never came to its fault")) {
+        return;
+    } else if (runs->hostile.end.how == CT_END_KILLED || runs->hostile.end.how == CT_END_EXITED) {
+        ct_describe_end(
+            ct_decide(judgement, CT_PASSED, "the parent was spared, and its forked child "),
+            evidence->seen, runs->hostile.end);
+    } else {
+        ct_fail(judgement, CT_CAUSE_FORKED_CHILD,
+                "a forked child went on after a fault that ends its parent");
+    }
+}
+
+#define NEVER_CHAINS "the subject never calls the previous handler"
+
+void ct_judge_chain_leaves(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_observation *seen = evidence->seen;
+    if (skip_if_calm(evidence, judgement, NEVER_CHAINS))
+        return;
+    if (seen->chained.count < 2)
+        ct_describe_end(ct_fail(judgement, CT_CAUSE_CHAIN_LEAVES,
+                                "the next fault never reached the previous handler: the child "),
+                        seen, seen->end);
+    else if (!fail_if_cut_short(evidence, CT_OTHER_FRAMES, CT_CAUSE_CHAIN_LEAVES, judgement))
+        ct_decide(judgement, CT_PASSED, "the next fault was handled like the first");
+}
+
+void ct_judge_chain_aborts(const ct_evidence *evidence, ct_judgement *judgement) {
+    if (!skip_if_calm(evidence, judgement, NEVER_CHAINS))
+        ct_decide(judgement, CT_PASSED, "the previous handler may leave by siglongjmp or by abort");
+}
