@@ -14,6 +14,7 @@
 
 static char line[64];
 static void *volatile kept;
+static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static void initialise(void) {}
@@ -35,7 +36,7 @@ CALLS(locks, die, pthread_mutex_lock(&mutex) || pthread_mutex_unlock(&mutex))
 CALLS(asks_the_loader, die, dladdr(line, &(Dl_info){0}))
 CALLS(tells_the_time, die, localtime(&(time_t){0}))
 CALLS(takes_a_first_backtrace, die, backtrace((void *[1]){0}, 1))
-CALLS(initialises_once, die, pthread_once(&(pthread_once_t){PTHREAD_ONCE_INIT}, initialise))
+CALLS(initialises_once, die, pthread_once(&once, initialise))
 CALLS(forks, die, fork() || (_exit(0), 0))
 CALLS(counts_processors, die, sysconf(_SC_NPROCESSORS_ONLN))
 CALLS(only_harmless_functions, die,

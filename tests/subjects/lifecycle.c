@@ -120,7 +120,8 @@ EXPORT void stack_unmapped_in_use(void) {
 }
 
 EXPORT void stack_freed_in_use(void) {
-    use_stack((char *)malloc(PREFIX + STACK_SIZE) + PREFIX, free_block);
+    char *block = malloc(PREFIX + STACK_SIZE);
+    use_stack(block + PREFIX, free_block);
 }
 
 EXPORT void stack_pooled_in_use(void) {
