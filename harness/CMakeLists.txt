@@ -18,13 +18,13 @@ set(only_for_the_command
   inspect/free_memory.c inspect/gpus.c observe/launch/pool.c
   judge/async.c judge/lifecycle.c
   judge/chaining.c judge/copies.c judge/handling.c judge/outcome.c judge/safe_calls.c judge/sigusr2.c
-  observe/subscribers/deadlock.c observe/subscribers/lockstep.c observe/subscribers/planted_handler.c)
+  observe/subscribers/lockstep.c observe/subscribers/planted_handler.c)
 set(also_for_the_library markers/markers.c markers/marking.c run/clause_watch.c run/forked_body.c
-  run/trial.c observe/program/marker_writer.c observe/program/readiness.c observe/program/stubs.c)
+  run/interrupt.c run/trial.c observe/program/marker_writer.c observe/program/readiness.c observe/program/stubs.c)
 
 # The engine, from a fork to a verdict.
 ct_sources_in(sources arch base inspect inspect/sanitizers inspect/symbols judge observation observe
-  observe/child observe/faults observe/launch observe/recorder observe/sanitizers
+  observe/child observe/faults observe/interrupt observe/launch observe/recorder observe/sanitizers
   observe/steering observe/subscribers observe/tracer)
 list(REMOVE_ITEM sources ${only_for_the_command})
 add_library(ct_pipeline OBJECT ${sources} ${also_for_the_library})

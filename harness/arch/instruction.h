@@ -23,6 +23,9 @@ void ct_instruction_decoder_release(void);
  * memory, reads a clock or enters the kernel does not. */
 bool ct_instruction_is_transparent(const ct_instruction *instruction);
 
+/* Whether it changes only registers and the running function's own frame. */
+bool ct_instruction_is_local(const ct_instruction *instruction, const ct_registers *registers);
+
 /* The rest need no decoder. */
 
 /* Whether the instruction exists only to raise a signal. */

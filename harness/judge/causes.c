@@ -82,6 +82,10 @@ const ct_cause_row ct_causes[CT_CAUSE_COUNT] = {
         "After a second install, the handler chains to itself",
         "This happens only after a second install, which must not save the subject's own handler "
         "as the previous one"},
+    [CT_CAUSE_INSTALL_RACE] = {"install-race", CT_RANK_DEFECT,
+        "A signal in the midst of the install is mishandled",
+        "Save the previous action and set up all that the handler uses before the sigaction that "
+        "installs it, or block the signal meanwhile"},
     [CT_CAUSE_WILD_JUMP] = {"wild-jump", CT_RANK_DEFECT,
         "The handler jumps where it should not",
         "Check each function pointer and jump buffer before the handler uses it"},

@@ -36,6 +36,7 @@ typedef enum {
     CT_CAUSE_CALLS_SIG_DFL,
     CT_CAUSE_FLAGS_FIRST,
     CT_CAUSE_REINSTALL,
+    CT_CAUSE_INSTALL_RACE,
     /* It corrupts state. */
     CT_CAUSE_WILD_JUMP,
     CT_CAUSE_WILD_RESUME,

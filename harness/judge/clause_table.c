@@ -342,6 +342,8 @@ static const ct_clause_row rows[] = {
                            "in this function (default: as the handler begins)"},
     [CT_CLAUSE_FAIL_CALL] = {"ct_fail_call", CT_TAKES_CALL_AND_ERROR, CT_NEEDS_TRACER, NULL,
                              "fail-call", "from the fault on, this system call fails so"},
+    [CT_CLAUSE_INTERRUPT] = {"ct_interrupt", CT_TAKES_SIGNAL_AND_POINT, CT_ONE_VALUE, NULL, NULL,
+                             NULL},
     [CT_CLAUSE_STDIN] = {"ct_stdin", CT_TAKES_FILE, 0, NULL, "stdin",
                          "the program's input (default: /dev/null)"},
 };

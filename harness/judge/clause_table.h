@@ -28,6 +28,7 @@ typedef enum {
     CT_TAKES_CRASHER,
     CT_TAKES_CALL_AND_ERROR,
     CT_TAKES_FILE,
+    CT_TAKES_SIGNAL_AND_POINT,
     CT_TAKES_MATCHER,
 } ct_clause_value;
 

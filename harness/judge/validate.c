@@ -34,12 +34,19 @@ bool ct_syscall_can_fail(long number) {
            number != SYS_exit_group;
 }
 
+static bool can_be_caught(int signo) {
+    return signo > 0 && signo < NSIG && signo != SIGKILL && signo != SIGSTOP &&
+           !(ct_signal_bit(signo) & CT_SIGNALS_OF_LIBC);
+}
+
 static void check_steering(const ct_clause_row *row, const ct_clause *clause, ct_text *why) {
     const char *text = ct_clause_string(clause);
     if (row->takes == CT_TAKES_RECOVERY && !ct_recovery_name(ct_clause_number(clause)))
         ct_text_add(why, "%d is none of CT_RECOVERY_*", ct_clause_number(clause));
     else if (row->takes == CT_TAKES_RANGE && clause->first > clause->second)
         ct_text_add(why, "the least is more than the most");
+    else if (row->takes == CT_TAKES_SIGNAL_AND_POINT && !can_be_caught(ct_clause_number(clause)))
+        ct_text_add(why, "%d is not a signal that a handler can take", ct_clause_number(clause));
     else if (row->takes == CT_TAKES_MILESTONE)
         check_milestone(text, why);
     else if (row->takes == CT_TAKES_CRASHER && !ct_crasher_can_be_placed(ct_crasher_find(text)))

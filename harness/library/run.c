@@ -9,6 +9,7 @@
 #include "library/body.h"
 #include "library/host.h"
 #include "library/replay.h"
+#include "run/interrupt.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -75,10 +76,22 @@ typedef struct {
     uintptr_t code; /* tells its caller and body from others */
     bool is_statement;
     bool has_body;
-    ct_run_name name; /* filled in, if it is re-executed from here */
+    void (*body)(void *); /* unless it is a statement */
+    ct_run_name name;     /* filled in, if it is re-executed from here */
 } request;
 
-/* Returns true in the child. */
+/* This and the next return true in the child. */
+static bool run_forked(const ct_trial *trial, const request *asked, ct_trial_result *result) {
+    const ct_clause *clause = ct_clauses_find(asked->clauses, CT_CLAUSE_INTERRUPT);
+    if (!clause)
+        return ct_trial_run(trial, result);
+    const ct_span span = {ct_clause_number(clause),
+                          asked->body ? (uintptr_t)asked->body : (uintptr_t)ct_body_guard,
+                          asked->body ? 0 : (uintptr_t)ct_body_end, .limit = CT_POINT_LIMIT};
+    return clause->second ? ct_interrupt_once(trial, span, clause->second, result)
+                          : ct_interrupt_everywhere(trial, span, result);
+}
+
 static bool run_and_judge(ct_result *result, request *asked) {
     ct_clauses clauses = asked->clauses;
     if (ct_judge_validity(clauses, &result->trial.judgement) ||
@@ -86,6 +99,11 @@ static bool run_and_judge(ct_result *result, request *asked) {
          ct_judge_missing_sanitizer(clauses, 0, &result->trial.judgement)))
         return false;
     bool is_fresh = ct_clauses_find(clauses, CT_CLAUSE_REEXEC);
+    if (is_fresh && ct_clauses_find(clauses, CT_CLAUSE_INTERRUPT)) {
+        ct_decide(&result->trial.judgement, CT_SKIPPED,
+                  "ct_interrupt needs a forked child, and this one would be re-executed");
+        return false;
+    }
     const ct_run_name name = is_fresh ? ct_replay_name(asked->code, clauses) : (ct_run_name){0};
     if (ct_replay_skips(is_fresh ? &name : NULL, asked->is_statement, result))
         return false;
@@ -94,7 +112,7 @@ static bool run_and_judge(ct_result *result, request *asked) {
                             .claims = {.clauses = clauses, .judge = ct_judge_clauses}};
     ct_pattern_limit(trial.plan.timeout_ms, NULL);
     const char *bazels_file = ct_premature_exit_file();
-    if (is_fresh ? ct_replay_run(trial, name, result) : ct_trial_run(&trial, &result->trial))
+    if (is_fresh ? ct_replay_run(trial, name, result) : run_forked(&trial, asked, &result->trial))
         return true;
     ct_restore_premature_exit_file(bazels_file);
     conclude(result, clauses, &trial.plan);
@@ -145,8 +163,10 @@ ct_result *ct_body_begin(const ct_clause *clauses, size_t count) {
 }
 
 ct_result *ct_run(void (*body)(void *), void *arg, const ct_clause *clauses, size_t count) {
-    ct_result *result = begin((request){
-        {clauses, count}, hash_code(__builtin_return_address(0), body), .has_body = body != NULL});
+    ct_result *result = begin((request){{clauses, count},
+                                        hash_code(__builtin_return_address(0), body),
+                                        .has_body = body != NULL,
+                                        .body = body});
     if (!result) {
         ct_body_call(body, arg);
         ct_body_end();

@@ -20,6 +20,7 @@ typedef struct {
     bool is_verbatim;
     int timeout_ms; /* it starts afresh at a stop at ready, and as an injected fault goes in */
     const int *cancel_fd; /* if not NULL, the run is abandoned when its peer hangs up */
+    bool is_copy;         /* of a child that is stopped meanwhile; it starts no process */
     bool needs_tracer;    /* without it no child is run, and only the obstacle is filled in */
 
     /* What the child is set up with: */

@@ -29,6 +29,7 @@ static const struct {
     {"0.2.0", "*/stderr-full", ON_ANY},
     {"0.2.0", "*/forked-child", ON_ANY},
     {"0.2.0", "*/errno", CT_ON_PROGRAM},
+    {"0.2.0", "*/install-race", ON_ANY},
     {"0.2.0", "*/two-threads", CT_ON_PROGRAM},
     {"0.2.0", "sigfpe/advance", CT_ON_PROGRAM},
     {"0.2.0", "sigfpe/registers", CT_ON_PROGRAM},

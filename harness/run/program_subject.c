@@ -128,7 +128,7 @@ static bool observe(const ct_trial *trial, ct_plan *plan, ct_subscribers *subscr
 
 static const char *obstacle(const ct_trial *trial) {
     if (trial->needs & CT_NEEDS_INSTALLER)
-        return "a program has no install function to call again, so this check needs --handler";
+        return "a program has no install function to call, so this check needs --handler";
     return trial->set_up || trial->body
                ? "this check runs code of its own beside the subject, so it needs --handler"
                : NULL;

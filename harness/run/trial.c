@@ -21,7 +21,7 @@ static bool deserves_backtrace(const ct_stop *stop, const ct_event *event) {
 static void supervise(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
     const ct_trial *trial = self->context;
     const ct_observation *seen = stop->session->seen;
-    if (deserves_backtrace(stop, event))
+    if (!trial->is_brief && deserves_backtrace(stop, event))
         ct_stop_take_backtrace(stop);
     if (seen->first_story && ((event->fault && ct_fault_ended_wild(event->fault)) ||
                               (trial->claims.handled_signal && !seen->facts.has_handler) ||
@@ -107,7 +107,7 @@ bool ct_trial_run(const ct_trial *trial, ct_trial_result *result) {
         return true;
     annotate_for_verdict(&trial->claims, &result->seen);
     ct_judge_case(&trial->claims, &result->seen, &result->judgement);
-    if (deserves_names(trial, result)) {
+    if (!trial->is_brief && deserves_names(trial, result)) {
         ct_annotate_instructions(&result->seen);
         ct_annotate_places(&result->seen);
         ct_judge_case(&trial->claims, &result->seen, &result->judgement);

@@ -78,6 +78,7 @@ struct ct_trial {
     ct_shared_runs *shared; /* or NULL. With it, `until` must wait for a moved or chained fault */
 
     ct_claims claims;
+    bool is_brief;     /* nobody will read the reason, so a failure gets no names or backtrace */
     bool names_places; /* even in a pass, though that costs more than the run itself */
 };
 

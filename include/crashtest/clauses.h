@@ -264,6 +264,17 @@ static inline ct_clause ct_matches(const ct_matcher *matcher) {
     return ct_make_clause(CT_CLAUSE_MATCHER, CT_WORD(matcher), 0);
 }
 
+/* The body is tried with this signal before each of its instructions in turn, callees included, and
+ * the other clauses must hold every time. The timeout applies to each try. */
+static inline ct_clause ct_interrupt(int signo) {
+    return ct_make_clause(CT_CLAUSE_INTERRUPT, CT_NUMBER(signo), 0);
+}
+
+/* Replays one of those tries, by the number that a failure gives. 0 means all. */
+static inline ct_clause ct_interrupt_at(int signo, size_t point) {
+    return ct_make_clause(CT_CLAUSE_INTERRUPT, CT_NUMBER(signo), point);
+}
+
 #undef CT_NUMBER
 #undef CT_WORD
 

@@ -33,6 +33,11 @@ static const expectation rows[] = {
     {"chaining:saves_itself", "sigsegv/reinstall", "fail", "only after a second install"},
     {"chaining:restores_itself", "sigill/reinstall", "fail", "^fault loop.* a second install"},
 
+    {"installs:saves_previous_late", "sigsegv/install-race", "fail", "saves_previous_late .*killed"},
+    {"installs:prepares_late", "sigsegv/install-race", "fail", "prepares_late .*its own fault"},
+    {"installs:ignores_meanwhile", "sigsegv/install-race", "fail", "ignores_meanwhile .*returned"},
+    {"installs:blocks_meanwhile", "sigsegv/install-race", "pass", "at each of"},
+
     {"recovery:spoils_errno", "sigsegv/errno", "fail", "left errno at 9 \\(EBADF\\)"},
     {"recovery:clears_errno", "sigsegv/errno", "fail", "left errno at 0"},
     {"recovery:logs_without_saving_errno", "sigfpe/errno", "fail", "stdout and stderr closed"},

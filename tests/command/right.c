@@ -7,6 +7,7 @@ static const accepted_skip skips[] = {
     {"sigsys/!(recovers-twice)", "cannot install a seccomp filter"},
     {"sigsys/recovers-twice", "survives none|cannot install a seccomp filter"},
     {"!(sigfpe)/recovers-twice", "survives none"},
+    {"*/install-race", "sanitizer stands between"},
     {"sanitizer/*", "this build has no [A-Za-z]+Sanitizer"},
     {"sigusr2/@(dump|allocating)", "own counters; run it without --handler"},
     {"sigusr2/@(restart|chain-*)", "no handler for SIGUSR2"},

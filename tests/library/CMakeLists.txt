@@ -38,6 +38,13 @@ add_executable(test_library_reexec reexec.c)
 target_link_libraries(test_library_reexec PRIVATE ct_library_test_parts)
 ct_add_test_per_observer(reexec COMMAND test_library_reexec "an argument")
 
+add_executable(test_library_interrupts interrupts.c)
+target_link_libraries(test_library_interrupts PRIVATE ct_library_test_parts)
+# Binding a function at its first call would add hundreds of points to each body.
+target_link_options(test_library_interrupts PRIVATE LINKER:-z,now)
+ct_add_test_per_observer(interrupts COMMAND test_library_interrupts)
+ct_add_library_test(interrupts_long LABEL slow COMMAND test_library_interrupts long)
+
 # The recorder has to take over by itself. LeakSanitizer needs ptrace too.
 function(ct_add_takeover_test name)
   ct_add_library_test(${name} LABEL slow COMMAND ${ARGN}

@@ -13,6 +13,7 @@ static void a_right_program_passes_or_is_skipped(void **state) {
     assert_exit(&run, PASSES);
     json_t *report = report_parse(run.out);
     static const accepted_skip skips[] = {
+        {"*/install-race", "needs --handler"},
         {"*/reinstall", "needs --handler"},
         {"*/after-dlclose", "only a library"},
         {"*/uninstall", "needs --uninstall"},

@@ -17,7 +17,7 @@ target_link_libraries(ct_subject_parts PUBLIC ${CT_TEST_ZYDIS})
 
 # Each source becomes libNAME.so in this folder.
 foreach(source right.c chaining.c conduct.c setup.c recovery.c calls.c threads.c stacks.c
-               helpers.c async.c lifecycle.c reporters.c runtime.c
+               helpers.c installs.c async.c lifecycle.c reporters.c runtime.c
                ${CT_ARCH}/advance.c ${CT_ARCH}/registers.c)
   get_filename_component(name ${source} NAME_WE)
   add_library(ct_subject_${name} MODULE ${source})

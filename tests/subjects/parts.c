@@ -123,8 +123,11 @@ void install_parts(parts wanted) {
                                .sa_flags = (SA_SIGINFO | SA_ONSTACK) ^ wanted.flip_flags};
     if (wanted.blocks_all)
         sigfillset(&action.sa_mask);
+    /* libc stores an old action only after the new one is in force, so those are read first. */
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
-        if (sigaction(signals[i], &action, &previous[signals[i]]) != 0)
+        sigaction(signals[i], NULL, &previous[signals[i]]);
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        if (sigaction(signals[i], &action, NULL) != 0)
             abort();
 }
 

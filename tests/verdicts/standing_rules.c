@@ -39,9 +39,12 @@ static const struct {
     {"/uninstall", "skip", "needs --uninstall"},
     {"/after-dlclose", "pass", "stays mapped"},
     {"/after-dlclose", "skip", "sanitizer stands between"},
+    /* It blames only what a signal during the install adds. */
+    {"/install-race", "skip", "does so anyway"},
     /* This machine or build cannot make the fault, or cannot see the handler. */
     {"sigsegv/pkey", "skip", "protection key"},
     {"sigsegv/heap-locked", "skip", "a sanitizer replaces the allocator"},
+    {"/install-race", "skip", "sanitizer stands between"},
     {"/chain-mask", "skip", "sanitizer stands between"},
     {"/chain-leaves", "skip", "sanitizer stands between"},
     {"/chain-resethand", "skip", "sanitizer stands between"},
@@ -50,6 +53,10 @@ static const struct {
 static bool is_right(const json_t *item, const rule *broken) {
     const char *verdict = string_at(item, "verdict");
     const char *reason = string_at(item, "reason");
+    /* It only sends signals, and returning from one of those is no loop. */
+    if (strstr(string_at(item, "name"), "/install-race") && strcmp(broken->subject, "loops") == 0 &&
+        strcmp(verdict, "pass") == 0)
+        return true;
     for (size_t i = 0; i < sizeof exceptions / sizeof *exceptions; i++)
         if (strstr(string_at(item, "name"), exceptions[i].name) &&
             strcmp(verdict, exceptions[i].verdict) == 0 && strstr(reason, exceptions[i].words))

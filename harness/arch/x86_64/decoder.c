@@ -96,3 +96,20 @@ bool ct_instruction_is_transparent(const ct_instruction *instruction) {
     bool writes_memory = text[strcspn(text, "[,")] == '[';
     return starts_with_any(text, plain) || (starts_with_any(text, counting) && !writes_memory);
 }
+
+bool ct_instruction_is_local(const ct_instruction *instruction, const ct_registers *registers) {
+    enum { LARGEST_FRAME = 4096 };
+    static const char *const reading[] = {"cmp ", "test ", "j", "call ", "push ", "nop", NULL};
+    static const char *const storing[] = {"mov", "vmov", "add ", "sub ", "and ", "or ", NULL};
+    const char *text = instruction->text;
+    const char *target = text + strcspn(text, "[,");
+    if (starts_with_any(text, reading))
+        return true;
+    if (*target != '[')
+        return !strchr(text, '[') ? ct_instruction_is_transparent(instruction) ||
+                                        (*target == ',' && !strstr(text, "maskmov"))
+                                  : !strstr(text, "xchg");
+    bool has_frame = registers->rbp - registers->rsp < LARGEST_FRAME;
+    return starts_with_any(text, storing) &&
+           (strstr(target, "[rsp") == target || (has_frame && strstr(target, "[rbp-") == target));
+}

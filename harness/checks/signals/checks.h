@@ -56,8 +56,8 @@ stack_t ct_enlarge_altstack(ct_stop *stop, size_t extra);
 
 /* The checks that have more to them than a row. */
 ct_series ct_check_default_and_ignore, ct_check_chain_mask, ct_check_chain_resethand,
-    ct_check_reinstall, ct_check_errno, ct_check_safe_calls, ct_check_two_threads,
-    ct_check_heap_locked, ct_check_overflow_handled, ct_check_altstack_size;
+    ct_check_install_race, ct_check_reinstall, ct_check_errno, ct_check_safe_calls,
+    ct_check_two_threads, ct_check_heap_locked, ct_check_overflow_handled, ct_check_altstack_size;
 
 /* Those that put the subject in a hostile process: see checks/signals/hostile.h. */
 ct_series ct_check_second_thread, ct_check_nested_fault, ct_check_bad_stack, ct_check_stderr_broken,

@@ -12,20 +12,27 @@
 #include "observe/tracer/control.h"
 #include "observe/tracer/detour.h"
 
+#include <linux/futex.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 
 #define FIRST_LOOK (10 * CT_MILLISECOND)
+#define EAGER_LOOK CT_MILLISECOND
 #define NEXT_LOOK (100 * CT_MILLISECOND)
 
 enum { MOST_THREADS = 64, LONGEST_LOOP = 96 };
 
 typedef struct {
     int64_t look_at;
+    int64_t gap; /* until the look after that */
     int64_t started;
     pid_t created[MOST_THREADS]; /* the latest; one that has not yet stopped is in no table */
     size_t created_count;
+    bool suspects_any_code; /* and not only the handlers of faults */
+    bool seems_to_spin;
+    int64_t cpu_time; /* the child's, at the first look since its last stop; or 0 */
 } prover;
 
 typedef struct {
@@ -114,7 +121,12 @@ static bool may_be_stuck(const prover *state, const ct_session *session, suspect
     each->must_be_held =
         !each->sleeps || ct_syscall_awaits_signal(&call) || awaits_room(session, thread->id, &call);
     if (each->must_be_held)
-        return each->sleeps || thread->handlers.count || thread->diverted_from;
+        return each->sleeps || thread->handlers.count || thread->diverted_from ||
+               state->seems_to_spin;
+    /* Any code may rightly wait for a timer's handler, or for another process. */
+    each->must_be_held = state->suspects_any_code;
+    if (state->suspects_any_code && !(call.arguments[1] & FUTEX_PRIVATE_FLAG))
+        return false;
     if (!session->plan->whole_tree)
         return ct_syscall_awaits_thread(&call);
     if (!ct_wait_is_internal(thread->id, &call, state->started, session->deadline))
@@ -239,18 +251,35 @@ static void on_stop(const ct_subscriber *self, ct_stop *stop) {
     if (stop->kind == CT_STOP_CREATING && ct_ptrace_get_message(stop->thread->id, &id))
         state->created[state->created_count++ % MOST_THREADS] = (pid_t)id;
     state->started = state->started ?: ct_now() - CT_SECOND;
-    state->look_at = ct_now() + FIRST_LOOK;
+    state->cpu_time = 0;
+    state->gap = self->context ? EAGER_LOOK : NEXT_LOOK;
+    state->look_at = ct_now() + (self->context ? EAGER_LOOK : FIRST_LOOK);
+}
+
+/* On a busy machine, a child that is awake has usually just not had its turn. */
+static bool has_been_busy(prover *state, pid_t child) {
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(child, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        return false;
+    int64_t cpu_time = used.tv_sec * CT_SECOND + used.tv_nsec;
+    state->cpu_time = state->cpu_time ?: cpu_time;
+    return cpu_time - state->cpu_time >= EAGER_LOOK;
 }
 
 static int64_t on_tick(const ct_subscriber *self, ct_session *session, int64_t now) {
     prover *state = self->state;
     size_t count = session->threads.count;
-    if (!session->seen->first_story || !session->has_tracees || session->untraced ||
-        session->has_execed != session->plan->whole_tree || count == 0 || count > MOST_THREADS)
+    state->suspects_any_code = self->context && *(const bool *)self->context;
+    if (!(session->seen->first_story || state->suspects_any_code) || !session->has_tracees ||
+        session->untraced || session->has_execed != session->plan->whole_tree || count == 0 ||
+        count > MOST_THREADS)
         return CT_NEVER;
     if (now < state->look_at)
         return state->look_at;
-    state->look_at = now + NEXT_LOOK;
+    state->look_at = now + state->gap;
+    state->gap = MIN(2 * state->gap, NEXT_LOOK);
+    state->seems_to_spin = state->suspects_any_code && has_been_busy(state, session->child);
     session->seen->is_deadlocked = session->seen->is_deadlocked || is_proven(state, session);
     if (session->seen->is_deadlocked)
         session->deadline = now;
@@ -260,4 +289,10 @@ static int64_t on_tick(const ct_subscriber *self, ct_session *session, int64_t n
 
 ct_subscriber ct_deadlock_prover(void) {
     return (ct_subscriber){.state_size = sizeof(prover), .on_stop = on_stop, .on_tick = on_tick};
+}
+
+ct_subscriber ct_deadlock_prover_from(const bool *has_begun) {
+    ct_subscriber subscriber = ct_deadlock_prover();
+    subscriber.context = (void *)has_begun;
+    return subscriber;
 }

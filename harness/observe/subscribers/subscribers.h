@@ -22,6 +22,9 @@ bool ct_is_debugged(pid_t thread);
 /* Ends a run that has faulted and provably can never go on, without waiting for its timeout. */
 ct_subscriber ct_deadlock_prover(void);
 
+/* The same with no fault, and sooner, once the flag is set. */
+ct_subscriber ct_deadlock_prover_from(const bool *has_begun);
+
 /* Records each run of ct_planted_handler. */
 ct_subscriber ct_planted_handler_recorder(void);
 

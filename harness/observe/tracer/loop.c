@@ -97,7 +97,8 @@ static void kill_and_reap(ct_session *session) {
         /* One that is stopped on its way out is past being killed. */
         ct_ptrace_resume(thread->id, CT_RUN_FREELY, 0);
     }
-    int64_t until = ct_now() + STRAGGLER_WAIT;
+    const int64_t patience = session->plan->is_copy ? 0 : STRAGGLER_WAIT;
+    int64_t until = ct_now() + patience;
     for (;;) {
         int status = 0;
         bool may_block = session->threads.count && __libc_single_threaded;
@@ -113,7 +114,7 @@ static void kill_and_reap(ct_session *session) {
         } else if (id > 0) {
             kill(id, SIGKILL);
             ct_ptrace_resume(id, CT_RUN_FREELY, 0);
-            until = ct_now() + STRAGGLER_WAIT;
+            until = ct_now() + patience;
         }
     }
 }
