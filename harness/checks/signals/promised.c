@@ -45,7 +45,8 @@ static const char safe[] =
     /* It is safe once the unwinder is loaded, and the loading is seen by itself: */
     " backtrace ";
 
-/* Of the C++ library: what only reads a string or a tree, hashes, or tells the time. */
+/* Of the C++ library: what only reads a string or a tree, hashes, or tells the time. Then the
+ * calls that a sanitizer adds, which are not the handler's own. */
 static const char *const safe_prefixes[] = {
     "_ZNKSt7__cxx1112basic_string",
     "_ZNKSs",
@@ -53,6 +54,11 @@ static const char *const safe_prefixes[] = {
     "_ZNSt6chrono",
     "_ZNSt3__16chrono",
     "_ZSt11_Hash_bytes",
+    "__asan_",
+    "__ubsan_",
+    "__tsan_",
+    "__msan_",
+    "__sanitizer_",
 };
 
 static bool is_listed(const char *list, const char *name, size_t size) {
