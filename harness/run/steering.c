@@ -46,7 +46,7 @@ bool ct_subject_find(const ct_subject_type *type, ct_stop *stop, const char *con
     wanted[count] = "__libc_malloc";
     definitions found = {.thread = stop->thread->id};
     type->resolve(stop, (ct_function_search){wanted, count + 1, note_definition, &found, true});
-    if (found.addresses[0] && strcmp(wanted[0], "malloc") == 0 &&
+    if (count && found.addresses[0] && strcmp(wanted[0], "malloc") == 0 &&
         (found.is_replaced[0] || found.addresses[0] != found.addresses[count]))
         return ct_session_give_up(stop->session, "the subject's allocator is not glibc's");
     for (size_t i = 0; i < count; i++)

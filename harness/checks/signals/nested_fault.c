@@ -94,7 +94,8 @@ static bool try_points(ct_hostile *hostile, const ct_crasher *crasher, ct_outcom
     unsigned tries = hostile->trial.type->starts_slowly ? MOST_POINTS_IF_SLOW : MOST_POINTS;
     nesting plan = {crasher, 0};
     hostile->variant = &plan;
-    for (unsigned i = 0; i < tries; i++) {
+    bool holds = true;
+    for (unsigned i = 0; holds && i < tries; i++) {
         unsigned point = 1 + i * (last - 1) / (tries - 1);
         if (point == plan.point)
             continue;
@@ -103,10 +104,10 @@ static bool try_points(ct_hostile *hostile, const ct_crasher *crasher, ct_outcom
         (void)snprintf(situation, sizeof situation, "with a %s in the handler after %s %u of %u",
                        crasher->name, hostile->runs.calm.writes ? "write" : "system call", point,
                        last);
-        if (!ct_hostile_try(hostile, steering, situation, outcome))
-            return false;
+        holds = ct_hostile_try(hostile, steering, situation, outcome);
     }
-    return true;
+    hostile->variant = NULL;
+    return holds;
 }
 
 /* A fault whose signal is blocked, or has no handler, simply kills. Of the others, the likeliest is

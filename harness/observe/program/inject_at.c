@@ -24,19 +24,21 @@ static void arm_if_ready(const ct_subscriber *self, ct_session *session) {
     if (state->arrival.wanted || !ready)
         return;
     state->arrival.wanted = &state->function;
-    ct_readiness_on_stop(&state->arrival, self, &(ct_stop){session, ready}, true);
+    ct_readiness_on_stop(&state->arrival, self, &(ct_stop){.session = session, .thread = ready},
+                         true);
     if (state->arrival.has_symbol)
         return;
     CT_EACH_THREAD (thread, &session->threads)
         if (thread->id == thread->process && thread != ready)
-            ct_readiness_on_stop(&state->arrival, self, &(ct_stop){session, thread}, true);
+            ct_readiness_on_stop(&state->arrival, self,
+                                 &(ct_stop){.session = session, .thread = thread}, true);
 }
 
 static void on_start(const ct_subscriber *self, ct_session *session) {
     const ct_program_plan *program = program_of(self);
     injector *state = self->state;
     state->readiness = (ct_ready_watch){&program->ready, program->crasher->signo, .is_exact = true};
-    state->function = (ct_readiness){CT_READY_SYMBOL, program->function};
+    state->function = (ct_readiness){.kind = CT_READY_SYMBOL, .text = program->function};
     (void)session;
     state->arrival.wanted = program->ready.kind == CT_READY_AT_ONCE ? &state->function : NULL;
 }

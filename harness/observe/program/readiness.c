@@ -287,6 +287,6 @@ void ct_readiness_release(ct_ready_watch *watch, ct_session *session) {
         ct_thread *writer = ct_threads_find(&session->threads, watch->held_writer);
         watch->held_writer = 0;
         if (writer)
-            ct_thread_release(&(ct_stop){session}, writer);
+            ct_thread_release(&(ct_stop){.session = session}, writer);
     }
 }

@@ -22,7 +22,8 @@ static const ct_program_plan *program_of(const ct_subscriber *self) {
 static void send_if_ready(const ct_subscriber *self, ct_session *session) {
     const ct_program_plan *program = program_of(self);
     sender *state = self->state;
-    ct_stop stop = {session, ct_threads_find(&session->threads, state->readiness.victim)};
+    ct_stop stop = {.session = session,
+                    .thread = ct_threads_find(&session->threads, state->readiness.victim)};
     int signo = program->crasher->signo;
     if (!stop.thread)
         return;
@@ -52,7 +53,8 @@ static bool begins_the_count(const ct_subscriber *self, const ct_stop *stop) {
 
 static void on_start(const ct_subscriber *self, ct_session *session) {
     const ct_program_plan *program = program_of(self);
-    ((sender *)self->state)->readiness = (ct_ready_watch){&program->ready, program->crasher->signo};
+    ((sender *)self->state)->readiness =
+        (ct_ready_watch){.wanted = &program->ready, .signo = program->crasher->signo};
     session->seen->sent_signal = program->crasher->signo;
 }
 

@@ -16,8 +16,8 @@ static void look(const ct_subscriber *self, ct_session *session) {
     if (!session->seen->ignores_faults || !leader)
         return;
     session->seen->ignores_faults = false;
-    ct_disclose(&(ct_stop){session, leader}, "began to count faults, after %.80s",
-                (const char *)self->context);
+    ct_disclose(&(ct_stop){.session = session, .thread = leader},
+                "began to count faults, after %.80s", (const char *)self->context);
 }
 
 static void on_start(const ct_subscriber *self, ct_session *session) {

@@ -34,7 +34,7 @@ static void on_breakpoint(const ct_subscriber *self, ct_stop *stop) {
     if (ct_story_last(first)->outcome != CT_FATAL)
         ct_breakpoint_clear(self, stop, ct_registers_pc(&stop->registers));
     else if (thread->handlers.count && thread->handlers.items[0].story == first)
-        *state = (landing){true, thread->id};
+        *state = (landing){.has_searched = true, .jumper = thread->id};
 }
 
 /* longjmp restores the stack pointer, and then ends in a branch. */

@@ -89,9 +89,9 @@ int64_t ct_shown_code_on_tick(ct_shown_code *code, ct_session *session, int64_t 
     if (all_are_held(code, session)) {
         code->stage = CT_STEPS_THE_HANDLER;
         step(code, &stop);
-        ct_thread_release(&(ct_stop){session}, thread);
+        ct_thread_release(&(ct_stop){.session = session}, thread);
     } else if (now >= code->patience) {
-        finish(code, &(ct_stop){session});
+        finish(code, &(ct_stop){.session = session});
     }
     return code->patience;
 }

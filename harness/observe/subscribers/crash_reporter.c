@@ -131,7 +131,7 @@ static void on_stop(const ct_subscriber *self, ct_stop *stop) {
     member *state = member_of(self, stop->thread);
     CT_EACH_THREAD (asker, &stop->session->threads)
         if (member_of(self, asker)->wanted == stop->thread->id)
-            *state = (member){ASKED_FOR, asker->id};
+            *state = (member){.loan = ASKED_FOR, .borrower = asker->id};
     ct_detached_on_stop(self->state, stop);
     /* A report may also be made after the handler, or with no signal at all. */
     if (stop->is_first && stop->thread->id == stop->thread->process &&
@@ -208,7 +208,7 @@ static int64_t on_tick(const ct_subscriber *self, ct_session *session, int64_t n
         member *state = member_of(self, thread);
         if (state->wanted && is_available(self, session, state->wanted)) {
             state->wanted = 0;
-            ct_thread_release(&(ct_stop){session}, thread);
+            ct_thread_release(&(ct_stop){.session = session}, thread);
         }
         if (state->loan != LENT)
             continue;

@@ -115,7 +115,7 @@ bool ct_start_thread(ct_stop *stop, uintptr_t create, uint64_t argument, int64_t
         newest = thread;
     ct_stop_kind kind;
     errno = (int)error ?: newest == stop->thread ? ECHILD : 0;
-    if (errno || !ct_thread_await(session, newest, until, &kind) ||
+    if (errno || !newest || !ct_thread_await(session, newest, until, &kind) ||
         !ct_stop_open(started, session, newest, kind))
         return false;
     errno = EFAULT;
