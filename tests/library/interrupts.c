@@ -234,17 +234,16 @@ static void the_recorder_skips(void **state) {
 }
 
 int main(int argc, char **argv) {
-    const struct CMUnitTest slow[] = {cmocka_unit_test(the_limit_is_a_skip),
-                                      cmocka_unit_test(a_clock_can_be_read),
-                                      cmocka_unit_test(a_handler_of_sigtrap_is_kept)};
+    const struct CMUnitTest slow[] = {
+        cmocka_unit_test(the_limit_is_a_skip), cmocka_unit_test(each_point_has_its_own_output),
+        cmocka_unit_test(a_deadlock_is_proven), cmocka_unit_test(a_clock_can_be_read),
+        cmocka_unit_test(a_handler_of_sigtrap_is_kept)};
     const struct CMUnitTest recorded[] = {cmocka_unit_test(the_recorder_skips)};
     const struct CMUnitTest traced[] = {
         cmocka_unit_test(a_torn_update_is_named_and_replayed),
         cmocka_unit_test(a_blocked_signal_waits),
         cmocka_unit_test(a_statement_is_interrupted),
-        cmocka_unit_test(a_deadlock_is_proven),
         cmocka_unit_test(a_lost_errno_is_found),
-        cmocka_unit_test(each_point_has_its_own_output),
         cmocka_unit_test(what_a_copy_would_share_or_lack_is_run_afresh),
         cmocka_unit_test(what_runs_use_up_is_a_skip),
         cmocka_unit_test(a_signal_that_cannot_arrive_is_no_pass),
