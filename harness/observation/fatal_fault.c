@@ -22,6 +22,9 @@ enum { HARMLESS, KILLED_BY_CHANCE, UNRECOVERED, KILLED, ENDED_BY_ITS_HANDLER };
 
 static int suspicion(const ct_observation *seen, const ct_fault *cause) {
     const ct_story *story = cause->story;
+    /* A second fault that was put in on another thread is not what began the crash. */
+    if (cause->is_injected && story != seen->first_story)
+        return KILLED_BY_CHANCE;
     bool is_familiar = story->is_familiar && cause == ct_story_root(story);
     if (!ended_the_process(seen, story))
         return is_familiar ? HARMLESS : UNRECOVERED;

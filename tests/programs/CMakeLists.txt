@@ -22,6 +22,7 @@ ct_add_program(stripped SOURCES $<TARGET_OBJECTS:ct_actor> LINK -static -s)
 ct_add_program(asan SOURCES ${actor_sources} COMPILE -fsanitize=address LINK -fsanitize=address)
 ct_add_program(vm SOURCES vm/main.c vm/reporter.c vm/${CT_ARCH}/processor.c
   COMPILE -O0 -fno-lto -fvisibility=default LINK -rdynamic)
+ct_add_program(delegator SOURCES delegator.c COMPILE -O0 -fno-lto)
 ct_add_program(host SOURCES host.c)
 target_link_libraries(ct_program_host PRIVATE ${CMAKE_DL_LIBS})
 

@@ -103,6 +103,14 @@ static void a_second_fault_is_not_the_handlers_own(void **state) {
     assert_run(IN_ERROR, "no handler ran", "--then=int-div", "--expect-death", "--", VM, "run=1");
 }
 
+static void a_second_fault_may_strike_a_worker(void **state) {
+    (void)state;
+    assert_run(PASSES, "", "--repeat=5", "--then=int-div", "--then-at=write_report",
+               "--expect-signal=segv", "--expect-killed-by=fpe", "--", PROGRAMS "/delegator");
+    assert_run(FAILS, "but saw SIGSEGV", "--then=int-div", "--then-at=write_report",
+               "--expect-signal=fpe", "--", PROGRAMS "/delegator");
+}
+
 static void readiness_may_come_inside_a_handler(void **state) {
     (void)state;
     assert_run(PASSES, "SIGFPE", "--crash=int-div", "--ready=symbol:vm_report", "--expect-exit=72",
@@ -197,6 +205,7 @@ int main(void) {
         cmocka_unit_test(it_waits_for_readiness_and_says_if_it_never_comes),
         cmocka_unit_test(the_function_goes_on_if_the_handler_recovers),
         cmocka_unit_test(a_second_fault_is_not_the_handlers_own),
+        cmocka_unit_test(a_second_fault_may_strike_a_worker),
         cmocka_unit_test(readiness_may_come_inside_a_handler),
         cmocka_unit_test(any_signal_can_be_sent),
         cmocka_unit_test(a_call_fails_from_the_fault_on),

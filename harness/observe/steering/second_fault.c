@@ -5,14 +5,19 @@
 #include "observe/program/readiness.h"
 #include "observe/steering/local_fault.h"
 #include "observe/tracer/breakpoints.h"
+#include "observe/tracer/control.h"
 
 #include <stdio.h>
+
+#define LONGEST_HOLD CT_SECOND
 
 typedef struct {
     ct_local_fault fault;
     pid_t searched_process;
     bool has_symbol;
     bool saw_handler;
+    pid_t held_worker; /* at the function, until the handler sleeps */
+    int64_t held_until;
 } second_fault;
 
 static const ct_second_fault_plan *plan_of(const ct_subscriber *self) {
@@ -47,21 +52,50 @@ static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *e
         search(self, stop, 0);
 }
 
+typedef enum { NO_HANDLER, HANDLER_RUNS, HANDLER_WAITS } handler_state;
+
 /* A handler may hand its work to another thread, and wait for that. */
-static bool works_for_the_handler(const ct_stop *stop) {
-    CT_EACH_THREAD (thread, &stop->session->threads)
-        if (thread->process == stop->thread->process &&
-            handles_the_first(stop->session->seen, thread) &&
-            (thread == stop->thread || ct_task_read(thread->id).state == 'S'))
-            return true;
-    return false;
+static handler_state handler_for(const ct_session *session, const ct_thread *worker) {
+    handler_state found = NO_HANDLER;
+    CT_EACH_THREAD (thread, &session->threads) {
+        if (thread->process != worker->process || !handles_the_first(session->seen, thread))
+            continue;
+        if (thread == worker || ct_task_read(thread->id).state == 'S')
+            return HANDLER_WAITS;
+        found = HANDLER_RUNS;
+    }
+    return found;
+}
+
+/* A worker can get here before the handler that woke it has gone to sleep. */
+static void hold_worker(second_fault *state, ct_thread *worker) {
+    if (!state->held_until)
+        state->held_until = ct_now() + LONGEST_HOLD;
+    if (state->held_worker || ct_now() >= state->held_until)
+        return;
+    worker->is_held = true;
+    state->held_worker = worker->id;
+}
+
+static void release_worker(second_fault *state, ct_session *session, int64_t now) {
+    ct_thread *worker = ct_threads_find(&session->threads, state->held_worker);
+    if (worker && !state->fault.stage && now < state->held_until &&
+        handler_for(session, worker) == HANDLER_RUNS)
+        return;
+    state->held_worker = 0;
+    if (worker)
+        ct_thread_release(&(ct_stop){.session = session}, worker);
 }
 
 static void on_breakpoint(const ct_subscriber *self, ct_stop *stop) {
     second_fault *state = self->state;
     ct_faults_notice_jumps(stop, true);
-    if (!state->fault.stage && !works_for_the_handler(stop))
+    handler_state handler = handler_for(stop->session, stop->thread);
+    if (!state->fault.stage && handler != HANDLER_WAITS) {
+        if (handler == HANDLER_RUNS)
+            hold_worker(state, stop->thread);
         return;
+    }
     ct_breakpoint_clear(self, stop, ct_registers_pc(&stop->registers));
     if (!state->fault.stage)
         ct_local_fault_begin(&state->fault, stop, plan_of(self)->crasher, plan_of(self)->function);
@@ -88,7 +122,11 @@ static void before_resume(const ct_subscriber *self, ct_stop *stop) {
 }
 
 static int64_t on_tick(const ct_subscriber *self, ct_session *session, int64_t now) {
-    return ct_shown_code_on_tick(&((second_fault *)self->state)->fault.code, session, now);
+    second_fault *state = self->state;
+    if (state->held_worker)
+        release_worker(state, session, now);
+    int64_t next = ct_shown_code_on_tick(&state->fault.code, session, now);
+    return state->held_worker ? now + CT_MILLISECOND : next;
 }
 
 static bool wants_syscalls(const ct_subscriber *self, const ct_session *session,
