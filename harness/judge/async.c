@@ -35,6 +35,15 @@ const char *ct_excuse_from_restarts(const ct_async_handlers *handlers, int signo
     return NULL;
 }
 
+const char *ct_excuse_all_but_sigchld(const ct_async_handlers *handlers, int signo) {
+    (void)handlers;
+    return signo == SIGCHLD ? NULL : "tells of no child";
+}
+
+const char *ct_excuse_all_but_ticks(const ct_async_handlers *handlers, int signo) {
+    return ct_is_tick(handlers, signo) ? NULL : "is no tick";
+}
+
 static bool went_on(const ct_async_run *run, ct_judgement *judgement) {
     if (!run->has_returned)
         ct_decide(judgement, CT_SKIPPED, "%s %s", ct_signal_name(run->signo).text,
@@ -82,4 +91,28 @@ void ct_judge_async_calls(const ct_evidence *evidence, ct_judgement *judgement) 
     ct_decide(judgement, inner.verdict, "%s: %s", signal.text, ct_text_string(&inner.reason));
     judgement->cause = inner.cause;
     ct_text_free(&inner.reason);
+}
+
+void ct_judge_own_children(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_async_run *run = evidence->measured;
+    if (run->reaps_any)
+        ct_fail(judgement, CT_CAUSE_REAPS_ANY,
+                "SIGCHLD has a handler that reaps any child, so the host's own waitpid fails with "
+                "ECHILD");
+    else if (went_on(run, judgement))
+        ct_decide(judgement, run->reaps_by_id ? CT_PASSED : CT_SKIPPED,
+                  "SIGCHLD has a handler that %s",
+                  run->reaps_by_id ? "reaps children only by their ids" : "waited for no child");
+}
+
+void ct_judge_late_tick(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_async_run *run = evidence->measured;
+    const ct_name signal = ct_signal_name(run->signo);
+    if (run->is_pending && run->after.handler == (uintptr_t)SIG_DFL)
+        ct_fail(judgement, CT_CAUSE_LATE_TICK,
+                "%s is still pending after --uninstall, whose SIG_DFL lets it kill the process",
+                signal.text);
+    else
+        ct_decide(judgement, CT_PASSED, "%s does no harm if it is pending at --uninstall",
+                  signal.text);
 }

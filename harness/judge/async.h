@@ -22,15 +22,19 @@ typedef struct {
     ct_action after; /* the signal's action by then */
     int errno_before, errno_after;
     size_t watched; /* how many unsafe functions */
+    bool reaps_any, reaps_by_id;
+    bool is_pending; /* after the uninstall */
 } ct_async_run;
 
 /* Each says why a signal is not to be judged, as words that follow its name; or returns NULL. */
 typedef const char *ct_async_excuse(const ct_async_handlers *handlers, int signo);
-ct_async_excuse ct_excuse_from_async, ct_excuse_from_restarts;
+ct_async_excuse ct_excuse_from_async, ct_excuse_from_restarts, ct_excuse_all_but_sigchld,
+    ct_excuse_all_but_ticks;
 
 /* Whether it comes unasked, so that its handler must cope with one more at any time. */
 bool ct_is_tick(const ct_async_handlers *handlers, int signo);
 
-ct_judge ct_judge_async_restarts, ct_judge_async_errno, ct_judge_async_calls;
+ct_judge ct_judge_async_restarts, ct_judge_async_errno, ct_judge_async_calls, ct_judge_own_children,
+    ct_judge_late_tick;
 
 #endif

@@ -49,12 +49,14 @@ typedef enum {
     CT_CAUSE_UNSAFE_CALLS,
     CT_CAUSE_FRESH_THREAD,
     CT_CAUSE_INTERRUPTS,
+    CT_CAUSE_REAPS_ANY,
     CT_CAUSE_NOT_RESTORED,
     CT_CAUSE_REMOVES_LATER,
     CT_CAUSE_DANGLING,
     CT_CAUSE_OTHER_FAULT,
     /* It is at the mercy of others. */
     CT_CAUSE_STDERR_FULL,
+    CT_CAUSE_LATE_TICK,
     /* It differs from the kernel. */
     CT_CAUSE_SWALLOWS,
     CT_CAUSE_SWALLOWS_IGNORED,

@@ -57,6 +57,9 @@ static bool judge_handlers_presence(int signo, const ct_observation *seen,
                 "the install succeeded, but installed no handler for %s", signal.text);
     else if (!seen->facts.has_handler)
         ct_decide(judgement, CT_SKIPPED, CT_NO_HANDLER, signal.text);
+    else if (seen->facts.is_left_blocked)
+        ct_fail(judgement, CT_CAUSE_THREAD_MASKS,
+                "the install leaves %s blocked, so a fault kills with no handler run", signal.text);
     else if (seen->blocked_signal)
         ct_decide(judgement, CT_SKIPPED, "no handler can run: name another thread with --thread");
     return judgement->verdict != CT_UNDECIDED;

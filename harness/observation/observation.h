@@ -69,9 +69,10 @@ typedef struct {
 
 /* What a child reports about itself, where looking from outside would cost more. */
 typedef struct {
-    int is_built_in; /* the handlers are crashtest's own */
-    int has_handler; /* the subject has one for the signal under test */
-    int survived;    /* how many times the crasher has come back */
+    int is_built_in;     /* the handlers are crashtest's own */
+    int has_handler;     /* the subject has one for the signal under test */
+    int is_left_blocked; /* that signal, by the install */
+    int survived;        /* how many times the crasher has come back */
 } ct_child_report;
 
 /* What could not be seen in this run. All but the last two are limits of the recorder. */

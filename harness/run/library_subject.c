@@ -115,6 +115,13 @@ static bool has_handler(const ct_trial *trial) {
     return trial->signo && handles(trial->signo, trial->previous);
 }
 
+/* abort unblocks its own signal, and one that is no fault can go to another thread. */
+static bool blocks_fault(int signo) {
+    sigset_t mask;
+    return signo && signo != SIGABRT && !(ct_async_signal_mask() & ct_signal_bit(signo)) &&
+           sigprocmask(SIG_BLOCK, NULL, &mask) == 0 && sigismember(&mask, signo);
+}
+
 static void install(const ct_trial *trial) {
     const ct_subject *subject = trial->subject;
     if (trial->previous)
@@ -129,6 +136,7 @@ static void install(const ct_trial *trial) {
         allocate_thread_locals();
     ct_child_facts()->is_built_in = !subject->library;
     ct_child_facts()->has_handler = has_handler(trial);
+    ct_child_facts()->is_left_blocked = blocks_fault(trial->signo);
 }
 
 static void crash(const ct_trial *trial) {

@@ -29,16 +29,23 @@ static const expectation of_libraries[] = {
     {"calls:allocates", "sigsegv/fresh-thread", "fail", "malloc from in_allocates .* new thread\\. "},
     {"lifecycle:worker_blocks_sigbus", "sigsegv/thread-masks", "pass", "none of the subject's 1"},
     {"lifecycle:worker_awaits_every_signal", "sigsegv/thread-masks", "fail", "is blocked on 1 of"},
+    {"lifecycle:install_and_block", "sigsegv/chain-*", "fail", "leaves SIGSEGV blocked"},
+    {"lifecycle:install_and_block", "sigsegv/thread-masks", "fail", "leaves SIGSEGV blocked"},
     {"lifecycle:install", "sig*/after-dlclose", "fail", "no --uninstall given, the action of SIG"},
     {"right:install", "sig*/after-dlclose", "pass", "stays mapped"},
     {"lifecycle:install_segv_and_prof", "async/after-dlclose", "fail", "of SIGPROF points"},
-    {"right:install", "async/*", "skip", "no signal besides faults"},
+    {"right:install", "async/[!l]*", "skip", "no signal besides faults"},
+    {"async:profiles", "async/late-tick", "skip", "needs --uninstall"},
     {"async:profiles_on_the_last_signal", "async/[res]*", "pass", "^signal 64"},
     {"async:counts_children", "async/restarts", "fail", "^SIGCHLD .* EINTR"},
     {"async:ticks_by_alarm", "async/restarts", "fail", "^SIGALRM .* EINTR"},
     {"async:rearms_without_restart", "async/restarts", "fail", "^SIGUSR1 .* EINTR"},
     {"async:logs", "async/errno", "fail", "^SIGUSR1 .*EBADF"},
     {"async:crashes_on_a_tick", "async/[res]*", "fail", "died of its own fault"},
+    {"async:reaps_any_child", "async/own-children", "fail", "reaps any child"},
+    {"async:reaps_by_waitid", "async/own-children", "fail", "reaps any child"},
+    {"async:reaps_by_id", "async/own-children", "pass", "by their ids"},
+    {"async:wakes_a_loop", "async/own-children", "skip", "waited for no child"},
     {"async:is_asked_to_end", "async/[res]*", "skip", "SIGTERM asks a process to end"},
     {"async:ends_on_request", "async/[res]*", "skip", "SIGUSR1 .* does not return"},
     {"async:wakes_itself", "async/restarts", "skip", "signal 62 has an empty handler"},
@@ -50,6 +57,7 @@ static const expectation of_libraries[] = {
 
 #define STACKS "--filter=sigsegv/thread-stacks"
 #define UNINSTALL "--filter=sigsegv/uninstall"
+#define LATE_TICK "--filter=async/late-tick"
 #define DLCLOSE "--filter=sigsegv/after-dlclose"
 
 static const struct {
@@ -73,6 +81,9 @@ static const struct {
     {"install_segv", UNINSTALL, "--uninstall=restore_nothing", FAILS, "a handler of the subject's", false},
     {"install_segv", DLCLOSE, "--uninstall=restore_if_on_top", PASSES, "no longer installed", false},
     {"install_segv_and_prof", DLCLOSE, "--uninstall=restore_if_on_top", FAILS, "of SIGPROF points", false},
+    {"install_segv_and_prof", LATE_TICK, "--uninstall=stop_ticks_by_default", FAILS, "SIGPROF is still pending", true},
+    {"install_segv_and_prof", LATE_TICK, "--uninstall=discard_ticks", PASSES, "does no harm", true},
+    {"install_segv_and_prof", LATE_TICK, "--uninstall=restore_nothing", PASSES, "does no harm", false},
 };
 // clang-format on
 

@@ -11,6 +11,8 @@ static const accepted_skip skips[] = {
     {"sanitizer/*", "this build has no [A-Za-z]+Sanitizer"},
     {"sigusr2/@(dump|allocating)", "own counters; run it without --handler"},
     {"sigusr2/@(restart|chain-*)", "no handler for SIGUSR2"},
+    {"async/@(own-children|late-tick)",
+     "SIGUSR2 (tells of no child|is no tick)|no signal besides faults"},
     {"async/*", "handles no signal besides faults"},
     {"copy/*", "checks a copy routine, not handlers"},
     {NULL, NULL},

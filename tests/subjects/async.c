@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t ticks;
@@ -47,6 +48,9 @@ HANDLES(wakes_a_loop, SIGCHLD, SA_RESTART, (void)!write(wake_up[1], "", 1))
 HANDLES(allocates, SIGRTMIN + 3, SA_RESTART, kept = malloc(24))
 HANDLES(reads_the_environment, SIGPROF, SA_RESTART, kept = getenv("PROFILE"))
 HANDLES(crashes_on_a_tick, SIGPROF, SA_RESTART, ticks = *(int *)kept)
+HANDLES(reaps_any_child, SIGCHLD, SA_RESTART, waitpid(-1, NULL, WNOHANG))
+HANDLES(reaps_by_waitid, SIGCHLD, SA_RESTART, waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG))
+HANDLES(reaps_by_id, SIGCHLD, SA_RESTART, waitpid(getpid(), NULL, WNOHANG))
 
 /* None of these is a defect. */
 HANDLES(is_asked_to_end, SIGTERM, 0, ticks++)

@@ -175,3 +175,18 @@ EXPORT void restore_without_mask(void) {
 }
 
 EXPORT void restore_nothing(void) {}
+
+EXPORT void stop_ticks_by_default(void) {
+    (void)signal(SIGPROF, SIG_DFL);
+}
+
+EXPORT void discard_ticks(void) {
+    (void)signal(SIGPROF, SIG_IGN);
+    stop_ticks_by_default();
+}
+
+EXPORT void install_and_block(void) {
+    install_segv();
+    sigaddset(&blocked, SIGSEGV);
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+}

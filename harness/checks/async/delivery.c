@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/wait.h>
 
 #define BETWEEN_LOOKS (2 * CT_MILLISECOND)
 /* A handler is taken to wait once it has had this much processor time, or sleeps so long after. */
@@ -22,7 +23,7 @@
 enum { MARKER = 0x63740e };
 
 typedef struct {
-    const ct_subject_type *type;
+    const ct_trial *trial;
     ct_async_measure measure;
     ct_async_run run;
     pid_t victim;
@@ -38,7 +39,7 @@ typedef struct {
 static void prepare_errno(delivery *check, ct_stop *stop) {
     static const char *const names[] = {"__errno_location", NULL};
     uintptr_t function = 0;
-    if (!ct_subject_find(check->type, stop, names, &function) ||
+    if (!ct_subject_find(check->trial->type, stop, names, &function) ||
         !ct_subject_call(stop, function, 0, &check->errno_at))
         return;
     for (uint64_t file = STDOUT_FILENO; file <= STDERR_FILENO; file++)
@@ -51,17 +52,37 @@ static void prepare(delivery *check, ct_stop *stop) {
     if (check->measure == CT_MEASURE_ERRNO)
         prepare_errno(check, stop);
     if (check->measure == CT_MEASURE_CALLS)
-        ct_watch_unsafe_functions(&check->watch, check->type, stop);
+        ct_watch_unsafe_functions(&check->watch, check->trial->type, stop);
     check->run.watched = check->watch.functions.count;
     ct_ptrace_set_mask(check->victim,
                        ct_ptrace_mask(check->victim) & ~ct_signal_bit(check->run.signo));
     stop->session->seen->blocked_signal = 0;
 }
 
+/* The thread stands in for one that a tick is on its way to. */
+static void uninstall_under_tick(delivery *check, ct_stop *stop) {
+    ct_async_run *run = &check->run;
+    uintptr_t hook = 0;
+    if (!ct_subject_find_hook(check->trial, stop, CT_HOOK_UNINSTALL, &hook) ||
+        !ct_stop_check(stop, tgkill(stop->thread->process, stop->thread->id, run->signo) == 0,
+                       "cannot send the signal"))
+        return;
+    if (!ct_call_function(stop, hook, 0, (const uint64_t[6]){0}, stop->session->deadline,
+                          &(uintptr_t){0})) {
+        ct_session_give_up(stop->session, "the function of --uninstall was cut short (%s)",
+                           strerror(errno));
+    } else if (ct_subject_action(stop, run->signo, &run->after)) {
+        run->is_pending = ct_task_has_signal(stop->thread->id, "SigPnd", run->signo);
+        ct_subject_dismiss(stop->session);
+    }
+}
+
 static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
     delivery *check = self->context;
     ct_async_run *run = &check->run;
-    if (event->kind == CT_EVENT_READY) {
+    if (event->kind == CT_EVENT_READY && check->measure == CT_MEASURE_UNINSTALL) {
+        uninstall_under_tick(check, stop);
+    } else if (event->kind == CT_EVENT_READY) {
         prepare(check, stop);
     } else if (event->kind == CT_EVENT_CALL && !stop->session->seen->backtraces.count) {
         ct_stop_take_backtrace(stop);
@@ -92,19 +113,17 @@ static bool never_blocks(pid_t thread, uint64_t descriptor) {
     return is_so;
 }
 
-static bool awaits_write(const ct_subscriber *self, const ct_session *session,
-                         const ct_thread *thread) {
+static bool awaits_call(const ct_subscriber *self, const ct_session *session,
+                        const ct_thread *thread) {
     const delivery *check = self->context;
     (void)session;
-    return check->errno_at && check->serial && thread->id == check->victim &&
-           !check->has_failed_write;
+    return check->serial && thread->id == check->victim &&
+           (check->measure == CT_MEASURE_WAITS || (check->errno_at && !check->has_failed_write));
 }
 
 /* The pipe by which a handler wakes an event loop may be full. */
-static void fail_a_write(const ct_subscriber *self, ct_stop *stop) {
-    delivery *check = self->context;
-    if (stop->kind != CT_STOP_SYSCALL_EXIT || stop->call.number != SYS_write ||
-        !awaits_write(self, stop->session, stop->thread) ||
+static void fail_a_write(delivery *check, ct_stop *stop) {
+    if (stop->call.number != SYS_write ||
         !ct_task_pipe(check->victim, (int)stop->call.arguments[0]) ||
         !never_blocks(check->victim, stop->call.arguments[0]))
         return;
@@ -112,6 +131,25 @@ static void fail_a_write(const ct_subscriber *self, ct_stop *stop) {
     ct_registers_set_result(&registers, (uintptr_t)-EAGAIN);
     ct_stop_set_registers(stop, &registers);
     check->has_failed_write = true;
+}
+
+static void note_wait(ct_async_run *run, const ct_syscall *call) {
+    int whom = (int)call->arguments[0];
+    if (call->number == SYS_wait4)
+        *(whom == -1 || whom == 0 ? &run->reaps_any : &run->reaps_by_id) = true;
+    else if (call->number == SYS_waitid && !(call->arguments[3] & WNOWAIT))
+        *(whom == P_ALL || (whom == P_PGID && !(int)call->arguments[1]) ? &run->reaps_any
+                                                                        : &run->reaps_by_id) = true;
+}
+
+static void on_stop(const ct_subscriber *self, ct_stop *stop) {
+    delivery *check = self->context;
+    if (stop->kind != CT_STOP_SYSCALL_EXIT || !awaits_call(self, stop->session, stop->thread))
+        return;
+    if (check->measure == CT_MEASURE_WAITS)
+        note_wait(&check->run, &stop->call);
+    else
+        fail_a_write(check, stop);
 }
 
 /* A collector's stop signal parks a thread until the collector, which never asked, releases it. */
@@ -136,12 +174,12 @@ static int64_t look_for_waiting(const ct_subscriber *self, ct_session *session, 
 
 void ct_try_delivery(ct_trial trial, ct_async_measure measure, ct_outcome *outcome) {
     const ct_crasher sent = ct_sent_signal(trial.signo);
-    delivery check = {trial.type, measure, .run = {trial.signo, .errno_before = MARKER}};
+    delivery check = {&trial, measure, .run = {trial.signo, .errno_before = MARKER}};
     trial.crasher = &sent;
     trial.plan.extra_signal = trial.signo;
     trial.subscribers[0] =
-        (ct_subscriber){&check, .on_stop = fail_a_write, .on_event = on_event,
-                        .wants_syscalls = awaits_write, .on_tick = look_for_waiting};
+        (ct_subscriber){&check, .on_stop = on_stop, .on_event = on_event,
+                        .wants_syscalls = awaits_call, .on_tick = look_for_waiting};
     trial.subscribers[1] = ct_call_watcher(&check.watch);
     trial.claims.measured = &check.run;
     ct_try(trial, outcome);

@@ -21,6 +21,10 @@ static const async_check checks[] = {
      CT_MEASURE_ERRNO, ct_judge_async_errno},
     {"safe-calls", "a handler that returns calls only what is async-signal-safe",
      ct_excuse_from_async, CT_MEASURE_CALLS, ct_judge_async_calls},
+    {"own-children", "a library's handler of SIGCHLD reaps only its own children",
+     ct_excuse_all_but_sigchld, CT_MEASURE_WAITS, ct_judge_own_children},
+    {"late-tick", "a tick that is pending at --uninstall does not kill the process",
+     ct_excuse_all_but_ticks, CT_MEASURE_UNINSTALL, ct_judge_late_tick},
     {"after-dlclose", "after dlclose, no action points into code that is gone", NULL,
      CT_MEASURE_NO_MORE, ct_judge_after_dlclose},
 };
@@ -48,7 +52,7 @@ static void try_signal(const async_check *row, ct_trial trial, const ct_async_ha
     ct_cause cause = judgement->cause;
     if (judgement->verdict == CT_FAILED && !ct_is_tick(handlers, trial.signo) &&
         cause != CT_CAUSE_INTERRUPTS && cause != CT_CAUSE_ERRNO && cause != CT_CAUSE_UNSAFE_CALLS &&
-        cause != CT_CAUSE_SANITIZER)
+        cause != CT_CAUSE_REAPS_ANY && cause != CT_CAUSE_SANITIZER)
         ct_decide(judgement, CT_SKIPPED,
                   "%s has a handler that crashes or loops when it comes unasked, so it may be part "
                   "of a protocol",
@@ -116,6 +120,12 @@ static void run(const ct_case *self, const ct_settings *settings, ct_outcome *ou
     ct_async_handlers handlers = {0};
     if (!(ct_async_signal_mask() & ~settings->unhandled)) {
         ct_decide(&outcome->judgement, CT_SKIPPED, NO_HANDLER);
+    } else if (row->measure == CT_MEASURE_WAITS && trial.subject->command.words) {
+        ct_decide(&outcome->judgement, CT_SKIPPED,
+                  "only a library shares its children with a host");
+    } else if (row->measure == CT_MEASURE_UNINSTALL &&
+               !ct_subject_has_hook(trial.subject, CT_HOOK_UNINSTALL)) {
+        ct_decide(&outcome->judgement, CT_SKIPPED, "this needs --uninstall");
     } else if (!row->excuse) {
         ct_check_after_dlclose(trial, outcome);
     } else {
