@@ -53,7 +53,7 @@
             goto failed;                                                                           \
         }                                                                                          \
     } else                                                                                         \
-    failed:                                                                                        \
+    failed: /* NOLINT(bugprone-macro-parentheses): it is a label */                                \
         fail(::testing::internal::DeathTest::LastMessage())
 
 /* This header comes before the file's own #define or #undef of NDEBUG, so look where it is used. */

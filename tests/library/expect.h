@@ -22,7 +22,8 @@
 
 /* For what only the tracer can see: the recorder has to skip. */
 #define expect_traced(verdict, pattern, ...)                                                       \
-    expect(is_recorded ? CT_SKIP : (verdict), is_recorded ? "recorder" : (pattern), __VA_ARGS__)
+    expect(is_recorded ? CT_SKIP : (verdict),                                                      \
+           is_recorded ? "recorder|needs the tracer" : (pattern), __VA_ARGS__)
 
 /* Frees the result. */
 #define assert_result(result, verdict, pattern)                                                    \

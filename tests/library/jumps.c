@@ -185,8 +185,14 @@ static void handler_that_goes_deep_has_not_left(void **state) {
                   ct_signal(SIGSEGV));
 }
 
+/* The recorder does not see the mask, so it can tell only where frame pointers lead the way. */
 static void handler_without_unwind_data_has_not_left(void **state) {
-    expect_pass(write_null, on_segv(exit_through_bare_code), ct_last_fault(), ct_signal(SIGSEGV));
+    ct_result *result =
+        run(write_null, on_segv(exit_through_bare_code), ct_last_fault(), ct_signal(SIGSEGV));
+    if (is_recorded && ct_result_verdict(result) == CT_SKIP)
+        assert_result(result, CT_SKIP, "cannot tell whether the thread had jumped out");
+    else
+        assert_result(result, CT_PASS, "");
 }
 
 int test_jumps(void) {

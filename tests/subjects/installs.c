@@ -18,6 +18,7 @@ static const struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_
 EXPORT void saves_previous_late(void) {
     banner = "!";
     sigaction(SIGSEGV, &ours, &previous);
+    __asm__ volatile(""); /* a tail call would take this function off the stack */
 }
 
 EXPORT void prepares_late(void) {
