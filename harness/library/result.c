@@ -11,7 +11,7 @@
 /* Keeps every result reachable in a child, where LeakSanitizer cannot see the other threads. */
 CT_WRITTEN_IN_EACH_RUN static LIST_HEAD(, ct_result) live = LIST_HEAD_INITIALIZER(live);
 
-static ct_result no_memory = {.trial.judgement = {CT_ERRED, {.failed = true}}};
+static ct_result no_memory = {.trial.judgement = {.verdict = CT_ERRED, .reason = {.failed = true}}};
 
 ct_result *ct_result_new(void) {
     ct_result *result = calloc(1, sizeof *result);

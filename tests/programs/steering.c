@@ -2,6 +2,7 @@
 #include "programs/runs.h"
 
 #define VM (PROGRAMS "/vm")
+#define DELEGATOR (PROGRAMS "/delegator")
 #define AFTER_MARKER "--after=stdout:READY"
 
 static void faults_count_only_after_the_point(void **state) {
@@ -106,9 +107,9 @@ static void a_second_fault_is_not_the_handlers_own(void **state) {
 static void a_second_fault_may_strike_a_worker(void **state) {
     (void)state;
     assert_run(PASSES, "", "--repeat=5", "--then=int-div", "--then-at=write_report",
-               "--expect-signal=segv", "--expect-killed-by=fpe", "--", PROGRAMS "/delegator");
+               "--expect-signal=segv", "--expect-killed-by=fpe", "--", DELEGATOR);
     assert_run(FAILS, "but saw SIGSEGV", "--then=int-div", "--then-at=write_report",
-               "--expect-signal=fpe", "--", PROGRAMS "/delegator");
+               "--expect-signal=fpe", "--", DELEGATOR);
 }
 
 static void readiness_may_come_inside_a_handler(void **state) {

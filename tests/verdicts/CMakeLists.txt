@@ -47,6 +47,7 @@ add_dependencies(ct_verdict_rows ct_steps_library ct_steps_program ct_steps_deat
 foreach(name own_faults redirects fatal_fault observer_effects standing_rules)
   ct_add_test(verdicts_${name} SOURCES ${name}.c LIBRARIES ct_verdict_rows)
 endforeach()
+set_tests_properties(verdicts_fatal_fault verdicts_standing_rules PROPERTIES LABELS slow)
 
 # A runtime that the command links reports through a pipe, and then mere text is no finding.
 if(NOT CMAKE_C_FLAGS MATCHES -fsanitize=)
