@@ -58,6 +58,12 @@ bool ct_subject_find(const ct_subject_type *type, ct_stop *stop, const char *con
     return true;
 }
 
+uintptr_t ct_subject_lookup(const ct_subject_type *type, ct_stop *stop, const char *name) {
+    definitions found = {.thread = stop->thread->id};
+    type->resolve(stop, (ct_function_search){&name, 1, note_definition, &found, true});
+    return found.addresses[0];
+}
+
 static int64_t time_limit(const ct_stop *stop) {
     return ct_now() + MIN(LONGEST_CALL, stop->session->plan->timeout_ms * CT_MILLISECOND);
 }

@@ -11,6 +11,9 @@
 bool ct_subject_find(const ct_subject_type *type, ct_stop *stop, const char *const *names,
                      uintptr_t *addresses);
 
+/* For a function that it need not have. Returns 0 if there is none. */
+uintptr_t ct_subject_lookup(const ct_subject_type *type, ct_stop *stop, const char *name);
+
 /* Calls one, and puts the thread back. `result` may be NULL. */
 bool ct_subject_call(ct_stop *stop, uintptr_t function, uint64_t argument, uintptr_t *result);
 

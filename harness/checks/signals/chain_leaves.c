@@ -18,13 +18,19 @@ static bool is_first_call(ct_hostile *hostile, const ct_event *event) {
     return is_first;
 }
 
+/* ASan's siglongjmp calls this, or the frames that it abandons would stay poisoned. */
+static bool unpoison_stacks(const ct_hostile *hostile, ct_stop *stop) {
+    uintptr_t function = ct_subject_lookup(hostile->trial.type, stop, "__asan_handle_no_return");
+    return !function || ct_subject_call(stop, function, 0, NULL);
+}
+
 static void jump_out(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
     ct_hostile *hostile = self->context;
     jump *state = self->state;
     if (ct_is_first_faults(stop, event, CT_EVENT_FAULT)) {
         hostile->runs.took_place = false;
         state->at_fault = ct_detour_begin(stop);
-    } else if (is_first_call(hostile, event)) {
+    } else if (is_first_call(hostile, event) && unpoison_stacks(hostile, stop)) {
         hostile->runs.calm = hostile->runs.hostile;
         hostile->runs.hostile.size = 0;
         state->entry_sp = ct_enter_crasher(hostile, stop, &state->at_fault.registers);
