@@ -11,6 +11,11 @@ void ct_pin_to_processor(ct_pin *pin) {
     pin->is_pinned = sched_setaffinity(0, sizeof one, &one) == 0;
 }
 
+void ct_pin_if_harmless(ct_pin *pin, const ct_subject *subject) {
+    if (!subject->library && !subject->command.words)
+        ct_pin_to_processor(pin);
+}
+
 void ct_unpin(const ct_pin *pin) {
     if (pin->is_pinned)
         sched_setaffinity(0, sizeof pin->usual, &pin->usual);
