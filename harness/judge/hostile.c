@@ -52,8 +52,23 @@ void ct_judge_second_thread(const ct_evidence *evidence, ct_judgement *judgement
         pass_with_end(evidence, judgement, "the report came to its end despite a second fault");
 }
 
+/* A small stack runs out before the handlers are nested deeply enough to be called a recursion. */
+static bool recursed_until_out_of_stack(const ct_story *story) {
+    const ct_fault *last = &story->faults.items[story->faults.count - 1];
+    size_t nested = 0;
+    CT_EACH (fault, &story->faults)
+        nested += fault->within && fault->handler.serial;
+    return nested > 2 && last->signo == SIGSEGV &&
+           (last->code == SI_KERNEL || ct_fault_is_stack_overflow(last));
+}
+
 void ct_judge_nested_fault(const ct_evidence *evidence, ct_judgement *judgement) {
-    if (!skip_if_calm(evidence, judgement, "the handler never got to where it was to fault"))
+    if (skip_if_calm(evidence, judgement, "the handler never got to where it was to fault"))
+        return;
+    if (evidence->fault && recursed_until_out_of_stack(evidence->fault->story))
+        ct_fail(judgement, CT_CAUSE_NESTED_FAULT,
+                "runaway recursion: the handler started over until its stack ran out");
+    else
         pass_with_end(evidence, judgement, "a fault inside the handler caused no hang or loop");
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     bool is_queued;
     bool is_armed;
     bool is_blocked_by_us;
+    bool will_restore_our_mask;
     unsigned stops_to_follow;
     uintptr_t return_sp; /* while it is in sigreturn */
 } follower;
@@ -116,6 +117,10 @@ static void on_syscall_entry(follower *state, ct_stop *stop) {
 }
 
 static void on_syscall_exit(follower *state, ct_stop *stop) {
+    if (stop->call.number == SYS_rt_sigprocmask && state->will_restore_our_mask) {
+        state->will_restore_our_mask = false;
+        state->is_blocked_by_us = true;
+    }
     if (state->return_sp)
         ct_faults_resumed(stop, state->return_sp);
     else if (stop->call.number == SYS_rt_sigprocmask && stop->thread->latest.story)
@@ -138,7 +143,8 @@ static void on_exec(ct_thread *thread) {
     thread->state = CT_THREAD_RUNNING;
 }
 
-/* A process that a handler forks inherits the mask. */
+/* A process that a handler forks inherits the mask. Newer glibc blocks every signal around the
+ * fork, so there the child gets that mask back with its first sigprocmask. */
 static void disown_bell(const ct_subscriber *self, const ct_stop *stop) {
     follower *state = ct_thread_state_of(self, stop->thread);
     CT_EACH_THREAD (other, &stop->session->threads)
@@ -146,6 +152,11 @@ static void disown_bell(const ct_subscriber *self, const ct_stop *stop) {
             ((follower *)ct_thread_state_of(self, other))->is_blocked_by_us &&
             (stop->thread->id == stop->thread->process &&
              ct_task_read(stop->thread->id).parent == other->process);
+    const uint64_t unblockable = ct_signal_bit(SIGKILL) | ct_signal_bit(SIGSTOP);
+    state->will_restore_our_mask =
+        state->is_blocked_by_us && !~(ct_ptrace_mask(stop->thread->id) | unblockable);
+    if (state->will_restore_our_mask)
+        state->stops_to_follow = FOR_A_WHILE;
 }
 
 static void on_stop(const ct_subscriber *self, ct_stop *stop) {
