@@ -9,9 +9,10 @@ ct_publish(crashtest_static crashtest_static)
 ct_publish(crashtest_handlers handlers)
 ct_publish(crashtest_handlers_static handlers_static)
 
-# It leaves the choice of GoogleTest to the project.
+# It leaves the choice of GoogleTest to the project. Loading the shared library would add a tenth to
+# each re-executed child.
 add_library(crashtest_gtest_death INTERFACE)
-target_link_libraries(crashtest_gtest_death INTERFACE crashtest)
+target_link_libraries(crashtest_gtest_death INTERFACE crashtest_static)
 target_compile_options(crashtest_gtest_death INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include crashtest/gtest-death.h>")
 ct_publish(crashtest_gtest_death gtest_death)

@@ -59,8 +59,11 @@ foreach(kind SHARED STATIC)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME crashtest)
 endforeach()
 set_target_properties(crashtest PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-# Every child would otherwise repeat the lazy binding of the calls that its parent never makes.
+# Every child would otherwise repeat the lazy binding of the calls that its parent never makes. The
+# static library has no say in how it is linked.
 target_link_options(crashtest PRIVATE LINKER:-z,now)
+set_source_files_properties(library/body.c observe/child/child.c observe/child/isolate.c
+  PROPERTIES COMPILE_OPTIONS -fno-plt)
 
 add_library(ct_bugs OBJECT checks/sanitizer/canary_bugs.c)
 ct_source_target(ct_bugs)

@@ -46,8 +46,16 @@ static struct {
 static CT_ARRAY(ct_run_name) turns;
 static ct_text journal;
 
+/* A program can hold both the static library and the shared one, and uses only the first. */
+static bool is_copy_in_use(void) {
+    __typeof__(ct_body_begin) *volatile bound = ct_body_begin;
+    return bound == ct_own_body_begin;
+}
+
 /* By the first run, main may have changed its arguments and its folder. */
 __attribute__((constructor(102))) static void remember_start(int count, char **arguments) {
+    if (!is_copy_in_use())
+        return;
     ct_msan_enter_harness();
     start.is_fresh = ct_reexec_resume(arguments, &start.notes);
     start.process = getpid();

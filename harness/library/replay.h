@@ -12,6 +12,9 @@ typedef struct {
     uint64_t turn;
 } ct_run_name;
 
+/* This copy of the library's ct_body_begin, whichever copy that name is bound to. */
+__typeof__(ct_body_begin) ct_own_body_begin;
+
 /* Call these with the lock held. */
 
 /* For a run with ct_reexec. `code` is a hash of its caller and body that any execution agrees on.

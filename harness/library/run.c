@@ -162,6 +162,8 @@ ct_result *ct_body_begin(const ct_clause *clauses, size_t count) {
                            .has_body = true});
 }
 
+__typeof__(ct_body_begin) ct_own_body_begin __attribute__((alias("ct_body_begin")));
+
 ct_result *ct_run(void (*body)(void *), void *arg, const ct_clause *clauses, size_t count) {
     ct_result *result = begin((request){{clauses, count},
                                         hash_code(__builtin_return_address(0), body),

@@ -4,6 +4,7 @@
 
 #include "arch/signal_frame.h"
 #include "observe/subscriber.h"
+#include "observe/tracer/affinity.h"
 
 #include <sys/queue.h>
 
@@ -24,8 +25,7 @@ typedef struct {
 typedef enum {
     CT_THREAD_RUNNING,
     CT_THREAD_ENTERING, /* stepping into the handler of `latest` */
-
-    CT_THREAD_RESUMED, /* back from `latest`, and not yet seen to have got any further */
+    CT_THREAD_RESUMED,  /* back from `latest`, and not yet seen to have got any further */
 } ct_thread_state;
 
 struct ct_thread {
@@ -54,6 +54,7 @@ struct ct_thread {
     ct_syscall call;
     bool is_stepping;
     bool step_unblocked_trap;
+    ct_pin pin;              /* for one step */
     uintptr_t stepping_over; /* a breakpoint that is out for one step */
     enum { CT_EXIT_STOP_INHERITED, CT_EXIT_STOP_OFF, CT_EXIT_STOP_ON } exit_stop;
     TAILQ_ENTRY(ct_thread) neighbours;

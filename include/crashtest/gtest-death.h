@@ -150,16 +150,17 @@ class death_test : public ::testing::internal::DeathTest {
                        std::unique_ptr<DeathTest> &test) {
         if (!current_test())
             return refuse("Cannot run a death test outside of a TEST or TEST_F construct");
-        if (!read_setting("CRASHTEST_DEATH_TIMEOUT_MS", 1, INT_MAX, asked.timeout_ms) ||
-            !read_setting("CRASHTEST_DEATH_ALLOW_FINDINGS", 0, 1, asked.allows_findings))
-            return false;
         const int count = death_test_count();
         DeathTest *own = nullptr;
         if (!Create(asked.statement, expected.of_stderr, asked.file, asked.line, &own))
             return false;
         test.reset(own);
-        if (own && death_test_count() > count)
-            test.reset(new death_test(asked, expected));
+        if (!own || death_test_count() == count)
+            return true;
+        if (!read_setting("CRASHTEST_DEATH_TIMEOUT_MS", 1, INT_MAX, asked.timeout_ms) ||
+            !read_setting("CRASHTEST_DEATH_ALLOW_FINDINGS", 0, 1, asked.allows_findings))
+            return false;
+        test.reset(new death_test(asked, expected));
         return true;
     }
 

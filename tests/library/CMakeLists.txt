@@ -69,6 +69,11 @@ if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize=[^ ]*(address|thread|memory|leak)")
     ct_add_tool_test(valgrind -q --tool=none --px-default=allregs-at-each-insn ${under_a_tool})
   endif()
 
+  add_executable(test_library_affinity affinity.c)
+  target_link_libraries(test_library_affinity PRIVATE ct_library_test_parts)
+  target_link_options(test_library_affinity PRIVATE LINKER:-z,now)
+  ct_add_library_test(affinity COMMAND test_library_affinity ENVIRONMENT CRASHTEST_OBSERVER=)
+
   add_executable(test_library_resources resources.c)
   target_link_libraries(test_library_resources PRIVATE ct_library_test_parts)
   ct_add_test_per_observer(resources COMMAND test_library_resources)

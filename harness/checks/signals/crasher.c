@@ -3,7 +3,6 @@
 
 #include "checks/signals/checks.h"
 #include "inspect/signals.h"
-#include "run/pin.h"
 
 /* The stub is assembly, so if that does not fault either, no compiler is to blame. */
 static void crash_either_way(const ct_trial *trial) {
@@ -47,10 +46,7 @@ void ct_check_crasher(const ct_case *self, const ct_settings *settings, ct_outco
         .signo = self->signo, .until = ct_has_stepped_over, .claims.judge = ct_judge_crasher};
     trial = ct_trial_with(settings, ct_trial_of(trial, crasher));
     ct_trial_result result = {0};
-    ct_pin pin = {0};
-    ct_pin_if_harmless(&pin, &settings->subject);
     ct_trial_run(&trial, &result);
-    ct_unpin(&pin);
     ct_text why = {0};
     if (!ct_first_fault(&result.seen) && !crasher->imports &&
         (result.judgement.verdict == CT_FAILED ||

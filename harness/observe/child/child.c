@@ -46,6 +46,16 @@ static void map_coverage_stack(void) {
         ct_self.mailbox->coverage_stack_top = (uintptr_t)stack + size;
 }
 
+/* A re-executed child has a processor to itself, and waking that would take longer than the parent
+ * does to open the gate. */
+static int wait_at_gate(bool may_spin) {
+    atomic_int *gate = &ct_self.mailbox->gate;
+    for (int64_t start = may_spin ? ct_now() : 0; *gate == CT_GATE_CLOSED;)
+        if (!may_spin || ct_now() - start > 200 * CT_MICROSECOND)
+            CT_KERNEL(futex, gate, FUTEX_WAIT, CT_GATE_CLOSED);
+    return *gate;
+}
+
 void ct_child_start(ct_session *session, const ct_child_setup *setup) {
     const ct_plan *plan = session->plan;
     ct_self = (ct_child){.mailbox = session->mailbox,
@@ -81,9 +91,7 @@ void ct_child_start(ct_session *session, const ct_child_setup *setup) {
         ct_self.runtimes->reset_coverage();
     if (ct_self.runtimes->dump_coverage)
         map_coverage_stack();
-    while (ct_self.mailbox->gate == CT_GATE_CLOSED)
-        CT_KERNEL(futex, &ct_self.mailbox->gate, FUTEX_WAIT, CT_GATE_CLOSED);
-    ct_self.is_traced = ct_self.mailbox->gate == CT_GATE_TRACED;
+    ct_self.is_traced = wait_at_gate(plan->reexec) == CT_GATE_TRACED;
     ct_isolate_cores(setup->cores);
 }
 

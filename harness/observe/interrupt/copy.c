@@ -127,11 +127,14 @@ static pid_t clone_stopped(const ct_stop *stop) {
                                &(ct_syscall){SYS_clone, {CLONE_PARENT | SIGCHLD}});
     unsigned long copy = 0;
     ct_breakpoints_lift(stop);
+    /* The copy keeps the pin, and is abandoned if it asks about that. */
+    ct_pin_here(&stop->thread->pin, thread);
     bool is_made = ct_ptrace_set_registers(thread, &registers) &&
                    run_to(stop, CT_RUN_FREELY, CT_STOP_CREATING) &&
                    ct_ptrace_get_message(thread, &copy) &&
                    run_to(stop, CT_RUN_TO_SYSCALL, CT_STOP_SYSCALL_ENTRY) &&
                    ct_ptrace_set_registers(thread, &stop->registers);
+    ct_unpin(&stop->thread->pin, thread);
     ct_breakpoints_put_back(stop->session, stop->thread);
     if (!is_made && copy)
         kill((pid_t)copy, SIGKILL);

@@ -18,6 +18,7 @@
 #include <errno.h>
 #include <strings.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -185,11 +186,29 @@ static int observe(launch *self, ct_subscribers *subscribers) {
     return 0;
 }
 
+/* The child starts on our processor, but has the host's affinity back before it passes the gate.
+ * Where the host has threads we do not spin, and an atfork handler may start the child's. */
+static pid_t fork_here(void) {
+    ct_pin pin = {0};
+    if (__libc_single_threaded && !(ct_linked_runtimes()->tools & CT_TOOL_TSAN))
+        ct_pin_here(&pin, 0);
+    pid_t child = fork();
+    if (child == 0)
+        return 0;
+    int error = errno;
+    ct_pin inherited = pin;
+    if (child > 0)
+        ct_unpin(&inherited, child);
+    ct_unpin(&pin, 0);
+    errno = error;
+    return child;
+}
+
 /* Returns true in the child. */
 static bool fork_child(launch *self) {
     ct_session *session = &self->session;
     session->child =
-        needs_subreaper(session) ? ct_subreaper_fork(session, &self->setup.parent) : fork();
+        needs_subreaper(session) ? ct_subreaper_fork(session, &self->setup.parent) : fork_here();
     if (session->child < 0)
         ct_session_fail(session, "cannot fork", errno);
     if (session->child != 0)

@@ -18,6 +18,7 @@ bool ct_stop_check(const ct_stop *stop, bool is_done, const char *what) {
 
 bool ct_stop_open(ct_stop *stop, ct_session *session, ct_thread *thread, ct_stop_kind kind) {
     *stop = (ct_stop){.session = session, .thread = thread, .kind = kind};
+    ct_unpin(&thread->pin, thread->id);
     return ct_ptrace_get_registers(thread->id, &stop->registers);
 }
 
@@ -80,6 +81,8 @@ void ct_thread_resume(const ct_session *session, ct_thread *thread) {
         begin_step(thread);
     else if (thread->state != CT_THREAD_ENTERING)
         pace = ct_thread_wants_syscalls(session, thread) ? CT_RUN_TO_SYSCALL : CT_RUN_FREELY;
+    if (pace == CT_RUN_ONE_STEP && session->threads.count == 1)
+        ct_pin_here(&thread->pin, thread->id);
     ct_ptrace_resume(thread->id, pace, thread->signal_due);
     thread->wants_step = thread->wants_step_with_signal = false;
     thread->signal_due = 0;

@@ -42,6 +42,11 @@ static void ask_to_read(void) {
     syscall(SYS_process_vm_readv, -1, NULL, 0, NULL, 0, 0);
 }
 
+static void ask_to_pin(void) {
+    syscall(SYS_sched_getaffinity, -1, 0, NULL);
+    syscall(SYS_sched_setaffinity, -1, 0, NULL);
+}
+
 /* Filters belong to a thread, and are only ever added, so their number dates the answer. */
 static bool ptrace_kills(void) {
     static _Thread_local filter_effect known;
@@ -54,6 +59,8 @@ static bool ptrace_kills(void) {
         known = probe(ask_to_trace);
         if (probe(ask_to_read) != ANSWERS)
             ct_memory_use_only_proc();
+        if (probe(ask_to_pin) != ANSWERS)
+            ct_never_pin();
     }
     return known != ANSWERS;
 }

@@ -4,8 +4,8 @@
 #include "checks/signals/x86_64/arena.h"
 #include "inspect/signals.h"
 #include "observe/faults/faults.h"
+#include "observe/tracer/affinity.h"
 #include "observe/tracer/control.h"
-#include "run/pin.h"
 #include "run/steering.h"
 
 /* Once one divide has hung the case cannot pass, and others need not be given as long. */
@@ -224,9 +224,9 @@ static bool run_sweep(ct_sweep *sweep, ct_outcome *outcome) {
     if (!sweep->results)
         ct_decide(&outcome->judgement, CT_ERRED, "out of memory");
     ct_pin pin = {0};
-    ct_pin_to_processor(&pin);
+    ct_pin_here(&pin, 0);
     bool swept = sweep->results && run_children(&run, outcome);
-    ct_unpin(&pin);
+    ct_unpin(&pin, 0);
     ct_instruction_decoder_release();
     if (swept && sweep->moved == 0)
         ct_decide(&outcome->judgement, CT_SKIPPED,
