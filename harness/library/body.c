@@ -2,6 +2,7 @@
 
 #include "base/msan.h"
 #include "library/cmocka_jump.h"
+#include "library/host.h"
 #include "observe/child/child.h"
 #include "run/clause_watch.h"
 
@@ -39,7 +40,17 @@ static void on_jump_out(void *unused) {
     ct_child_escape("the body was left by longjmp or pthread_exit");
 }
 
+static bool is_skipped;
+
+void ct_body_skip(void) {
+    is_skipped = true;
+}
+
 int ct_body_guard(void *stack_space) {
+    if (is_skipped) {
+        ct_wipe_unused_stack();
+        ct_child_return();
+    }
     _pthread_cleanup_push(stack_space, on_jump_out, NULL);
     return 0;
 }
@@ -85,6 +96,7 @@ static void hear_of_gtest_failures(void) {
 }
 
 void ct_body_prepare(ct_clauses clauses) {
+    clauses.count = is_skipped ? 0 : clauses.count;
     ct_cmocka_enter_child();
     ct_take_input(clauses, NULL);
     ct_msan_leave_harness();

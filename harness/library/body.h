@@ -4,6 +4,10 @@
 
 #include "judge/clause_table.h"
 
+/* This child goes the way to its body, and returns in place of it. The frames that it leaves on
+ * that way may hold stale pointers, which would hide leaks that the real child shows. */
+void ct_body_skip(void);
+
 /* Runs the clauses' set-up functions, and tells the parent that the body comes next. */
 void ct_body_prepare(ct_clauses clauses);
 

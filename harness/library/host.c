@@ -3,6 +3,7 @@
 #include "inspect/sanitizers/runtimes.h"
 #include "inspect/signals.h"
 #include "judge/describe.h"
+#include "library/body.h"
 #include "observation/annotate.h"
 #include "observe/launch/inherited_leaks.h"
 #include "run/trial.h"
@@ -22,23 +23,22 @@ void ct_wipe_unused_stack(void) {
         wipe();
 }
 
-/* The first child had none of its observation, whose spare room may hold stale pointers too. */
-static void forget_observation(const ct_trial *trial) {
-    ct_observation_free((ct_observation *)trial->argument);
-}
-
-/* What a child leaks that does nothing. */
-__attribute__((noinline)) static void find_inherited_leaks(const ct_plan *plan,
-                                                           ct_observation *first, ct_leaks *leaks) {
-    const ct_trial trial = {&ct_forked_body, .body = forget_observation, .argument = first,
-                            .plan = {.reexec = plan->reexec,
-                                     .timeout_ms = plan->timeout_ms,
-                                     .leak_check = CT_LEAKS_ALWAYS}};
+/* What a child leaks that does nothing. Returns true in that child. */
+static bool find_inherited_leaks(const ct_plan *plan, ct_observation *first) {
+    const ct_trial trial = {&ct_forked_body, .plan = {.reexec = plan->reexec,
+                                                      .timeout_ms = plan->timeout_ms,
+                                                      .leak_check = CT_LEAKS_ALWAYS}};
     ct_trial_result result = {0};
-    ct_trial_run(&trial, &result);
+    if (ct_trial_run(&trial, &result)) {
+        /* The first child had none of its observation, whose spare room may hold stale pointers. */
+        ct_observation_free(first);
+        ct_body_skip();
+        return true;
+    }
     if (ct_findings_leak(&result.seen.findings))
-        *leaks = ct_findings_leak(&result.seen.findings)->leaks;
+        first->inherited_leaks = ct_findings_leak(&result.seen.findings)->leaks;
     ct_trial_result_free(&result);
+    return false;
 }
 
 /* From the rule above its headline to the end of its summary, which is optional. */
@@ -73,12 +73,11 @@ static void drop_finding(ct_observation *seen, size_t index) {
     seen->events.count = kept;
 }
 
-void ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen) {
+bool ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen) {
     if (!ct_findings_leak(&seen->findings))
-        return;
-    ct_wipe_unused_stack();
-    if (plan->reexec || !ct_inherited_leaks_may_change())
-        find_inherited_leaks(plan, seen, &seen->inherited_leaks);
+        return false;
+    if ((plan->reexec || !ct_inherited_leaks_may_change()) && find_inherited_leaks(plan, seen))
+        return true;
     for (size_t i = seen->findings.count; i-- > 0;) {
         const ct_finding *finding = &seen->findings.items[i];
         if (!ct_leaks_are_among(&finding->leaks, &seen->inherited_leaks))
@@ -88,6 +87,7 @@ void ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen) {
             seen->end = (ct_end){CT_END_EXITED, seen->exit_argument};
         drop_finding(seen, i);
     }
+    return false;
 }
 
 /* The folder has two links of its own, and TSan has a thread. */

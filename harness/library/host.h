@@ -7,8 +7,9 @@
 /* A stale pointer in the frames to come would hide one of the host's leaks from a copy of it. */
 void ct_wipe_unused_stack(void);
 
-/* Drops a report of leaks if a child that runs no body leaks as much. */
-void ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen);
+/* Drops a report of leaks if a child that runs no body leaks as much. Returns true in such a
+ * child. */
+bool ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen);
 
 /* In the child of a host with threads, TSan checks nothing. A child with one thread has no race,
  * so that matters where a finding is expected, or where TSan lets the child start more. */

@@ -5,6 +5,7 @@
 #include "base/msan.h"
 #include "judge/clause_table.h"
 #include "judge/describe.h"
+#include "library/body.h"
 #include "library/host.h"
 #include "observe/child/child.h"
 #include "observe/launch/reexec.h"
@@ -187,10 +188,8 @@ static void arrive(const ct_plan *plan, ct_clauses clauses) {
             told->clauses[i].kind == CT_CLAUSE_HANDLER)
             told->clauses[i].first = clauses.items[i].first;
     ct_reexec_arrive(own);
-    if (told->skips_body) {
-        ct_child_ready();
-        ct_child_return();
-    }
+    if (told->skips_body)
+        ct_body_skip();
 }
 
 static bool observe_fresh(const ct_trial *trial, ct_plan *plan, ct_subscribers *subscribers,

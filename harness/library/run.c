@@ -20,9 +20,9 @@ enum { DEFAULT_TIMEOUT_MS = 10000 };
 /* A copy of the host, in which the caller goes on to run the body. */
 static bool observe_host(const ct_trial *trial, ct_plan *plan, ct_subscribers *subscribers,
                          ct_observation *seen) {
-    if (ct_forked_body.observe(trial, plan, subscribers, seen))
+    if (ct_forked_body.observe(trial, plan, subscribers, seen) ||
+        ct_discount_inherited_leaks(plan, seen))
         return true;
-    ct_discount_inherited_leaks(plan, seen);
     ct_note_idle_tsan(ct_clauses_find(trial->claims.clauses, CT_CLAUSE_SANITIZER), seen);
     return false;
 }
