@@ -55,6 +55,7 @@ typedef struct {
     atomic_int ready;
     atomic_int returned;
     atomic_int escaped;
+    atomic_uint is_marking; /* CT_MARK_SET is added while a process marks how its body ended */
     atomic_int sanitizer_died;
     atomic_int report_was_lost;
     atomic_int reports_on_stderr; /* some sanitizer could not be redirected */

@@ -106,7 +106,7 @@ void ct_session_conclude(ct_session *session, ct_end end) {
 }
 
 static ct_end end_of(const ct_mailbox *mailbox, int wait_status) {
-    if (mailbox->escaped == CT_MARK_SET)
+    if (mailbox->escaped == CT_MARK_SET || mailbox->is_marking == CT_MARK_SET)
         return (ct_end){CT_END_ESCAPED, 0};
     if (WIFSIGNALED(wait_status))
         return (ct_end){CT_END_KILLED, WTERMSIG(wait_status)};

@@ -3,8 +3,13 @@
 #include "library/expect.h"
 #include "library/groups.h"
 
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 
 static void fail_an_assertion(void *unused) {
     assert_true(2 + 2 == 5);
@@ -146,6 +151,40 @@ static void cmockas_fault_handler_stands_for_the_default_action(void **state) {
                   CT_PASS, "");
 }
 
+static void forbid_getpid(void *action) {
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_getpid, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, *(unsigned *)action),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT(rules), rules});
+}
+
+static void forbid_and_escape(void *action) {
+    forbid_getpid(action);
+    ct_body_escape("it was left");
+}
+
+static void forbid_and_exit(void *action) {
+    forbid_getpid(action);
+    exit(0);
+}
+
+/* A test of a sandbox must not pass because the sandbox stops the library's own calls. */
+static void sandbox_that_outlasts_the_body_is_no_death(void **state) {
+    unsigned actions[] = {SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ERRNO | EPERM, SECCOMP_RET_TRAP};
+    /* The recorder's own handler makes that call, so it skips at a trap. */
+    for (size_t i = 0; i < COUNT(actions) - is_recorded; i++) {
+        assert_result(ct_run(forbid_getpid, &actions[i], CLAUSES(ct_dies())), CT_FAIL,
+                      "body was over|body returned");
+        assert_result(ct_run(forbid_and_escape, &actions[i], CLAUSES(ct_dies())), CT_FAIL,
+                      "body was over|it was left");
+        assert_result(ct_run(forbid_and_exit, &actions[i], CLAUSES(ct_dies())), CT_FAIL, "");
+    }
+}
+
 int test_escapes(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(assertion_is_shown_whatever_is_claimed),
@@ -158,6 +197,7 @@ int test_escapes(void) {
         cmocka_unit_test_setup_teardown(aborting_assertion_is_not_the_expected_abort,
                                         ask_for_aborts, ask_for_jumps),
         cmocka_unit_test(jump_or_thread_exit_fails),
+        cmocka_unit_test(sandbox_that_outlasts_the_body_is_no_death),
         cmocka_unit_test(return_break_continue_and_goto_fail),
         cmocka_unit_test(jumps_within_the_statement_are_free),
         cmocka_unit_test(cmockas_fault_handler_stands_for_the_default_action),

@@ -25,16 +25,25 @@ static void save_coverage(void) {
         ct_self.runtimes->dump_coverage();
 }
 
+/* It takes a system call to learn that this is the child. If the body's seccomp filter kills for
+ * that, it must not pass for the body's own death. */
+static void set_marking(bool is_marking) {
+    if (ct_self.mailbox)
+        ct_self.mailbox->is_marking += (unsigned)(is_marking ? CT_MARK_SET : -CT_MARK_SET);
+}
+
 /* Registered before the body's own exit handlers, so it runs after them. */
 static void on_child_exit(int status, void *mailbox) {
     if (mailbox != ct_self.mailbox)
         return;
     ct_forget_buffered_input();
+    set_marking(true);
     if (ct_is_the_child()) {
         ct_self.mailbox->exit_status = status & 0xff;
         ct_recorder_exiting();
         ct_self.mailbox->exited = CT_MARK_SET;
     }
+    set_marking(false);
     ct_sanitizers_before_exit();
 }
 
@@ -112,17 +121,24 @@ void ct_child_ready(void) {
 
 void ct_child_return(void) {
     ct_msan_enter_harness();
-    if (ct_is_the_child()) {
+    set_marking(true);
+    bool is_child = ct_is_the_child();
+    if (is_child) {
         ct_recorder_returning();
         ct_self.mailbox->returned = CT_MARK_SET;
-        ct_sanitizers_after_return();
     }
+    set_marking(false);
+    if (is_child)
+        ct_sanitizers_after_return();
     save_coverage();
     leave(0);
 }
 
 void ct_child_mark_escape(const char *remark) {
-    if (!ct_is_the_child())
+    set_marking(true);
+    bool is_child = ct_is_the_child();
+    set_marking(false);
+    if (!is_child)
         return;
     char *kept = ct_self.mailbox->remark;
     size_t size = remark ? strnlen(remark, CT_REMARK_SIZE - 1) : 0;

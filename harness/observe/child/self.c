@@ -8,7 +8,9 @@
 CT_WRITTEN_IN_EACH_RUN ct_child ct_self;
 
 bool ct_is_the_child(void) {
-    return ct_self.mailbox && CT_KERNEL(getpid, 0) == ct_self.process;
+    /* The body may have installed a seccomp filter that refuses the call. */
+    long process = CT_KERNEL(getpid, 0);
+    return ct_self.mailbox && (process == ct_self.process || process <= 0);
 }
 
 void ct_child_ring(ct_bell bell) {

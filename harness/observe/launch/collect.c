@@ -63,7 +63,11 @@ void ct_session_collect(ct_session *session) {
     memcpy(seen->note.obstacle, mailbox->note.obstacle, sizeof seen->note.obstacle - 1);
     if (is_shortage(mailbox->note.error))
         ct_observation_fail(seen, seen->note.obstacle, 0);
-    memcpy(seen->remark, mailbox->remark, strnlen(mailbox->remark, sizeof seen->remark - 1));
+    const char *remark = seen->end.how == CT_END_ESCAPED && mailbox->escaped != CT_MARK_SET
+                             ? "the body was over, and the child died only at a system call of "
+                               "crashtest's own, which a seccomp filter may have forbidden"
+                             : mailbox->remark;
+    memcpy(seen->remark, remark, strnlen(remark, sizeof seen->remark - 1));
 
     seen->findings_missed = ct_blind_spot(session);
     /* A program's sanitizer is part of it, and its users see the exit. */
