@@ -22,9 +22,10 @@ static bool matches_text(const ct_matcher *matcher, const ct_text *text) {
     return matches(matcher, ct_text_string(text), text->size);
 }
 
-/* Copies stderr without the finding's headline and summary. The body's own text may share their
- * lines, and has to stay. */
-static void blank_out(const ct_text *err, const char *lead, const char *headline, ct_text *rest) {
+/* Copies stderr with a stand-in for the finding's headline and summary. The body's own text may
+ * share their lines, and has to stay. */
+static void blank_out(const ct_text *err, const char *lead, const char *headline,
+                      const ct_text *stand_in, ct_text *rest) {
     const char *at = ct_text_string(err);
     const char *end = at + err->size;
     const char *found = *headline ? memmem(at, err->size, headline, strlen(headline)) : NULL;
@@ -32,7 +33,7 @@ static void blank_out(const ct_text *err, const char *lead, const char *headline
         size_t size = (size_t)(found - at);
         bool is_led = size >= strlen(lead) && !memcmp(found - strlen(lead), lead, strlen(lead));
         ct_text_append(rest, at, size - (is_led ? strlen(lead) : 0));
-        ct_text_add(rest, "%s", neutral);
+        ct_text_add(rest, "%s", ct_text_string(stand_in));
         at = found + strlen(headline);
         found = memmem(at, (size_t)(end - at), "SUMMARY: ", strlen("SUMMARY: "));
     }
@@ -43,25 +44,49 @@ static void blank_out(const ct_text *err, const char *lead, const char *headline
     ct_text_append(rest, at, (size_t)(end - at));
 }
 
+/* The same shape in other letters and digits. What matches this too has not named the finding. */
+static void disguise(const ct_text *naming, ct_text *stand_in) {
+    for (const char *at = ct_text_string(naming); *at; at++) {
+        int first = *at >= 'a' ? 'a' : *at >= 'A' ? 'A' : '0';
+        int count = first == '0' ? 10 : 26;
+        bool rotates = *at >= first && *at < first + count;
+        ct_text_append(stand_in,
+                       &(char){(char)(rotates ? first + (*at - first + count / 2) % count : *at)},
+                       1);
+    }
+}
+
 /* The finding's name is enough for a match, or is needed for one. */
 bool ct_matcher_expects_finding(const ct_matcher *matcher, const ct_text *err,
                                 const ct_finding *finding) {
     if (matcher->allows_findings || !finding->tool)
         return matcher->allows_findings;
     ct_text naming = {0};
-    ct_text rest = {0};
     const char *tool = ct_finding_tool_name(finding);
     char lead[64];
     (void)snprintf(lead, sizeof lead,
                    "%s: ", finding->tool == CT_TOOL_UBSAN ? "runtime error" : tool);
-    blank_out(err, lead, finding->headline, &rest);
     ct_text_add(&naming, "ERROR: %s%s\n%s: %s\n", lead, finding->headline, tool, finding->kind);
-    bool is_named =
-        (matches_text(matcher, &naming) && !matches(matcher, neutral, strlen(neutral))) ||
-        (!rest.failed && !matches_text(matcher, &rest) && matches_text(matcher, err));
+    /* The second lacks the neutral words, for a matcher that forbids one of them. */
+    ct_text stand_ins[2] = {0};
+    const size_t count = matcher->is_monotonic ? 1 : 2;
+    for (size_t i = 0; i < count; i++)
+        disguise(&naming, &stand_ins[i]);
+    ct_text_add(&stand_ins[0], "%s", neutral);
+    bool is_enough = matches_text(matcher, &naming);
+    for (size_t i = 0; is_enough && i < count; i++)
+        is_enough = !stand_ins[i].failed && !matches_text(matcher, &stand_ins[i]);
+    bool is_needed = !is_enough && matches_text(matcher, err);
+    for (size_t i = 0; is_needed && i < count; i++) {
+        ct_text rest = {0};
+        blank_out(err, lead, finding->headline, &stand_ins[i], &rest);
+        is_needed = !rest.failed && !matches_text(matcher, &rest);
+        ct_text_free(&rest);
+    }
     ct_text_free(&naming);
-    ct_text_free(&rest);
-    return is_named;
+    ct_text_free(&stand_ins[0]);
+    ct_text_free(&stand_ins[1]);
+    return is_enough || is_needed;
 }
 
 ct_truth ct_judge_matcher(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {

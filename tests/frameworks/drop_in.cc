@@ -81,6 +81,9 @@ TEST(Gains, PrematureExitFileSurvives) {
 TEST(Gains, FindingMustBeNamed) {
     for (const char *vague : {"", ".", "ERROR", "Shadow|address", "overflow"})
         EXPECT_NONFATAL_FAILURE(EXPECT_DEATH(use_freed(), vague), vague);
+    for (const char *shape : {"[A-Z][a-z]+", ".+\n.+", "[a-z]+-[a-z]+", ".{100}"})
+        EXPECT_NONFATAL_FAILURE(EXPECT_DEATH(use_freed(), shape), "unexpected finding");
+    EXPECT_NONFATAL_FAILURE(EXPECT_DEATH(use_freed(), Not(HasSubstr("error"))), "finding");
     EXPECT_NONFATAL_FAILURE(EXPECT_DEATH(overflow(); die("mine"), "mine"), "unexpected finding");
     EXPECT_NONFATAL_FAILURE(EXPECT_DEATH(fputs("mine", stderr); use_freed(), "mine"), "finding");
     EXPECT_NONFATAL_FAILURE(EXPECT_DEATH(fputs("mine", stderr); overflow(); abort(), "mine"),
