@@ -3,6 +3,7 @@
 #include "library/expect.h"
 #include "library/groups.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 static void fault_is_described(void **state) {
@@ -73,10 +74,26 @@ static void inlined_function_has_its_own_name(void **state) {
     assert_result(result, CT_PASS, "");
 }
 
+static void *fail_a_run(void *unused) {
+    return run(write_null, ct_returns());
+}
+
+static void small_stack_costs_only_the_line(void **state) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, (size_t)128 * 1024);
+    pthread_t thread;
+    void *result = NULL;
+    assert_int_equal(pthread_create(&thread, &attributes, fail_a_run, NULL), 0);
+    pthread_join(thread, &result);
+    assert_result(result, CT_FAIL, "write_null");
+}
+
 int test_accessors(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fault_is_described),
         cmocka_unit_test(fault_is_the_one_that_was_judged),
+        cmocka_unit_test(small_stack_costs_only_the_line),
         cmocka_unit_test(no_fault_gives_zeroes),
         cmocka_unit_test(inlined_function_has_its_own_name),
     };

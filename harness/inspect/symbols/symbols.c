@@ -45,6 +45,9 @@ CT_LAZY_LIBRARY(dw, CT_SONAME_DW, FUNCTIONS);
 
 enum { HEADROOM_MEBIBYTES = 64 };
 
+/* libdw reads a unit's line table in a frame of 150 KiB. */
+enum { LINE_TABLE_KIBIBYTES = 224 };
+
 struct ct_symbols {
     Dwfl_Callbacks callbacks;
     Dwfl *session;
@@ -171,7 +174,8 @@ static void locate_line(Dwfl_Module *module, uintptr_t address, ct_location *loc
     Dwarf_Die *unit = unit_of(module, address, &bias);
     if (!unit)
         return;
-    Dwarf_Line *line = dw.dwarf_getsrc_die(unit, address - bias);
+    Dwarf_Line *line =
+        ct_has_stack_room(LINE_TABLE_KIBIBYTES) ? dw.dwarf_getsrc_die(unit, address - bias) : NULL;
     if (line && dw.dwarf_lineno(line, &location->line) == 0)
         location->file = dw.dwarf_linesrc(line, NULL, NULL);
     location->inlined = inlined_function(unit, address - bias);

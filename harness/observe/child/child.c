@@ -138,7 +138,7 @@ void ct_child_mark_escape(const char *remark) {
     set_marking(true);
     bool is_child = ct_is_the_child();
     set_marking(false);
-    if (!is_child)
+    if (!is_child || !ct_self.mailbox)
         return;
     char *kept = ct_self.mailbox->remark;
     size_t size = remark ? strnlen(remark, CT_REMARK_SIZE - 1) : 0;
