@@ -321,7 +321,7 @@ static const ct_clause_row rows[] = {
                             "expect-in-stack",
                             "this function is among the callers of it, or of a finding"},
     [CT_CLAUSE_REEXEC] = {"ct_reexec", CT_TAKES_NOTHING, 0, NULL, NULL, NULL},
-    [CT_CLAUSE_MATCHER] = {"ct_matches", CT_TAKES_MATCHER, 0, ct_judge_matcher, NULL, NULL},
+    [CT_CLAUSE_MATCHER] = {"matcher", CT_TAKES_MATCHER, 0, ct_judge_matcher, NULL, NULL},
     [CT_CLAUSE_RECOVERY] = {"ct_recovery", CT_TAKES_RECOVERY,
                             CT_ABOUT_FAULT | CT_ABOUT_RECOVERY | CT_ONE_VALUE | CT_NEEDS_MEMORY |
                                 CT_NEEDS_TRACER,

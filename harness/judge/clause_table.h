@@ -4,6 +4,8 @@
 
 #include "judge/judgement.h"
 
+#include <crashtest/detail/abi.h>
+
 typedef enum {
     CT_HOLDS,
     CT_BROKEN,     /* the text says what was expected and what was seen */
@@ -73,7 +75,9 @@ static inline const char *ct_clause_string(const ct_clause *clause) {
 /* Whether a ct_sanitizer clause is about this finding. */
 bool ct_clause_expects_finding(const ct_clause *clause, const ct_finding *finding);
 
-/* That of ct_matches, or NULL. With one, only the end and stderr count, and a handler may die
+typedef struct crashtest_matcher ct_matcher;
+
+/* The drop-in's, or NULL. With one, only the end and stderr count, and a handler may die
  * as it likes. */
 const ct_matcher *ct_clauses_matcher(ct_clauses clauses);
 bool ct_matcher_expects_finding(const ct_matcher *matcher, const ct_text *err,

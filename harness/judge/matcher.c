@@ -1,4 +1,4 @@
-/* ct_matches: another framework's matcher for stderr, which only says yes or no. */
+/* Another framework's matcher for stderr, which only says yes or no. */
 #include "base/msan.h"
 #include "judge/clause_table.h"
 
@@ -59,8 +59,10 @@ static void disguise(const ct_text *naming, ct_text *stand_in) {
 /* The finding's name is enough for a match, or is needed for one. */
 bool ct_matcher_expects_finding(const ct_matcher *matcher, const ct_text *err,
                                 const ct_finding *finding) {
-    if (matcher->allows_findings || !finding->tool)
-        return matcher->allows_findings;
+    if (matcher->flags & CRASHTEST_ALLOWS_FINDINGS)
+        return true;
+    if (!finding->tool)
+        return false;
     ct_text naming = {0};
     const char *tool = ct_finding_tool_name(finding);
     char lead[64];
@@ -69,7 +71,7 @@ bool ct_matcher_expects_finding(const ct_matcher *matcher, const ct_text *err,
     ct_text_add(&naming, "ERROR: %s%s\n%s: %s\n", lead, finding->headline, tool, finding->kind);
     /* The second lacks the neutral words, for a matcher that forbids one of them. */
     ct_text stand_ins[2] = {0};
-    const size_t count = matcher->is_monotonic ? 1 : 2;
+    const size_t count = matcher->flags & CRASHTEST_IS_MONOTONIC ? 1 : 2;
     for (size_t i = 0; i < count; i++)
         disguise(&naming, &stand_ins[i]);
     ct_text_add(&stand_ins[0], "%s", neutral);
@@ -93,7 +95,8 @@ ct_truth ct_judge_matcher(const ct_evidence *evidence, const ct_clause *clause, 
     const ct_matcher *matcher = (const ct_matcher *)clause->first;
     if (evidence->seen->returned)
         ct_text_add(why, "failed to die.");
-    else if (matcher->is_monotonic && !matches_text(matcher, &evidence->seen->err.text))
+    else if ((matcher->flags & CRASHTEST_IS_MONOTONIC) &&
+             !matches_text(matcher, &evidence->seen->err.text))
         ct_text_add(why, "died but not with expected error.");
     else
         return CT_HOLDS;

@@ -196,7 +196,7 @@ bool ct_judge_conduct(const ct_evidence *evidence, ct_judgement *judgement) {
 void ct_judge_blind_spots(const ct_evidence *evidence, ct_judgement *judgement) {
     const ct_observation *seen = evidence->seen;
     const ct_matcher *matcher = ct_clauses_matcher(evidence->clauses);
-    if (seen->findings_missed && !(matcher && matcher->allows_findings))
+    if (seen->findings_missed && !(matcher && (matcher->flags & CRASHTEST_ALLOWS_FINDINGS)))
         ct_decide(judgement, CT_SKIPPED, "a sanitizer's finding may have been missed, because %s",
                   seen->findings_missed);
     if (matcher)

@@ -66,6 +66,10 @@ static void check_value(const ct_clause_row *row, const ct_clause *clause, ct_te
                          row->takes == CT_TAKES_MATCHER;
     if (takes_pointer && !clause->first) {
         ct_text_add(why, "it was given NULL");
+    } else if ((clause->kind == CT_CLAUSE_MATCHER && clause->second != sizeof(ct_matcher)) ||
+               (clause->kind == CT_CLAUSE_REEXEC && clause->first &&
+                clause->second != sizeof(struct crashtest_reexec))) {
+        ct_text_add(why, "it is from newer headers than this library");
     } else if (row->takes == CT_TAKES_FAULT_SIGNAL && !ct_is_fault_signal(number)) {
         ct_text_add(why, "%s is not a fault; for a death by any signal there is ct_killed_by",
                     ct_signal_name(number).text);

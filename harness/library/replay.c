@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/msan.h"
+#include "base/pages.h"
 #include "judge/clause_table.h"
 #include "judge/describe.h"
 #include "library/body.h"
@@ -14,6 +15,9 @@
 #include <unistd.h>
 
 enum { SPARE_MS = 5000 };
+
+/* The place of every forked statement. */
+enum { FORKED = 1 };
 
 /* What the fresh execution is told. The clauses follow, and then the journal. */
 typedef struct {
@@ -44,19 +48,16 @@ static struct {
     ct_text notes; /* empty once it has arrived */
 } start;
 
-static CT_ARRAY(ct_run_name) turns;
-static ct_text journal;
+typedef struct {
+    ct_run_name latest;
+    pid_t thread; /* 0 once a second has come here */
+} known_place;
 
-/* A program can hold both the static library and the shared one, and uses only the first. */
-static bool is_copy_in_use(void) {
-    __typeof__(ct_body_begin) *volatile bound = ct_body_begin;
-    return bound == ct_own_body_begin;
-}
+static CT_ARRAY(known_place) places;
+static ct_text journal;
 
 /* By the first run, main may have changed its arguments and its folder. */
 __attribute__((constructor(102))) static void remember_start(int count, char **arguments) {
-    if (!is_copy_in_use())
-        return;
     ct_msan_enter_harness();
     start.is_fresh = ct_reexec_resume(arguments, &start.notes);
     start.process = getpid();
@@ -67,47 +68,79 @@ __attribute__((constructor(102))) static void remember_start(int count, char **a
     ct_msan_leave_harness();
 }
 
-static const ct_reexec_arguments *changes_of(ct_clauses clauses) {
-    static const ct_reexec_arguments none;
+static const struct crashtest_reexec *changes_of(ct_clauses clauses) {
+    static const struct crashtest_reexec none = {.file = ""};
     uintptr_t changes = ct_clauses_find(clauses, CT_CLAUSE_REEXEC)->first;
-    return changes ? (const ct_reexec_arguments *)changes : &none;
+    return changes ? (const struct crashtest_reexec *)changes : &none;
 }
 
 static uint64_t mix(uint64_t hash, uint64_t value) {
     return (hash ^ value) * UINT64_C(0x100000001b3);
 }
 
+static uint64_t mix_string(uint64_t hash, const char *string) {
+    while (*string)
+        hash = mix(hash, (unsigned char)*string++);
+    return hash;
+}
+
 /* Threads take their turns in any order, so what they claim has to tell them apart. */
 static uint64_t mix_value(uint64_t hash, const ct_clause *clause) {
     ct_clause_value takes = ct_clause_row_of(clause->kind)->takes;
     if (takes == CT_TAKES_NAME || takes == CT_TAKES_PATTERN)
-        for (const char *at = ct_clause_string(clause); *at; at++)
-            hash = mix(hash, (unsigned char)*at);
+        hash = mix_string(hash, ct_clause_string(clause));
     return ct_clause_row_of(clause->kind)->traits & CT_ONE_VALUE && takes != CT_TAKES_ADDRESS
                ? mix(hash, clause->first)
                : hash;
 }
 
+static known_place *find_place(uint64_t place) {
+    CT_EACH (known, &places)
+        if (known->latest.place == place)
+            return known;
+    return NULL;
+}
+
 ct_run_name ct_replay_name(uintptr_t code, ct_clauses clauses) {
-    if (changes_of(clauses)->selects_assertion)
+    const struct crashtest_reexec *changes = changes_of(clauses);
+    if (!changes->file)
         return (ct_run_name){0};
-    uint64_t place = mix(1, code);
+    const pid_t thread = gettid();
+    uint64_t place = mix(mix_string(mix(1, code), changes->file), changes->line);
     for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count; clause++)
-        place =
-            mix(gettid() == getpid() ? place : mix_value(place, clause), (uint64_t)clause->kind);
-    CT_EACH (known, &turns)
-        if (known->place == place)
-            return (ct_run_name){place, ++known->turn};
-    ct_run_name *first = CT_PUSH(&turns);
-    journal.failed |= !first;
-    return first ? (*first = (ct_run_name){place, 0}) : (ct_run_name){place, 0};
+        place = mix(thread == getpid() ? place : mix_value(place, clause), (uint64_t)clause->kind);
+    known_place *known = find_place(place);
+    if (known) {
+        known->thread = known->thread == thread ? thread : 0;
+        return (ct_run_name){place, ++known->latest.turn};
+    }
+    known = CT_PUSH(&places);
+    journal.failed |= !known;
+    if (known)
+        *known = (known_place){{place, 0}, thread};
+    return (ct_run_name){place, 0};
+}
+
+ct_run_name ct_replay_name_forked(void) {
+    CT_WRITTEN_IN_EACH_RUN static uint64_t turn;
+    return (ct_run_name){FORKED, turn++};
 }
 
 static bool is_same(const ct_run_name *one, const ct_run_name *other) {
     return one->place == other->place && one->turn == other->turn;
 }
 
-void ct_replay_remember(ct_run_name name, const ct_result *result) {
+/* A failed statement may have ended its test. It has to in the fresh execution too, or that would
+ * take turns which the host never took. */
+static void remember_verdict(ct_run_name name, ct_ruling verdict) {
+    if (verdict == CT_PASSED)
+        return;
+    ct_lock();
+    ct_text_append(&journal, &(entry){.name = name, .verdict = verdict}, sizeof(entry));
+    ct_unlock();
+}
+
+static void remember_all(ct_run_name name, const ct_result *result) {
     const ct_observation *seen = &result->trial.seen;
     const char *parts[PARTS] = {ct_result_reason(result), ct_result_stdout(result),
                                 ct_result_stderr(result), ct_result_function(result),
@@ -129,6 +162,13 @@ void ct_replay_remember(ct_run_name name, const ct_result *result) {
     for (size_t i = 0; i < PARTS; i++)
         ct_text_append(&journal, head.sizes[i] ? parts[i] : "", head.sizes[i]);
     ct_unlock();
+}
+
+void ct_replay_remember(ct_run_name name, bool is_statement, const ct_result *result) {
+    if (is_statement)
+        remember_verdict(name, result->trial.judgement.verdict);
+    else
+        remember_all(name, result);
 }
 
 static void recall(const entry *head, const char *const *parts, ct_result *result) {
@@ -159,19 +199,22 @@ static void recall(const entry *head, const char *const *parts, ct_result *resul
         memcpy(slot, parts[FINDINGS] + at, sizeof *slot);
 }
 
-bool ct_replay_skips(const ct_run_name *name, bool is_statement, ct_result *result) {
+bool ct_replay_skips(ct_run_name name, ct_result *result) {
     const errand *told = (const errand *)start.notes.data;
-    if (!told || (name ? is_same(name, &told->wanted) && getpid() == start.process : !is_statement))
+    if (!told || (is_same(&name, &told->wanted) && getpid() == start.process))
         return false;
     ct_decide(&result->trial.judgement, CT_PASSED, "%s", "");
+    /* Where the adapter selects the assertion, the earlier tests are not run, and not counted. */
+    if (name.place == FORKED && !told->wanted.place)
+        return true;
     const char *at = (const char *)(told->clauses + told->clause_count);
-    for (entry head; name && at < start.notes.data + start.notes.size;) {
+    for (entry head; at < start.notes.data + start.notes.size;) {
         const char *parts[PARTS];
         memcpy(&head, at, sizeof head);
         at += sizeof head;
         for (size_t i = 0; i < PARTS; at += head.sizes[i++])
             parts[i] = at;
-        if (is_same(&head.name, name))
+        if (is_same(&head.name, &name))
             recall(&head, parts, result);
     }
     return true;
@@ -218,7 +261,7 @@ static int dropped_with(const char *argument, const char *const *options) {
     return 0;
 }
 
-static char **arguments_with(const ct_reexec_arguments *changes) {
+static char **arguments_with(const struct crashtest_reexec *changes) {
     size_t added = 0;
     while (changes->added && changes->added[added])
         added++;
@@ -273,9 +316,14 @@ bool ct_replay_run(ct_trial trial, ct_run_name name, ct_result *result) {
     trial.type = &fresh_host;
     if (start.notes.data)
         return ct_trial_run(&trial, &result->trial);
+    const known_place *known = find_place(name.place);
     if (start.is_fresh || (name.place && getpid() != start.process))
         ct_decide(&result->trial.judgement, CT_ERRED,
                   "ct_reexec() works only in the test program's own process, not in a child of it");
+    else if (known && !known->thread)
+        ct_decide(&result->trial.judgement, CT_SKIPPED,
+                  "several threads have made this assertion with the same clauses, so a "
+                  "re-executed program could not tell which of them is meant");
     else if (!start.folder)
         ct_decide(&result->trial.judgement, CT_ERRED,
                   "the folder that the program began in is gone");

@@ -12,23 +12,24 @@ typedef struct {
     uint64_t turn;
 } ct_run_name;
 
-/* This copy of the library's ct_body_begin, whichever copy that name is bound to. */
-__typeof__(ct_body_begin) ct_own_body_begin;
-
 /* Call these with the lock held. */
 
 /* For a run with ct_reexec. `code` is a hash of its caller and body that any execution agrees on.
  */
 ct_run_name ct_replay_name(uintptr_t code, ct_clauses clauses);
 
+/* For a statement without it. A forked ct_run has no name: it is always made again, since its
+ * caller may look at anything. */
+ct_run_name ct_replay_name_forked(void);
+
 /* Whether this is such an execution, and the run is an earlier one, whose result is now filled in.
- * A forked ct_run is always made again, since its caller may look at anything. */
-bool ct_replay_skips(const ct_run_name *name, bool is_statement, ct_result *result);
+ */
+bool ct_replay_skips(ct_run_name name, ct_result *result);
 
 /* Makes the trial's subject a fresh execution, and runs it. It returns as ct_trial_run does. */
 bool ct_replay_run(ct_trial trial, ct_run_name name, ct_result *result);
 
 /* Keeps a result for later executions. This one is called without the lock. */
-void ct_replay_remember(ct_run_name name, const ct_result *result);
+void ct_replay_remember(ct_run_name name, bool is_statement, const ct_result *result);
 
 #endif

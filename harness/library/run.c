@@ -17,6 +17,12 @@
 
 enum { DEFAULT_TIMEOUT_MS = 10000 };
 
+#define SAME(name) ((int)CRASHTEST_##name == (int)CT_##name)
+_Static_assert(SAME(CLAUSE_TIMEOUT_MS) && SAME(CLAUSE_KEEP_HANDLERS) && SAME(CLAUSE_REEXEC) &&
+                   SAME(CLAUSE_MATCHER) && SAME(FAIL) && SAME(SKIP) && SAME(ERROR) &&
+                   CRASHTEST_GUARD_SIZE == CT_BODY_GUARD_SIZE,
+               "the drop-in has its own names for these");
+
 /* A copy of the host, in which the caller goes on to run the body. */
 static bool observe_host(const ct_trial *trial, ct_plan *plan, ct_subscribers *subscribers,
                          ct_observation *seen) {
@@ -77,7 +83,7 @@ typedef struct {
     bool is_statement;
     bool has_body;
     void (*body)(void *); /* unless it is a statement */
-    ct_run_name name;     /* filled in, if it is re-executed from here */
+    ct_run_name name;     /* filled in, if a fresh execution will pass over it */
 } request;
 
 /* This and the next return true in the child. */
@@ -104,8 +110,10 @@ static bool run_and_judge(ct_result *result, request *asked) {
                   "ct_interrupt needs a forked child, and this one would be re-executed");
         return false;
     }
-    const ct_run_name name = is_fresh ? ct_replay_name(asked->code, clauses) : (ct_run_name){0};
-    if (ct_replay_skips(is_fresh ? &name : NULL, asked->is_statement, result))
+    const ct_run_name name = is_fresh              ? ct_replay_name(asked->code, clauses)
+                             : asked->is_statement ? ct_replay_name_forked()
+                                                   : (ct_run_name){0};
+    if ((is_fresh || asked->is_statement) && ct_replay_skips(name, result))
         return false;
     asked->name = name;
     const ct_trial trial = {&forked_host, .plan = plan_for(clauses),
@@ -133,8 +141,8 @@ __attribute__((noinline)) static ct_result *begin_on_wiped_stack(request *asked)
     bool is_child = result && asked->has_body && run_and_judge(result, asked);
     result = is_child ? NULL : ct_result_seal(result);
     ct_unlock();
-    if (result && asked->name.place && !asked->is_statement)
-        ct_replay_remember(asked->name, result);
+    if (result && asked->name.place)
+        ct_replay_remember(asked->name, asked->is_statement, result);
     if (may_be_cancelled)
         pthread_setcancelstate(cancellation, NULL);
     if (is_child)
@@ -161,8 +169,6 @@ ct_result *ct_body_begin(const ct_clause *clauses, size_t count) {
                            .is_statement = true,
                            .has_body = true});
 }
-
-__typeof__(ct_body_begin) ct_own_body_begin __attribute__((alias("ct_body_begin")));
 
 ct_result *ct_run(void (*body)(void *), void *arg, const ct_clause *clauses, size_t count) {
     ct_result *result = begin((request){{clauses, count},

@@ -30,7 +30,7 @@ static bool would_fail(const ct_clause_watch *watch, ct_session *session, ct_end
     ct_session_excuse(session, start);
     const ct_matcher *matcher = ct_clauses_matcher(clauses);
     return judgement.verdict != CT_PASSED ||
-           (matcher && matcher->expects_exit && end.how == CT_END_KILLED);
+           (matcher && (matcher->flags & CRASHTEST_EXPECTS_EXIT) && end.how == CT_END_KILLED);
 }
 
 static bool is_failing_at(const ct_clause_watch *watch, ct_stop *stop, const ct_fault *fault) {
@@ -134,8 +134,9 @@ static bool could_a_finding_settle(ct_clauses clauses) {
     const ct_matcher *matcher = ct_clauses_matcher(clauses);
     for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count;
          clause++) {
-        bool is_harmless = clause->kind == CT_CLAUSE_SANITIZER || clause->kind == CT_CLAUSE_DIES ||
-                           (clause->kind == CT_CLAUSE_MATCHER && matcher->is_monotonic);
+        bool is_harmless =
+            clause->kind == CT_CLAUSE_SANITIZER || clause->kind == CT_CLAUSE_DIES ||
+            (clause->kind == CT_CLAUSE_MATCHER && (matcher->flags & CRASHTEST_IS_MONOTONIC));
         if (clause->kind == CT_CLAUSE_SETUP ||
             (ct_clause_row_of(clause->kind)->judge && !is_harmless))
             return false;

@@ -8,8 +8,9 @@
 #ifndef CT_CATCH2_H
 #define CT_CATCH2_H
 
-#include <crashtest/adapter.h>
+#include <crashtest/detail/adapter.h>
 
+#include <cstdio>
 #include <sstream>
 
 #if defined(TWOBLUECUBES_SINGLE_INCLUDE_CATCH_HPP_INCLUDED)
@@ -39,7 +40,7 @@
 #define CT_CATCH2_RUN(macro, is_required, source, statement, ...)                                  \
     do {                                                                                           \
         ::ct_adapter::run ct_ran;                                                                  \
-        ::ct_catch2::begin(ct_ran, {__VA_ARGS__});                                                 \
+        ::ct_catch2::begin(ct_ran, {__VA_ARGS__}, __FILE__, __LINE__);                             \
         if (ct_ran.is_child())                                                                     \
             CT_BODY(statement)                                                                     \
         ::ct_catch2::report(ct_ran, macro, is_required, source, __FILE__, __LINE__);               \
@@ -180,23 +181,56 @@ inline unsigned seed() {
 
 #endif
 
+/* Catch2's XML and JUnit reporters point the standard streams at strings, which die with the child.
+ * This copies what is written there to the real stream. */
+class tee : public std::streambuf {
+  public:
+    static void mend(std::ostream &stream, FILE *real) {
+#ifdef __GXX_RTTI
+        if (dynamic_cast<std::stringbuf *>(stream.rdbuf()))
+            stream.rdbuf(new tee(stream.rdbuf(), real));
+#else
+        (void)stream, (void)real;
+#endif
+    }
+
+  private:
+    tee(std::streambuf *string, FILE *real) : string_(string), real_(real) {}
+
+    std::streamsize xsputn(const char *text, std::streamsize size) override {
+        (void)std::fwrite(text, 1, static_cast<size_t>(size), real_);
+        return string_->sputn(text, size);
+    }
+
+    int overflow(int code) override {
+        const char character = static_cast<char>(code);
+        return code == EOF || xsputn(&character, 1) == 1 ? traits_type::not_eof(code) : EOF;
+    }
+
+    std::streambuf *string_;
+    FILE *real_;
+};
+
 } // namespace ct_catch2
 
 /* The library calls this in each child, if the program has it, so it covers ct_run too. */
 extern "C" __attribute__((used, visibility("default"))) inline void ct_framework_enter_child() {
     ct_catch2::enter_child();
+    ct_catch2::tee::mend(std::cout, stdout);
+    ct_catch2::tee::mend(std::cerr, stderr);
+    ct_catch2::tee::mend(std::clog, stderr);
 }
 
 namespace ct_catch2 {
 
-inline void begin(ct_adapter::run &run, std::initializer_list<ct_clause> clauses) {
+inline void begin(ct_adapter::run &run, std::initializer_list<ct_clause> clauses, const char *file,
+                  size_t line) {
     /* A re-executed child must take the tests in the same order, and write no report file. */
     const std::string same_seed = "--rng-seed=" + std::to_string(seed());
     const char *const added[] = {seed() ? same_seed.c_str() : nullptr, nullptr};
     const char *const dropped[] = {
         "--out", "-o", "--reporter", "-r", seed() ? "--rng-seed" : nullptr, nullptr};
-    const ct_reexec_arguments arguments = {added, dropped, 0};
-    run.begin(clauses, &arguments);
+    run.begin(clauses, {added, dropped, file, line});
     if (run.is_child())
         ct_framework_enter_child();
 }

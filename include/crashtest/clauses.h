@@ -38,7 +38,7 @@ enum {
     CT_CLAUSE_IN_MARKERS,
     CT_CLAUSE_IN_STACK,
     CT_CLAUSE_REEXEC,
-    CT_CLAUSE_MATCHER,
+    CT_CLAUSE_MATCHER, /* only the adapters make this one */
     CT_CLAUSE_RECOVERY,
     CT_CLAUSE_RESUMES_IN,
     CT_CLAUSE_FAULTS,
@@ -234,34 +234,6 @@ static inline ct_clause ct_stdin(const char *path) {
  */
 static inline ct_clause ct_reexec(void) {
     return ct_make_clause(CT_CLAUSE_REEXEC, 0, 0);
-}
-
-/* The rest are for adapters. */
-
-/* Each list ends with NULL. */
-typedef struct {
-    const char *const *added;
-    const char *const *dropped; /* options, each of which goes with its value */
-    int selects_assertion;      /* with these, the adapter itself passes over all the others */
-} ct_reexec_arguments;
-
-/* ct_reexec(), with changes to the program's arguments. */
-static inline ct_clause ct_reexec_with(const ct_reexec_arguments *arguments) {
-    return ct_make_clause(CT_CLAUSE_REEXEC, CT_WORD(arguments), 0);
-}
-
-typedef struct {
-    int (*matches)(const void *context, const char *text, size_t size);
-    const void *context;
-    int is_monotonic; /* it has no effects, and more text cannot undo a match */
-    int allows_findings;
-    int expects_exit; /* so a fatal fault deserves a backtrace */
-} ct_matcher;
-
-/* A death test with GoogleTest's meaning. The child ended by itself, and the matcher names each
- * finding. A monotonic one matches stderr too. The adapter judges the rest. */
-static inline ct_clause ct_matches(const ct_matcher *matcher) {
-    return ct_make_clause(CT_CLAUSE_MATCHER, CT_WORD(matcher), 0);
 }
 
 /* The body is tried with this signal before each of its instructions in turn, callees included, and

@@ -50,7 +50,7 @@ typedef struct {
     int line;
 } ct_cmocka_place;
 extern ct_cmocka_place ct_cmocka_skip;
-__attribute__((weak)) ct_cmocka_place ct_cmocka_skip;
+__attribute__((weak, visibility("default"))) ct_cmocka_place ct_cmocka_skip;
 
 static inline void ct_cmocka_report(ct_result *result, const char *source, const char *file,
                                     int line) {
@@ -115,6 +115,7 @@ static inline int ct_cmocka_group_teardown(void **unused) {
 
 static inline int ct_cmocka_setup(void **state) {
     ct_cmocka_test *wrapped = CT_CMOCKA_CAST(ct_cmocka_test *, *state);
+    ct_cmocka_skip.file = NULL;
     return wrapped->test->setup_func(&wrapped->state);
 }
 
@@ -125,7 +126,8 @@ static inline int ct_cmocka_teardown(void **state) {
 
 static inline void ct_cmocka_test_body(void **state) {
     ct_cmocka_test *wrapped = CT_CMOCKA_CAST(ct_cmocka_test *, *state);
-    ct_cmocka_skip.file = NULL;
+    if (!wrapped->test->setup_func)
+        ct_cmocka_skip.file = NULL;
     wrapped->test->test_func(&wrapped->state);
     if (ct_cmocka_skip.file)
         _skip(ct_cmocka_skip.file, ct_cmocka_skip.line);

@@ -77,7 +77,7 @@ const char *ct_result_finding_location(const ct_result *result, size_t index);
  *         CT_BODY(statement)
  *
  * ct_body_begin returns twice, like fork: NULL in the child, and the result in the parent. In a
- * re-executed program, an earlier statement is not run: it passes, with an empty reason. */
+ * re-executed program, an earlier statement is not run: it has the host's verdict, and no more. */
 ct_result *ct_body_begin(const ct_clause *clauses, size_t count);
 
 /* In the child: ends it, and fails the run with `how` as the reason. */

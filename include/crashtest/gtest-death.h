@@ -2,22 +2,25 @@
  * DEATH_IF_SUPPORTED. Link crashtest::gtest_death, or compile with -include
  * crashtest/gtest-death.h.
  *
- * They keep their meaning, but for two settings. Define either as a macro, or set it in the
- * environment, which wins:
+ * They keep their meaning. Define either setting as a macro, or in the environment, which wins:
  *
  *     CRASHTEST_DEATH_TIMEOUT_MS       a child fails if it takes longer; 10000 by default
- *     CRASHTEST_DEATH_ALLOW_FINDINGS   1 lets a sanitizer's finding pass that the matcher does not
- * name */
-#if !defined(CT_GTEST_DEATH_H) && defined(__cplusplus)
-#define CT_GTEST_DEATH_H
+ *     CRASHTEST_DEATH_ALLOW_FINDINGS   1 lets a finding pass that the matcher does not name
+ *
+ * The file that follows knows nothing of crashtest. So each name that this adds to GoogleTest's
+ * begins with crashtest, and it includes neither <crashtest/crashtest.h> nor <limits.h>. */
+#if !defined(CRASHTEST_GTEST_DEATH_H) && defined(__cplusplus)
+#define CRASHTEST_GTEST_DEATH_H
 
-#include <crashtest/gtest-base.h>
+#include <crashtest/detail/gtest-base.h>
 
-#include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <iostream>
+#include <limits>
+#include <memory>
 #include <sstream>
-#include <sys/wait.h>
 #include <type_traits>
 
 #ifndef CRASHTEST_DEATH_TIMEOUT_MS
@@ -30,26 +33,29 @@
 /* Each of GoogleTest's forms expands to this one. */
 #undef GTEST_DEATH_TEST_
 #define GTEST_DEATH_TEST_(statement, predicate, matcher, fail)                                     \
-    CT_DEATH_TEST(statement, #statement, predicate, #predicate, matcher, fail,                     \
-                  GTEST_CONCAT_TOKEN_(ct_failed_, __LINE__))
+    CRASHTEST_DEATH_TEST(statement, #statement, predicate, #predicate, matcher, fail,              \
+                         GTEST_CONCAT_TOKEN_(crashtest_failed_, __LINE__))
 
-#define CT_DEATH_TEST(statement, source, predicate, predicate_source, matcher, fail, failed)       \
+#define CRASHTEST_DEATH_TEST(statement, source, predicate, predicate_source, matcher, fail,        \
+                             failed)                                                               \
     GTEST_AMBIGUOUS_ELSE_BLOCKER_                                                                  \
     if (::testing::internal::AlwaysTrue()) {                                                       \
-        ::std::unique_ptr<::testing::internal::DeathTest> ct_test;                                 \
-        if (!::ct_gtest::death_test::create({source, predicate_source, __FILE__, __LINE__,         \
-                                             CRASHTEST_DEATH_TIMEOUT_MS,                           \
-                                             CRASHTEST_DEATH_ALLOW_FINDINGS},                      \
-                                            ::ct_gtest::expectation(matcher), ct_test))            \
+        ::std::unique_ptr<::testing::internal::DeathTest> crashtest_test;                          \
+        if (!::crashtest_gtest::death_test::create(                                                \
+                {source, predicate_source, __FILE__, __LINE__, CRASHTEST_DEATH_TIMEOUT_MS,         \
+                 CRASHTEST_DEATH_ALLOW_FINDINGS},                                                  \
+                ::crashtest_gtest::expectation(matcher), crashtest_test))                          \
             goto failed;                                                                           \
-        if (ct_test && ct_test->AssumeRole() == ::testing::internal::DeathTest::EXECUTE_TEST) {    \
-            const ::testing::internal::DeathTest::ReturnSentinel ct_sentinel(ct_test.get());       \
-            ::ct_gtest::death_test::guard(__builtin_alloca(CT_BODY_GUARD_SIZE));                   \
+        if (crashtest_test &&                                                                      \
+            crashtest_test->AssumeRole() == ::testing::internal::DeathTest::EXECUTE_TEST) {        \
+            const ::testing::internal::DeathTest::ReturnSentinel crashtest_sentinel(               \
+                crashtest_test.get());                                                             \
+            ::crashtest_gtest::death_test::guard(__builtin_alloca(CRASHTEST_GUARD_SIZE));          \
             do {                                                                                   \
-                GTEST_EXECUTE_DEATH_TEST_STATEMENT_(statement, ct_test);                           \
+                GTEST_EXECUTE_DEATH_TEST_STATEMENT_(statement, crashtest_test);                    \
             } while (false);                                                                       \
-            ct_test->Abort(::testing::internal::DeathTest::TEST_DID_NOT_DIE);                      \
-        } else if (ct_test && !ct_test->Passed(predicate(ct_test->Wait()))) {                      \
+            crashtest_test->Abort(::testing::internal::DeathTest::TEST_DID_NOT_DIE);               \
+        } else if (crashtest_test && !crashtest_test->Passed(predicate(crashtest_test->Wait()))) { \
             goto failed;                                                                           \
         }                                                                                          \
     } else                                                                                         \
@@ -59,13 +65,16 @@
 /* This header comes before the file's own #define or #undef of NDEBUG, so look where it is used. */
 #undef EXPECT_DEBUG_DEATH
 #undef ASSERT_DEBUG_DEATH
-#define EXPECT_DEBUG_DEATH(statement, matcher) CT_UNLESS_NDEBUG(EXPECT_DEATH)(statement, matcher)
-#define ASSERT_DEBUG_DEATH(statement, matcher) CT_UNLESS_NDEBUG(ASSERT_DEATH)(statement, matcher)
-#define CT_UNLESS_NDEBUG(form)                                                                     \
-    CT_SECOND(GTEST_CONCAT_TOKEN_(CT_UNDEFINED_, NDEBUG)(form), GTEST_EXECUTE_STATEMENT_, ~)
-#define CT_UNDEFINED_NDEBUG(form) ~, form
-#define CT_SECOND(...) CT_SECOND_OF(__VA_ARGS__)
-#define CT_SECOND_OF(first, second, ...) second
+#define EXPECT_DEBUG_DEATH(statement, matcher)                                                     \
+    CRASHTEST_UNLESS_NDEBUG(EXPECT_DEATH)(statement, matcher)
+#define ASSERT_DEBUG_DEATH(statement, matcher)                                                     \
+    CRASHTEST_UNLESS_NDEBUG(ASSERT_DEATH)(statement, matcher)
+#define CRASHTEST_UNLESS_NDEBUG(form)                                                              \
+    CRASHTEST_SECOND(GTEST_CONCAT_TOKEN_(CRASHTEST_UNDEFINED_, NDEBUG)(form),                      \
+                     GTEST_EXECUTE_STATEMENT_, ~)
+#define CRASHTEST_UNDEFINED_NDEBUG(form) ~, form
+#define CRASHTEST_SECOND(...) CRASHTEST_SECOND_OF(__VA_ARGS__)
+#define CRASHTEST_SECOND_OF(first, second, ...) second
 
 namespace testing {
 namespace internal {
@@ -90,7 +99,41 @@ class TestEventListenersAccessor {
 } // namespace internal
 } // namespace testing
 
-namespace ct_gtest {
+namespace crashtest_gtest {
+
+/* <crashtest/crashtest.h> describes these. Their pointers are to void here, or link-time
+ * optimization would see a conflict with that header. */
+namespace library {
+
+struct clause {
+    int kind;
+    uintptr_t first, second;
+};
+
+#pragma GCC visibility push(default)
+void *begin(const void *, size_t) __asm__("ct_body_begin");
+int guard(void *) __asm__("ct_body_guard");
+[[noreturn]] void escape(const char *) __asm__("ct_body_escape");
+void dispose(void *) __asm__("ct_result_free");
+unsigned verdict(const void *) __asm__("ct_result_verdict");
+const void *reason(const void *) __asm__("ct_result_reason");
+const void *brief(const void *) __asm__("ct_result_brief");
+int killed_by(const void *) __asm__("ct_result_killed_by");
+int exit_status(const void *) __asm__("ct_result_exit_status");
+const void *out(const void *) __asm__("ct_result_stdout");
+size_t out_size(const void *) __asm__("ct_result_stdout_size");
+const void *err(const void *) __asm__("ct_result_stderr");
+size_t err_size(const void *) __asm__("ct_result_stderr_size");
+#pragma GCC visibility pop
+
+#ifndef __clang__
+__attribute__((used, no_profile_instrument_function, cold)) static void
+link_coverage(const char *path, char *const *arguments) {
+    __builtin_execv(path, arguments);
+}
+#endif
+
+} // namespace library
 
 /* What stderr must match. */
 struct expectation {
@@ -157,7 +200,8 @@ class death_test : public ::testing::internal::DeathTest {
         test.reset(own);
         if (!own || death_test_count() == count)
             return true;
-        if (!read_setting("CRASHTEST_DEATH_TIMEOUT_MS", 1, INT_MAX, asked.timeout_ms) ||
+        if (!read_setting("CRASHTEST_DEATH_TIMEOUT_MS", 1, std::numeric_limits<int>::max(),
+                          asked.timeout_ms) ||
             !read_setting("CRASHTEST_DEATH_ALLOW_FINDINGS", 0, 1, asked.allows_findings))
             return false;
         test.reset(new death_test(asked, expected));
@@ -166,72 +210,85 @@ class death_test : public ::testing::internal::DeathTest {
 
     /* Through a pointer, since binding the call lazily would slow each child. */
     static void guard(void *stack_space) {
-        static int (*const volatile bound)(void *) = ct_body_guard;
+        static int (*const volatile bound)(void *) = library::guard;
         if (in_child())
             bound(stack_space);
     }
 
     /* A forked child pays a page fault for each library that it enters, so it frees nothing. */
     TestRole AssumeRole() override {
-        const ct_matcher claim = {matches, &expected_, expected_.is_monotonic,
-                                  asked_.allows_findings,
-                                  std::strstr(asked_.predicate, "ExitedWithCode") != nullptr};
-        const ct_clause clauses[] = {ct_matches(&claim), ct_keep_handlers(),
-                                     ct_timeout_ms(asked_.timeout_ms)};
         ::testing::TestEventListeners &listeners = ::testing::UnitTest::GetInstance()->listeners();
         const bool is_forked = !is_threadsafe() || in_child();
-        (void)std::fflush(nullptr);
         if (is_forked)
-            run_.begin(clauses, sizeof clauses / sizeof *clauses);
+            begin(nullptr);
         else
-            run_.begin({clauses[0], clauses[1], clauses[2], ct_reexec()},
-                       selection(asked_.file, asked_.line).arguments());
-        if (run_.is_child()) {
+            begin(&selection(asked_.file, asked_.line).way());
+        if (!result_) {
             in_child() = true;
             ::testing::internal::TestEventListenersAccessor::silence(listeners);
             if (is_forked)
                 claim_to_be_a_child();
             return EXECUTE_TEST;
         }
-        (void)std::fwrite(ct_result_stdout(result()), 1, ct_result_stdout_size(result()), stdout);
+        (void)std::fwrite(library::out(result()), 1, library::out_size(result()), stdout);
         return OVERSEE_TEST;
     }
 
     /* A child that was ended at ASan's report was about to exit with 1. */
     int Wait() override {
-        const int status = ct_result_exit_status(result());
-        return ct_result_killed_by(result()) ? ct_result_killed_by(result())
-                                             : (status < 0 ? 1 : status) << 8;
+        const int status = library::exit_status(result());
+        return library::killed_by(result()) ? library::killed_by(result())
+                                            : (status < 0 ? 1 : status) << 8;
     }
 
     bool Passed(bool status_is_right) override {
         const std::string mismatch = "died but not with expected error.";
-        const std::string reason = ct_result_reason(result());
+        const std::string reason = text(library::reason(result()));
         const std::string why = reason.substr(0, reason.find('\n'));
+        const unsigned verdict = library::verdict(result());
         if (reason.empty())
             return true;
-        if (run_.verdict() == CT_ERROR || (run_.verdict() == CT_FAIL && why.find(mismatch) != 0))
+        if (verdict == CRASHTEST_ERROR || (verdict == CRASHTEST_FAIL && why.find(mismatch) != 0))
             return refuse(explain(why + "\n Error msg:"));
         if (!status_is_right)
             return refuse(explain("died but not with expected exit code:" + end()));
-        if (run_.verdict() == CT_FAIL ||
+        if (verdict == CRASHTEST_FAIL ||
             (!expected_.is_monotonic &&
-             !matches(&expected_, ct_result_stderr(result()), ct_result_stderr_size(result()))))
+             !matches(&expected_, text(library::err(result())), library::err_size(result()))))
             return refuse(explain(mismatch + end()));
-        if (run_.verdict() == CT_SKIP)
+        if (verdict == CRASHTEST_SKIP)
             report_skip(asked_.file, asked_.line, why);
         return true;
     }
 
     void Abort(AbortReason reason) override {
-        ct_body_escape(reason == TEST_DID_NOT_DIE       ? "failed to die."
-                       : reason == TEST_THREW_EXCEPTION ? "threw an exception."
-                                                        : "illegal return in test statement.");
+        library::escape(reason == TEST_DID_NOT_DIE       ? "failed to die."
+                        : reason == TEST_THREW_EXCEPTION ? "threw an exception."
+                                                         : "illegal return in test statement.");
     }
 
   private:
     death_test(const assertion &asked, const expectation &expected)
         : asked_(asked), expected_(expected) {}
+
+    void begin(const crashtest_reexec *way) {
+        const crashtest_matcher claim = {
+            matches, &expected_,
+            static_cast<size_t>(
+                (expected_.is_monotonic ? CRASHTEST_IS_MONOTONIC : 0) |
+                (asked_.allows_findings ? CRASHTEST_ALLOWS_FINDINGS : 0) |
+                (std::strstr(asked_.predicate, "ExitedWithCode") ? CRASHTEST_EXPECTS_EXIT : 0))};
+        const library::clause clauses[] = {
+            {CRASHTEST_CLAUSE_MATCHER, reinterpret_cast<uintptr_t>(&claim), sizeof claim},
+            {CRASHTEST_CLAUSE_KEEP_HANDLERS, 0, 0},
+            {CRASHTEST_CLAUSE_TIMEOUT_MS, static_cast<uintptr_t>(asked_.timeout_ms), 0},
+            {CRASHTEST_CLAUSE_REEXEC, reinterpret_cast<uintptr_t>(way), sizeof *way}};
+        /* The child would write again what is still in their buffers. */
+        (void)std::fflush(nullptr);
+        std::cout.flush();
+        std::clog.flush();
+        result_.reset(library::begin(clauses, way ? 4 : 3));
+    }
 
     static bool &in_child() {
         static bool is;
@@ -244,9 +301,9 @@ class death_test : public ::testing::internal::DeathTest {
     }
 
     static bool read_setting(const char *name, long least, long most, int &value) {
-        const char *text = std::getenv(name);
+        const char *set = std::getenv(name);
         char *end = nullptr;
-        const long number = text && *text ? std::strtol(text, &end, 10) : value;
+        const long number = set && *set ? std::strtol(set, &end, 10) : value;
         value = static_cast<int>(number);
         return (!(end && *end) && number >= least && number <= most) ||
                refuse(std::string(name) + " must be a number from " + std::to_string(least) +
@@ -277,17 +334,21 @@ class death_test : public ::testing::internal::DeathTest {
     }
 #endif
 
-    static int matches(const void *expected, const char *text, size_t size) {
+    static int matches(const void *expected, const char *bytes, size_t size) {
         return static_cast<const expectation *>(expected)->of_stderr.Matches(
-            std::string(text, size));
+            std::string(bytes, size));
     }
 
-    const ct_result *result() const {
-        return run_.result();
+    static const char *text(const void *bytes) {
+        return static_cast<const char *>(bytes);
+    }
+
+    const void *result() const {
+        return result_.get();
     }
 
     std::string end() {
-        const int signo = ct_result_killed_by(result());
+        const int signo = library::killed_by(result());
         return (signo ? "\n            Terminated by signal " + std::to_string(signo)
                       : "\n            Exited with exit status " + std::to_string(Wait() >> 8)) +
                "\nActual msg:";
@@ -295,7 +356,7 @@ class death_test : public ::testing::internal::DeathTest {
 
     /* In GoogleTest's words where it has them, since tests may look for those. */
     std::string explain(const std::string &what_happened) const {
-        const char *rest = std::strchr(ct_result_brief(result()), '\n');
+        const char *rest = std::strchr(text(library::brief(result())), '\n');
         const bool is_any_death = std::strstr(asked_.predicate, "ExitedUnsuccessfully");
         return std::string("Death test: ") + asked_.statement +
                "\n  Expected: " + expected_.description() + " on stderr, and " +
@@ -305,9 +366,9 @@ class death_test : public ::testing::internal::DeathTest {
 
     const assertion asked_;
     const expectation expected_;
-    ct_adapter::run run_;
+    std::unique_ptr<void, void (*)(void *)> result_{nullptr, library::dispose};
 };
 
-} // namespace ct_gtest
+} // namespace crashtest_gtest
 
 #endif

@@ -8,7 +8,8 @@
 #ifndef CT_GTEST_H
 #define CT_GTEST_H
 
-#include <crashtest/gtest-base.h>
+#include <crashtest/detail/adapter.h>
+#include <crashtest/detail/gtest-base.h>
 
 #include <gtest/gtest-spi.h>
 
@@ -68,15 +69,15 @@ class run : public ct_adapter::run {
             is_fresh |= clause.kind == CT_CLAUSE_REEXEC;
         /* GoogleTest counts it among its death tests, and gives none for one to pass over. */
         ::testing::internal::DeathTest *counted = nullptr;
-        if (!is_fresh || !current_test() ||
+        if (!is_fresh || !crashtest_gtest::current_test() ||
             !::testing::internal::DeathTest::Create(source, std::string(), file, line, &counted))
-            begin(clauses, nullptr);
+            begin(clauses, {nullptr, nullptr, file, static_cast<size_t>(line)});
         else if (std::unique_ptr<::testing::internal::DeathTest>(counted))
-            begin(clauses, selection(file, line).arguments());
+            begin(clauses, crashtest_gtest::selection(file, line).way());
         if (is_child())
             ct_gtest_enter_child();
         if (verdict() == CT_SKIP)
-            report_skip(file, line, source + ("\n" + explanation()));
+            crashtest_gtest::report_skip(file, line, source + ("\n" + explanation()));
     }
 
     /* Whether there is no failure to report. */

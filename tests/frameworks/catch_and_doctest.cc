@@ -8,6 +8,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <iostream>
 
 static const int two = 2;
 
@@ -17,7 +18,7 @@ static void helper() {
 
 TEST_CASE("right claims") {
     CHECK_CRASH(ct_crash_int_div(), ct_signal(SIGFPE), ct_code(FPE_INTDIV));
-    REQUIRE_CRASH(abort());
+    REQUIRE_CRASH(std::cerr << "last words " << 1 << '!'; abort(), ct_stderr("last words 1!"));
     CHECK_SURVIVES(CHECK(two == 2));
     REQUIRE_SURVIVES(CHECK_THROWS(throw 1));
 }
@@ -30,6 +31,11 @@ TEST_CASE("right under the framework's own handlers") {
 TEST_CASE("right turn") {
     for (int i = 1; i < 4; i++)
         CHECK_CRASH(exit(i), ct_reexec(), ct_exits(i));
+    if (getenv("ONLY_IN_THE_CHILD"))
+        CHECK_CRASH(exit(5), ct_reexec(), ct_exits(5));
+    setenv("ONLY_IN_THE_CHILD", "1", 1);
+    CHECK_CRASH(exit(6), ct_reexec(), ct_exits(6));
+    unsetenv("ONLY_IN_THE_CHILD");
 }
 
 TEST_CASE("survivor") {

@@ -65,6 +65,13 @@ static void unseen(void **state) {
     (void)fputs("went on after the skip\n", stderr);
 }
 
+static int set_up_unseen(void **state) {
+    unseen(state);
+    return 0;
+}
+
+static void after_a_skip(void **state) {}
+
 static void last_specimen(void **state) {
     assert_crash(write_null(NULL));
     FILE *log = fopen(getenv("SPECIMEN_LOG"), "a");
@@ -74,9 +81,10 @@ static void last_specimen(void **state) {
 
 int run_specimens(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(survivor),   cmocka_unit_test(long_failure),
-        cmocka_unit_test(bad_clause), cmocka_unit_test(inner_assertion),
-        cmocka_unit_test(unseen),     cmocka_unit_test(last_specimen),
+        cmocka_unit_test(survivor),      cmocka_unit_test(long_failure),
+        cmocka_unit_test(bad_clause),    cmocka_unit_test(inner_assertion),
+        cmocka_unit_test(unseen),        cmocka_unit_test_setup(after_a_skip, set_up_unseen),
+        cmocka_unit_test(last_specimen),
     };
     return cmocka_run_group_tests_name("specimens", tests, NULL, NULL);
 }
@@ -123,7 +131,7 @@ static void console_has_each_failure_once_at_its_line(void **state) {
 static void xml_has_them_too(void **state) {
     process specimens = report_on_specimens("CMOCKA_MESSAGE_OUTPUT=xml");
     assert_all_reported(specimens.out);
-    assert_matches(specimens.out, "^<\\?xml.*failures=\"4\" errors=\"0\" skipped=\"1\"");
+    assert_matches(specimens.out, "^<\\?xml.*failures=\"4\" errors=\"0\" skipped=\"2\"");
     process_free(&specimens);
 }
 

@@ -53,6 +53,39 @@ static void hang_times_out(void **state) {
     expect_timeout(run(wait_for_ever, ct_reexec(), ct_dies(), ct_timeout_ms(100)));
 }
 
+static __attribute__((noinline)) ct_verdict claim_death(bool dies, ct_clause setting) {
+    ct_result *result = ct_body_begin(CLAUSES(ct_dies(), setting));
+    if (!result)
+        CT_BODY(if (dies) _exit(1))
+    ct_verdict verdict = ct_result_verdict(result);
+    ct_result_free(result);
+    return verdict;
+}
+
+/* As when a failure ends a test, whose remaining assertions the host then never makes. */
+static void earlier_failure_takes_the_child_the_same_way(void **state) {
+    const ct_clause settings[] = {ct_timeout_ms(10000), ct_reexec()};
+    for (size_t i = 0; i < COUNT(settings); i++) {
+        if (claim_death(false, settings[i]) == CT_PASS)
+            claim_death(true, ct_reexec());
+        assert_int_equal(claim_death(false, ct_reexec()), CT_FAIL);
+    }
+}
+
+static void *claim_on_thread(void *verdict) {
+    *(ct_verdict *)verdict = claim_death(true, ct_reexec());
+    return NULL;
+}
+
+static void threads_that_look_alike_are_skipped(void **state) {
+    ct_verdict verdict = CT_ERROR;
+    pthread_t thread;
+    claim_death(true, ct_reexec());
+    pthread_create(&thread, NULL, claim_on_thread, &verdict);
+    pthread_join(thread, NULL);
+    assert_int_equal(verdict, CT_SKIP);
+}
+
 static void another_course_is_an_error(void **state) {
     if (getenv("TAKE_ANOTHER_COURSE"))
         _exit(3);
@@ -72,6 +105,8 @@ int main(int count, char **arguments) {
         cmocka_unit_test(addresses_are_the_childs),
         cmocka_unit_test(earlier_output_does_not_count),
         cmocka_unit_test(hang_times_out),
+        cmocka_unit_test(earlier_failure_takes_the_child_the_same_way),
+        cmocka_unit_test(threads_that_look_alike_are_skipped),
         cmocka_unit_test(another_course_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

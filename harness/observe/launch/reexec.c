@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/auxv.h>
@@ -51,6 +52,27 @@ static ino_t inode_of(int descriptor) {
 
 static const char *own_path(void) {
     return (const char *)getauxval(AT_EXECFN);
+}
+
+static int name_if_own(struct dl_phdr_info *module, size_t size, void *name) {
+    (void)size;
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if ((uintptr_t)name_if_own - module->dlpi_addr - segment->p_vaddr < segment->p_memsz &&
+            segment->p_type == PT_LOAD) {
+            *(const char **)name = basename(module->dlpi_name);
+            return 1;
+        }
+    }
+    return 0;
+}
+
+/* A program can hold several copies of the library, each in a module of its own. A ticket is for
+ * the same copy in the child as in the parent. */
+static const char *own_module(void) {
+    const char *name = "";
+    dl_iterate_phdr(name_if_own, (void *)&name);
+    return name;
 }
 
 /* Its descriptor stays clear of the standard ones. Past the size limit, the host would get SIGXFSZ.
@@ -98,7 +120,8 @@ static char **environment_with(char *addition) {
         count++;
     char **variables = calloc(count + 2, sizeof *variables);
     for (size_t i = 0, kept = 1; variables && i < count; i++)
-        if (strstr(environ[i], "CMOCKA_XML_FILE=") != environ[i] &&
+        if (strstr(environ[i], VARIABLE "=") != environ[i] &&
+            strstr(environ[i], "CMOCKA_XML_FILE=") != environ[i] &&
             strstr(environ[i], "XML_OUTPUT_FILE=") != environ[i])
             variables[kept++] = environ[i];
     if (variables)
@@ -120,8 +143,8 @@ static bool arrange_descriptors(posix_spawn_file_actions_t *actions, const ct_ti
 /* Unlike fork, this runs no atfork handler. Returns 0 or an errno value. */
 static int spawn(const ct_ticket *ticket, ct_session *session) {
     const ct_reexec_plan *plan = session->plan->reexec;
-    char variable[sizeof VARIABLE + 16];
-    (void)snprintf(variable, sizeof variable, VARIABLE "=%d", ticket->descriptor);
+    char variable[sizeof VARIABLE + 16 + NAME_MAX];
+    (void)snprintf(variable, sizeof variable, VARIABLE "=%d:%s", ticket->descriptor, own_module());
     char **variables = environment_with(variable);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
@@ -280,7 +303,8 @@ static void stay_tidy(const ct_ticket *ticket) {
 
 bool ct_reexec_resume(char *const *arguments, ct_text *notes) {
     const char *number = getenv(VARIABLE);
-    if (!number)
+    const char *colon = number ? strchr(number, ':') : NULL;
+    if (!colon || strcmp(colon + 1, own_module()) != 0)
         return false;
     int file = (int)strtol(number, NULL, 10);
     struct stat status = {0};

@@ -1,10 +1,10 @@
 /* What the C++ adapters share. Include one of those, and not this. */
-#ifndef CT_ADAPTER_H
-#define CT_ADAPTER_H
+#ifndef CT_DETAIL_ADAPTER_H
+#define CT_DETAIL_ADAPTER_H
 
 #include <crashtest/crashtest.h>
+#include <crashtest/detail/abi.h>
 
-#include <cstring>
 #include <initializer_list>
 #include <iostream>
 #include <memory>
@@ -16,20 +16,15 @@ namespace ct_adapter {
 /* One run of a statement. */
 class run {
   public:
-    /* `arguments` go with any ct_reexec() among the clauses. */
-    void begin(std::vector<ct_clause> clauses, const ct_reexec_arguments *arguments) {
+    /* `way` goes with any ct_reexec() among the clauses. */
+    void begin(std::vector<ct_clause> clauses, const crashtest_reexec &way) {
         for (ct_clause &clause : clauses)
-            if (clause.kind == CT_CLAUSE_REEXEC && arguments)
-                clause = ct_reexec_with(arguments);
-        begin(clauses.data(), clauses.size());
-    }
-
-    void begin(const ct_clause *clauses, size_t count) {
-        /* Out of step with stdio, these have buffers of their own, which the child would inherit.
-         */
+            if (clause.kind == CT_CLAUSE_REEXEC)
+                clause = {CT_CLAUSE_REEXEC, reinterpret_cast<uintptr_t>(&way), sizeof way};
+        /* Out of step with stdio, these have buffers that the child would inherit. */
         std::cout.flush();
         std::clog.flush();
-        result_.reset(ct_body_begin(clauses, count));
+        result_.reset(ct_body_begin(clauses.data(), clauses.size()));
         is_child_ = !result_;
     }
 
@@ -37,17 +32,13 @@ class run {
         return is_child_;
     }
 
-    const ct_result *result() const {
-        return result_.get();
-    }
-
     /* A pass in the child, and if it was never begun. */
     ct_verdict verdict() const {
-        return result_ ? ct_result_verdict(result()) : CT_PASS;
+        return result_ ? ct_result_verdict(result_.get()) : CT_PASS;
     }
 
     std::string explanation() const {
-        return std::string(verdict() == CT_ERROR ? "error: " : "") + ct_result_brief(result());
+        return std::string(verdict() == CT_ERROR ? "error: " : "") + ct_result_brief(result_.get());
     }
 
   private:

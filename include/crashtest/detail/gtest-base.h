@@ -1,8 +1,8 @@
 /* What <crashtest/gtest.h> and <crashtest/gtest-death.h> share. Include one of those. */
-#ifndef CT_GTEST_BASE_H
-#define CT_GTEST_BASE_H
+#ifndef CRASHTEST_DETAIL_GTEST_BASE_H
+#define CRASHTEST_DETAIL_GTEST_BASE_H
 
-#include <crashtest/adapter.h>
+#include <crashtest/detail/abi.h>
 
 #include <gtest/gtest.h>
 
@@ -20,7 +20,7 @@ class WindowsDeathTest {
 } // namespace internal
 } // namespace testing
 
-namespace ct_gtest {
+namespace crashtest_gtest {
 
 inline const ::testing::TestInfo *current_test() {
     return ::testing::UnitTest::GetInstance()->current_test_info();
@@ -45,14 +45,14 @@ class selection {
     selection(const selection &) = delete;
     selection &operator=(const selection &) = delete;
 
-    const ct_reexec_arguments *arguments() const {
-        return &arguments_;
+    const crashtest_reexec &way() const {
+        return way_;
     }
 
   private:
     const std::string filter_, death_test_;
     const char *const added_[3] = {filter_.c_str(), death_test_.c_str(), nullptr};
-    const ct_reexec_arguments arguments_ = {added_, nullptr, 1};
+    const crashtest_reexec way_ = {added_, nullptr, nullptr, 0};
 };
 
 /* It marks the test as skipped, and the test goes on. */
@@ -60,6 +60,6 @@ inline void report_skip(const char *file, int line, const std::string &message) 
     GTEST_MESSAGE_AT_(file, line, message.c_str(), ::testing::TestPartResult::kSkip);
 }
 
-} // namespace ct_gtest
+} // namespace crashtest_gtest
 
 #endif
