@@ -37,6 +37,13 @@ static void note_definition(void *context, size_t name, uintptr_t address) {
         *known = address;
 }
 
+static definitions search(const ct_subject_type *type, ct_stop *stop, const char *const *names,
+                          size_t count) {
+    definitions found = {.thread = stop->thread->id};
+    type->resolve(stop, (ct_function_search){names, count, note_definition, &found, true});
+    return found;
+}
+
 bool ct_subject_find(const ct_subject_type *type, ct_stop *stop, const char *const *names,
                      uintptr_t *addresses) {
     const char *wanted[MOST_NAMES];
@@ -44,8 +51,7 @@ bool ct_subject_find(const ct_subject_type *type, ct_stop *stop, const char *con
     for (; names[count]; count++)
         wanted[count] = names[count];
     wanted[count] = "__libc_malloc";
-    definitions found = {.thread = stop->thread->id};
-    type->resolve(stop, (ct_function_search){wanted, count + 1, note_definition, &found, true});
+    const definitions found = search(type, stop, wanted, count + 1);
     if (count && found.addresses[0] && strcmp(wanted[0], "malloc") == 0 &&
         (found.is_replaced[0] || found.addresses[0] != found.addresses[count]))
         return ct_session_give_up(stop->session, "the subject's allocator is not glibc's");
@@ -59,9 +65,7 @@ bool ct_subject_find(const ct_subject_type *type, ct_stop *stop, const char *con
 }
 
 uintptr_t ct_subject_lookup(const ct_subject_type *type, ct_stop *stop, const char *name) {
-    definitions found = {.thread = stop->thread->id};
-    type->resolve(stop, (ct_function_search){&name, 1, note_definition, &found, true});
-    return found.addresses[0];
+    return search(type, stop, &name, 1).addresses[0];
 }
 
 static int64_t time_limit(const ct_stop *stop) {

@@ -272,7 +272,7 @@ static void on_process_end(const ct_subscriber *self, ct_session *session, pid_t
 static void on_close(const ct_subscriber *self, ct_session *session) {
     injector *state = self->state;
     ct_observation *seen = session->seen;
-    ct_marker_writers_free(&state->readiness.writers);
+    ct_readiness_close(&state->readiness);
     if (program_of(self)->ready.kind == CT_READY_SYMBOL && !state->readiness.has_symbol &&
         seen->end.how != CT_END_ESCAPED)
         ct_observation_fail(seen,

@@ -106,7 +106,7 @@ static bool wants_syscalls(const ct_subscriber *self, const ct_session *session,
 
 static void on_close(const ct_subscriber *self, ct_session *session) {
     injector *state = self->state;
-    ct_marker_writers_free(&state->readiness.writers);
+    ct_readiness_close(&state->readiness);
     if (!state->fault.went_in)
         ct_readiness_fail(state->arrival.wanted ? &state->arrival : &state->readiness, session,
                           "the fault never went in");

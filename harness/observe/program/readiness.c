@@ -290,3 +290,7 @@ void ct_readiness_release(ct_ready_watch *watch, ct_session *session) {
             ct_thread_release(&(ct_stop){.session = session}, writer);
     }
 }
+
+void ct_readiness_close(ct_ready_watch *watch) {
+    ct_marker_writers_free(&watch->writers);
+}

@@ -45,6 +45,8 @@ void ct_readiness_on_breakpoint(ct_ready_watch *watch, ct_stop *stop);
 void ct_readiness_on_tick(ct_ready_watch *watch, ct_session *session);
 bool ct_readiness_wants_syscalls(const ct_ready_watch *watch);
 
+void ct_readiness_close(ct_ready_watch *watch);
+
 /* For an exact one, at each tick, once its owner has acted. */
 void ct_readiness_release(ct_ready_watch *watch, ct_session *session);
 

@@ -100,7 +100,7 @@ static void on_process_end(const ct_subscriber *self, ct_session *session, pid_t
 
 static void on_close(const ct_subscriber *self, ct_session *session) {
     sender *state = self->state;
-    ct_marker_writers_free(&state->readiness.writers);
+    ct_readiness_close(&state->readiness);
     if (!state->survivor.process)
         ct_readiness_fail(&state->readiness, session, "the signal was never sent");
 }

@@ -63,7 +63,7 @@ static bool wants_syscalls(const ct_subscriber *self, const ct_session *session,
 
 static void on_close(const ct_subscriber *self, ct_session *session) {
     counting_point *state = self->state;
-    ct_marker_writers_free(&state->watch.writers);
+    ct_readiness_close(&state->watch);
     if (session->seen->ignores_faults)
         ct_readiness_fail(&state->watch, session, "no fault was counted");
 }
