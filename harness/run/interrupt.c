@@ -170,9 +170,10 @@ static void report_failures(series *self, ct_judgement *judgement) {
     ct_describe_failed_points(&judgement->reason, &self->listing.seen, &self->points);
     ct_text_add(&judgement->reason, ". At point %zu, %s", self->worst_point,
                 ct_text_string(&first));
+    /* In C, "signal 40" is 40. */
     if (!self->span.is_install)
         ct_text_add(&judgement->reason, ". To replay it, give ct_interrupt_at(%s, %zu)",
-                    signal.text, self->worst_point);
+                    signal.text + strspn(signal.text, "signal "), self->worst_point);
     ct_text_free(&first);
 }
 

@@ -91,6 +91,10 @@ static void a_torn_update_is_named_and_replayed(void **state) {
     expect_fail("SIGABRT", update_pair, EVERYWHERE(abort_if_torn), ct_returns());
 }
 
+static void a_real_time_signal_is_replayed_by_its_number(void **state) {
+    expect_fail("give ct_interrupt_at\\(40, 1\\)", update_pair, ct_returns(), ct_interrupt(40));
+}
+
 static void a_blocked_signal_waits(void **state) {
     expect_pass(update_pair_blocked, EVERYWHERE(check_pair), ct_returns());
 }
@@ -241,6 +245,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest recorded[] = {cmocka_unit_test(the_recorder_skips)};
     const struct CMUnitTest traced[] = {
         cmocka_unit_test(a_torn_update_is_named_and_replayed),
+        cmocka_unit_test(a_real_time_signal_is_replayed_by_its_number),
         cmocka_unit_test(a_blocked_signal_waits),
         cmocka_unit_test(a_statement_is_interrupted),
         cmocka_unit_test(a_lost_errno_is_found),
