@@ -116,3 +116,66 @@ void ct_judge_late_tick(const ct_evidence *evidence, ct_judgement *judgement) {
         ct_decide(judgement, CT_PASSED, "%s does no harm if it is pending at --uninstall",
                   signal.text);
 }
+
+bool ct_fail_if_children_vanish(const ct_async_handlers *handlers, ct_judgement *judgement) {
+    const ct_action *action = &handlers->actions[SIGCHLD];
+    bool is_ignored = action->handler == (uintptr_t)SIG_IGN;
+    if (!is_ignored && !(action->flags & SA_NOCLDWAIT))
+        return false;
+    ct_fail(judgement, CT_CAUSE_REAPS_ANY,
+            "SIGCHLD has %s, so the kernel reaps every child and the host's own waitpid fails with "
+            "ECHILD",
+            is_ignored ? "the action SIG_IGN" : "SA_NOCLDWAIT");
+    return true;
+}
+
+static bool is_standing_rule(ct_cause cause) {
+    return cause != CT_CAUSE_INTERRUPTS && cause != CT_CAUSE_ERRNO &&
+           cause != CT_CAUSE_UNSAFE_CALLS && cause != CT_CAUSE_REAPS_ANY &&
+           cause != CT_CAUSE_SANITIZER;
+}
+
+/* A standing rule that breaks for a signal which the subject never asked for shows no defect. */
+bool ct_async_tally_add(ct_async_tally *tally, int signo, ct_judgement *judgement) {
+    if (judgement->verdict == CT_FAILED && !ct_is_tick(tally->handlers, signo) &&
+        is_standing_rule(judgement->cause))
+        ct_decide(judgement, CT_SKIPPED,
+                  "%s has a handler that crashes or loops when it comes unasked, so it may be part "
+                  "of a protocol",
+                  ct_signal_name(signo).text);
+    ct_text_add(judgement->verdict == CT_PASSED ? &tally->passes : &tally->notes, "; %s",
+                ct_text_string(&judgement->reason));
+    return judgement->verdict == CT_PASSED || judgement->verdict == CT_SKIPPED;
+}
+
+static void add_excuses(ct_async_tally *tally) {
+    const char *excuses[NSIG] = {0};
+    for (int signo = 1; signo < NSIG; signo++)
+        if (tally->handlers->handled & ct_signal_bit(signo))
+            excuses[signo] = tally->excuse(tally->handlers, signo);
+    for (int first = 1; first < NSIG; first++) {
+        const char *excuse = excuses[first];
+        for (int signo = first; excuse && signo < NSIG; signo++) {
+            if (excuses[signo] != excuse)
+                continue;
+            ct_text_add(&tally->notes, "%s%s", signo == first ? "; " : " or ",
+                        ct_signal_name(signo).text);
+            excuses[signo] = NULL;
+        }
+        if (excuse)
+            ct_text_add(&tally->notes, " %s", excuse);
+    }
+}
+
+void ct_async_tally_judge(ct_async_tally *tally, ct_judgement *judgement) {
+    const ct_text *passes = &tally->passes;
+    const ct_text *notes = &tally->notes;
+    add_excuses(tally);
+    ct_text *reason = ct_decide(judgement, passes->size ? CT_PASSED : CT_SKIPPED, "%s",
+                                passes->size  ? passes->data + strlen("; ")
+                                : notes->size ? ""
+                                              : CT_NO_ASYNC_HANDLER);
+    if (notes->size)
+        ct_text_add(reason, "%snot judged: %s", passes->size ? "; " : "",
+                    notes->data + strlen("; "));
+}

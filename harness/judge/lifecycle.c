@@ -1,5 +1,6 @@
 #include "judge/lifecycle.h"
 
+#include "judge/async.h"
 #include "judge/describe.h"
 #include "judge/signal_checks.h"
 
@@ -134,7 +135,7 @@ void ct_judge_uninstall(const ct_evidence *evidence, ct_judgement *judgement) {
 void ct_judge_after_dlclose(const ct_evidence *evidence, ct_judgement *judgement) {
     const ct_unloaded *after = evidence->measured;
     if (!after->handled) {
-        ct_decide(judgement, CT_SKIPPED, "the subject handles no signal besides faults");
+        ct_decide(judgement, CT_SKIPPED, CT_NO_ASYNC_HANDLER);
     } else if (!was_measured(after->is_taken, "while unloading", evidence->seen, judgement)) {
         return;
     } else if (after->dangling) {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t ticks;
@@ -50,6 +51,7 @@ HANDLES(reads_the_environment, SIGPROF, SA_RESTART, kept = getenv("PROFILE"))
 HANDLES(crashes_on_a_tick, SIGPROF, SA_RESTART, ticks = *(int *)kept)
 HANDLES(reaps_any_child, SIGCHLD, SA_RESTART, waitpid(-1, NULL, WNOHANG))
 HANDLES(reaps_by_waitid, SIGCHLD, SA_RESTART, waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG))
+HANDLES(wants_no_zombies, SIGCHLD, SA_RESTART | SA_NOCLDWAIT, ticks++)
 HANDLES(reaps_by_id, SIGCHLD, SA_RESTART, waitpid(getpid(), NULL, WNOHANG))
 
 /* None of these is a defect. */
@@ -63,6 +65,43 @@ HANDLES(expects_a_request, SIGPWR, 0, ticks = *(int *)kept)
 EXPORT void ticks_by_alarm(void) {
     times_a_call_out();
     setitimer(ITIMER_REAL, &(struct itimerval){{1000, 0}, {1000, 0}}, NULL);
+}
+
+static void start_posix_timer(int signo) {
+    timer_t timer;
+    struct sigevent event = {.sigev_signo = signo, .sigev_value.sival_ptr = wake_up};
+    event.sigev_notify = SIGEV_SIGNAL;
+    timer_create(CLOCK_MONOTONIC, &event, &timer);
+    timer_settime(timer, 0, &(struct itimerspec){{1000, 0}, {1000, 0}}, NULL);
+}
+
+EXPORT void ticks_by_posix_timer(void) {
+    times_a_call_out();
+    start_posix_timer(SIGALRM);
+}
+
+static void sample_own_ticks(int signo, siginfo_t *info, void *context) {
+    (void)context;
+    if (signo == SIGPROF ? info->si_code == SI_KERNEL
+                         : info->si_code == SI_TIMER && info->si_ptr == wake_up)
+        kept = malloc(24);
+}
+
+static const struct sigaction sampling = {.sa_sigaction = sample_own_ticks,
+                                          .sa_flags = SA_SIGINFO | SA_RESTART};
+
+EXPORT void allocates_for_its_posix_timer(void) {
+    sigaction(SIGRTMIN, &sampling, NULL);
+    start_posix_timer(SIGRTMIN);
+}
+
+EXPORT void allocates_for_its_interval_timer(void) {
+    sigaction(SIGPROF, &sampling, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){{1000, 0}, {1000, 0}}, NULL);
+}
+
+EXPORT void ignores_children(void) {
+    handle(SIGCHLD, SIG_IGN, 0);
 }
 
 EXPORT void interprets(void) {

@@ -5,6 +5,7 @@
 #include "inspect/task.h"
 #include "judge/async.h"
 #include "observe/places.h"
+#include "observe/timers.h"
 #include "observe/tracer/control.h"
 #include "observe/tracer/detour.h"
 #include "run/steering.h"
@@ -30,6 +31,7 @@ typedef struct {
     uint32_t serial;  /* of the delivery that is followed */
     int64_t cpu_time; /* of the victim, by then */
     int64_t entered;
+    siginfo_t tick; /* its code is SI_USER unless the signal is a timer's */
     uintptr_t errno_at;
     bool has_failed_write;
     ct_watch watch;
@@ -46,9 +48,18 @@ static void prepare_errno(delivery *check, ct_stop *stop) {
         ct_call_kernel(stop, (ct_syscall){SYS_close, {file}}, &(uintptr_t){0});
 }
 
+/* A profiler may drop a signal that did not come from its own timer. */
+static void prepare_tick(delivery *check, ct_stop *stop) {
+    ct_action action;
+    check->tick = (siginfo_t){.si_signo = check->run.signo, .si_code = SI_USER};
+    if (ct_subject_action(stop, check->run.signo, &action) && (action.flags & SA_SIGINFO))
+        ct_stop_timers(stop, &check->tick);
+}
+
 /* A thread that blocks the signal stands in for one that does not. */
 static void prepare(delivery *check, ct_stop *stop) {
     check->victim = stop->thread->id;
+    prepare_tick(check, stop);
     if (check->measure == CT_MEASURE_ERRNO)
         prepare_errno(check, stop);
     if (check->measure == CT_MEASURE_CALLS)
@@ -91,6 +102,9 @@ static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *e
         check->serial = event->fault->serial;
         check->entered = ct_now();
         check->cpu_time = ct_task_read(check->victim).cpu_time;
+        if (check->tick.si_code != SI_USER)
+            ct_stop_write(stop, ct_registers_argument(&stop->registers, 1), &check->tick,
+                          sizeof check->tick);
         if (check->errno_at)
             ct_stop_write(stop, check->errno_at, &run->errno_before, sizeof run->errno_before);
     } else if (event->kind == CT_EVENT_RESUMED && event->fault->serial == check->serial) {

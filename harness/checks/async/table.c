@@ -21,15 +21,13 @@ static const async_check checks[] = {
      CT_MEASURE_ERRNO, ct_judge_async_errno},
     {"safe-calls", "a handler that returns calls only what is async-signal-safe",
      ct_excuse_from_async, CT_MEASURE_CALLS, ct_judge_async_calls},
-    {"own-children", "a library's handler of SIGCHLD reaps only its own children",
+    {"own-children", "a library leaves the status of the host's children to the host",
      ct_excuse_all_but_sigchld, CT_MEASURE_WAITS, ct_judge_own_children},
     {"late-tick", "a tick that is pending at --uninstall does not kill the process",
      ct_excuse_all_but_ticks, CT_MEASURE_UNINSTALL, ct_judge_late_tick},
     {"after-dlclose", "after dlclose, no action points into code that is gone", NULL,
      CT_MEASURE_NO_MORE, ct_judge_after_dlclose},
 };
-
-#define NO_HANDLER "the subject handles no signal besides faults"
 
 /* Some runtimes put one action on every signal, and are too slow to start for each. */
 static bool has_earlier_twin(const ct_async_handlers *handlers, uint64_t tried, int signo) {
@@ -44,43 +42,9 @@ static bool has_earlier_twin(const ct_async_handlers *handlers, uint64_t tried, 
     return false;
 }
 
-/* A standing rule that breaks for a signal which the subject never asked for shows no defect. */
-static void try_signal(const async_check *row, ct_trial trial, const ct_async_handlers *handlers,
-                       ct_outcome *outcome) {
-    ct_try_delivery(trial, row->measure, outcome);
-    ct_judgement *judgement = &outcome->judgement;
-    ct_cause cause = judgement->cause;
-    if (judgement->verdict == CT_FAILED && !ct_is_tick(handlers, trial.signo) &&
-        cause != CT_CAUSE_INTERRUPTS && cause != CT_CAUSE_ERRNO && cause != CT_CAUSE_UNSAFE_CALLS &&
-        cause != CT_CAUSE_REAPS_ANY && cause != CT_CAUSE_SANITIZER)
-        ct_decide(judgement, CT_SKIPPED,
-                  "%s has a handler that crashes or loops when it comes unasked, so it may be part "
-                  "of a protocol",
-                  ct_signal_name(trial.signo).text);
-}
-
-static void add_excuses(ct_text *notes, const async_check *row, const ct_async_handlers *handlers) {
-    const char *excuses[NSIG] = {0};
-    for (int signo = 1; signo < NSIG; signo++)
-        if (handlers->handled & ct_signal_bit(signo))
-            excuses[signo] = row->excuse(handlers, signo);
-    for (int first = 1; first < NSIG; first++) {
-        const char *excuse = excuses[first];
-        for (int signo = first; excuse && signo < NSIG; signo++) {
-            if (excuses[signo] != excuse)
-                continue;
-            ct_text_add(notes, "%s%s", signo == first ? "; " : " or ", ct_signal_name(signo).text);
-            excuses[signo] = NULL;
-        }
-        if (excuse)
-            ct_text_add(notes, " %s", excuse);
-    }
-}
-
 static void try_each_signal(const async_check *row, ct_trial trial,
                             const ct_async_handlers *handlers, ct_outcome *outcome) {
-    ct_text passes = {0};
-    ct_text notes = {0};
+    ct_async_tally tally = {handlers, .excuse = row->excuse};
     uint64_t tried = 0;
     bool goes_on = true;
     for (trial.signo = 1; trial.signo < NSIG && goes_on; trial.signo++) {
@@ -89,25 +53,15 @@ static void try_each_signal(const async_check *row, ct_trial trial,
             (trial.type->starts_slowly && has_earlier_twin(handlers, tried, trial.signo)))
             continue;
         tried |= ct_signal_bit(trial.signo);
-        try_signal(row, trial, handlers, outcome);
-        ct_ruling verdict = outcome->judgement.verdict;
-        goes_on = verdict == CT_PASSED || verdict == CT_SKIPPED;
-        ct_text_add(verdict == CT_PASSED ? &passes : &notes, "; %s",
-                    ct_text_string(&outcome->judgement.reason));
+        ct_try_delivery(trial, row->measure, outcome);
+        goes_on = ct_async_tally_add(&tally, trial.signo, &outcome->judgement);
     }
-    add_excuses(&notes, row, handlers);
     if (goes_on) {
         ct_outcome_free(outcome);
-        ct_text *reason = ct_decide(&outcome->judgement, passes.size ? CT_PASSED : CT_SKIPPED, "%s",
-                                    passes.size  ? passes.data + strlen("; ")
-                                    : notes.size ? ""
-                                                 : NO_HANDLER);
-        if (notes.size)
-            ct_text_add(reason, "%snot judged: %s", passes.size ? "; " : "",
-                        notes.data + strlen("; "));
+        ct_async_tally_judge(&tally, &outcome->judgement);
     }
-    ct_text_free(&passes);
-    ct_text_free(&notes);
+    ct_text_free(&tally.passes);
+    ct_text_free(&tally.notes);
 }
 
 static void run(const ct_case *self, const ct_settings *settings, ct_outcome *outcome) {
@@ -119,7 +73,7 @@ static void run(const ct_case *self, const ct_settings *settings, ct_outcome *ou
                                            .claims.judge = row->judge});
     ct_async_handlers handlers = {0};
     if (!(ct_async_signal_mask() & ~settings->unhandled)) {
-        ct_decide(&outcome->judgement, CT_SKIPPED, NO_HANDLER);
+        ct_decide(&outcome->judgement, CT_SKIPPED, CT_NO_ASYNC_HANDLER);
     } else if (row->measure == CT_MEASURE_WAITS && trial.subject->command.words) {
         ct_decide(&outcome->judgement, CT_SKIPPED,
                   "only a library shares its children with a host");
@@ -130,7 +84,9 @@ static void run(const ct_case *self, const ct_settings *settings, ct_outcome *ou
         ct_check_after_dlclose(trial, outcome);
     } else {
         ct_survey_async(trial, &handlers, outcome);
-        if (outcome->judgement.verdict == CT_PASSED)
+        if (outcome->judgement.verdict == CT_PASSED &&
+            !(row->measure == CT_MEASURE_WAITS &&
+              ct_fail_if_children_vanish(&handlers, &outcome->judgement)))
             try_each_signal(row, trial, &handlers, outcome);
     }
 }

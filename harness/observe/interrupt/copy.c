@@ -4,21 +4,19 @@
 #include "observe/interrupt/copy.h"
 
 #include "arch/planted.h"
-#include "base/memory.h"
 #include "inspect/task.h"
 #include "observe/launch/collect.h"
 #include "observe/sanitizers/blind_spots.h"
 #include "observe/sanitizers/sanitizers.h"
 #include "observe/subscribers/subscribers.h"
+#include "observe/timers.h"
 #include "observe/tracer/breakpoints.h"
 #include "observe/tracer/control.h"
-#include "observe/tracer/detour.h"
 #include "observe/tracer/tracer.h"
 
 #include <errno.h>
 #include <sched.h>
 #include <sys/mman.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -57,20 +55,6 @@ static bool has_uncopied_memory(const ct_stop *stop) {
     return has;
 }
 
-static bool has_timer(ct_stop *stop) {
-    pid_t process = stop->thread->process;
-    struct itimerval timer = {0};
-    uintptr_t scratch = ct_registers_free_stack(&stop->registers) - sizeof timer;
-    for (uint64_t which = ITIMER_REAL; which <= ITIMER_PROF; which++)
-        if (!ct_call_kernel(stop, (ct_syscall){SYS_getitimer, {which, scratch}}, &(uintptr_t){0}) ||
-            !ct_memory_read(process, scratch, &timer, sizeof timer) || timerisset(&timer.it_value))
-            return true;
-    ct_text timers = ct_task_entry(process, "../../timers");
-    bool has = timers.size;
-    ct_text_free(&timers);
-    return has;
-}
-
 static bool is_captured(const ct_stop *stop, int descriptor, int stream) {
     return ct_task_pipe(stop->thread->id, descriptor) ==
            ct_task_pipe(getpid(), stop->session->capture.write_ends[stream]);
@@ -86,7 +70,7 @@ static bool has_unshared_state(ct_stop *stop) {
                ct_task_status(gettid(), "Seccomp_filters", 10) ||
            !is_captured(stop, STDOUT_FILENO, CT_CAPTURE_OUT) ||
            !is_captured(stop, STDERR_FILENO, CT_CAPTURE_ERR) || has_uncopied_memory(stop) ||
-           has_timer(stop);
+           ct_stop_timers(stop, NULL).may_expire;
 }
 
 bool ct_copier_prepare(ct_copier *copier, ct_stop *original) {

@@ -9,14 +9,12 @@
 #include "inspect/address_map.h"
 #include "inspect/task.h"
 #include "inspect/waits.h"
+#include "observe/timers.h"
 #include "observe/tracer/control.h"
-#include "observe/tracer/detour.h"
 
 #include <linux/futex.h>
-#include <stdio.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 
 #define FIRST_LOOK (10 * CT_MILLISECOND)
 #define EAGER_LOOK CT_MILLISECOND
@@ -184,21 +182,8 @@ static bool is_self_contained(const suspect *suspects, size_t count) {
  */
 static bool may_get_a_signal(ct_session *session, ct_thread *held) {
     ct_stop stop;
-    if (!ct_stop_open(&stop, session, held, CT_STOP_RESTING))
-        return true;
-    struct itimerval timer = {0};
-    uintptr_t scratch = ct_registers_free_stack(&stop.registers) - sizeof timer;
-    for (uint64_t which = ITIMER_REAL; which <= ITIMER_PROF; which++)
-        if (!ct_call_kernel(&stop, (ct_syscall){SYS_getitimer, {which, scratch}},
-                            &(uintptr_t){0}) ||
-            !ct_memory_read(held->id, scratch, &timer, sizeof timer) || timerisset(&timer.it_value))
-            return true;
-    char path[32];
-    (void)snprintf(path, sizeof path, "/proc/%d/timers", held->process);
-    ct_text timers = {0};
-    bool may = ct_text_add_file(&timers, path) || timers.size || ct_task_due_signals(held->id);
-    ct_text_free(&timers);
-    return may;
+    return !ct_stop_open(&stop, session, held, CT_STOP_RESTING) ||
+           ct_stop_timers(&stop, NULL).may_expire || ct_task_due_signals(held->id);
 }
 
 /* Those that run are all held first, so that none can free another unseen. */
