@@ -1,6 +1,7 @@
 /* Subjects that go wrong on other threads, or as they are taken away. This one can be unloaded. */
 #include "subjects/parts.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -70,6 +71,23 @@ EXPORT void worker_unblocks(void) {
     sigset_t all;
     sigfillset(&all);
     start_worker(block_and_idle, &all);
+}
+
+static void *poll_under_mask(void *unused) {
+    for (;;)
+        ppoll(NULL, 0, NULL, &blocked);
+    return unused;
+}
+
+EXPORT void worker_unblocks_only_in_ppoll(void) {
+    sigset_t all;
+    sigfillset(&all);
+    start_worker(poll_under_mask, &all);
+}
+
+EXPORT void worker_blocks_only_in_ppoll(void) {
+    sigfillset(&blocked);
+    start_worker(poll_under_mask, NULL);
 }
 
 /* For --thread-init. */
