@@ -43,14 +43,24 @@ static void add_way_in(ct_text *reason, const ct_backtrace *backtrace) {
     ct_text_add(reason, ", and so ");
 }
 
+/* What follows exit is the work of exit handlers, which in a forked child include our own. */
+static const ct_call *end_of_own_calls(const ct_story *story) {
+    CT_EACH (call, &story->calls)
+        if (strcmp(call->name, "exit") == 0)
+            return call + 1;
+    return story->calls.items + story->calls.count;
+}
+
 static void add_calls(ct_text *reason, const ct_observation *seen, const ct_fault *fault) {
+    const ct_call *calls = fault->story->calls.items;
+    const ct_call *end = end_of_own_calls(fault->story);
     bool any_direct = false;
-    CT_EACH (call, &fault->story->calls)
+    for (const ct_call *call = calls; call < end; call++)
         any_direct |= !is_in_libc(&call->caller);
     if (!any_direct && seen->backtraces.count)
         add_way_in(reason, seen->backtraces.items);
     const char *separator = "";
-    CT_EACH (call, &fault->story->calls) {
+    for (const ct_call *call = calls; call < end; call++) {
         if (!is_worth_naming(fault->story, call, any_direct))
             continue;
         const char *demangled = strncmp(call->name, "_Z", 2) == 0 ? call->at.where.function : NULL;

@@ -38,6 +38,7 @@ CALLS(tells_the_time, die, localtime(&(time_t){0}))
 CALLS(takes_a_first_backtrace, die, backtrace((void *[1]){0}, 1))
 CALLS(initialises_once, die, pthread_once(&once, initialise))
 CALLS(forks, die, fork() || (_exit(0), 0))
+CALLS(changes_its_user, die, setreuid(getuid(), geteuid()) == 0)
 CALLS(counts_processors, die, sysconf(_SC_NPROCESSORS_ONLN))
 CALLS(only_harmless_functions, die,
       (sysconf(_SC_PAGESIZE), usleep(1), gettid(), isatty(0), wait(NULL), strtol(line, NULL, 0),

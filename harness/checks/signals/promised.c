@@ -6,10 +6,15 @@
 #include <stdio.h>
 
 /* Any function that is named for a system call is a bare wrapper, and safe. These are not. */
-static const char more_than_wrappers[] = " exit fork syslog brk timer_create mq_notify ";
+static const char more_than_wrappers[] = " exit fork syslog brk timer_create mq_notify setreuid"
+                                         " setregid setresuid setresgid setgroups ";
 
-/* Each name has a space on both sides. The wrappers are left out. */
+/* Each name has a space on both sides. Most wrappers are left out. */
 static const char safe[] =
+    /* Wrappers of system calls that newer processors have under other names */
+    " access alarm chmod chown creat dup2 epoll_create epoll_wait eventfd futimesat getpgrp"
+    " inotify_init lchown link lstat mkdir mknod open pause pipe poll readlink rename rmdir select"
+    " signalfd stat symlink time unlink utime utimes vfork"
     /* POSIX, as signal-safety(7) lists them, and the additions of its 2024 edition */
     " abort aio_error aio_return aio_suspend cfgetispeed cfgetospeed cfsetispeed cfsetospeed execl"
     " execle execv fexecve ffs fstatat futimens htonl htons longjmp memccpy memchr memcmp memcpy"
@@ -21,27 +26,25 @@ static const char safe[] =
     " tcsetattr tcsetpgrp wait waitpid wcpcpy wcpncpy wcscat wcschr wcscmp wcscpy wcscspn wcslen"
     " wcsncat wcsncmp wcsncpy wcsnlen wcspbrk wcsrchr wcsspn wcsstr wcstok wmemchr wmemcmp wmemcpy"
     " wmemmove wmemset Exit Fork killpg pthread_setcancelstate quick_exit strlcat strlcpy"
-    /* AS-Safe in glibc's manual. So is getenv, but setenv may be moving what it reads. */
+    /* AS-Safe in glibc's manual. So are getenv, but setenv may be moving what it reads, and
+     * sem_wait, but the code that was interrupted may hold the semaphore. */
     " abs labs llabs div ldiv lldiv atoi atol atoll strtol strtoll strtoul strtoull strtoimax"
     " strtoumax isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct isspace"
     " isupper isxdigit tolower toupper bcmp bcopy bzero explicit_bzero index rindex memmem mempcpy"
     " memrchr rawmemchr strchrnul strcasecmp strncasecmp strcasestr strsep strverscmp basename"
-    " bsearch rand_r clock difftime getpagesize getauxval gethostname getentropy isatty fileno "
-    "pread"
-    " pwrite posix_madvise sysv_signal strerrorname_np strerrordesc_np sigabbrev_np sigdescr_np"
-    " dl_find_object backtrace_symbols_fd pthread_getspecific pthread_equal sem_init sem_trywait"
-    " sem_getvalue getcontext setcontext swapcontext makecontext feclearexcept fetestexcept"
-    " atof strtod strtof qsort ffsl ffsll frexp ldexp modf isnan isinf toascii timespec_get"
+    " bsearch lfind rand_r clock difftime getpagesize getauxval gethostname getentropy isatty"
+    " fileno pread pwrite posix_madvise sysv_signal strerrorname_np strerrordesc_np sigabbrev_np"
+    " sigdescr_np dl_find_object backtrace_symbols_fd pthread_getspecific tss_get sem_init"
+    " sem_destroy sem_trywait sem_getvalue getcontext makecontext feclearexcept fetestexcept atof"
+    " strtod strtof qsort frexp ldexp modf isnan isinf toascii"
     /* Harmless extras. These only make a system call, or work on their arguments: */
-    " syscall usleep sched_getcpu sigwait sigwaitinfo sigtimedwait pthread_sigqueue wait3 "
-    "eventfd_read"
-    " eventfd_write sigorset sigandset sigisemptyset setjmp sigsetjmp pkey_get pkey_set"
+    " syscall usleep sched_getcpu sigwait sigwaitinfo sigtimedwait pthread_sigqueue wait3"
+    " eventfd_read eventfd_write sigorset sigandset sigisemptyset setjmp sigsetjmp pkey_get"
+    " pkey_set pthread_equal ffsl ffsll timespec_get"
     /* Macros and compilers call these. A thread-local variable's malloc is seen by itself: */
-    " errno_location tls_get_addr libc_current_sigrtmin libc_current_sigrtmax ctype_b_loc "
-    "cmsg_nxthdr"
-    " ctype_tolower_loc ctype_toupper_loc fdelt stack_chk_fail dynamic_cast xpg_basename xstat "
-    "fxstat"
-    " lxstat"
+    " errno_location tls_get_addr libc_current_sigrtmin libc_current_sigrtmax ctype_b_loc"
+    " cmsg_nxthdr ctype_tolower_loc ctype_toupper_loc fdelt stack_chk_fail dynamic_cast"
+    " xpg_basename xstat fxstat lxstat"
     /* It is safe once the unwinder is loaded, and the loading is seen by itself: */
     " backtrace ";
 
