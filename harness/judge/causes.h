@@ -56,6 +56,7 @@ typedef enum {
     CT_CAUSE_OTHER_FAULT,
     /* It is at the mercy of others. */
     CT_CAUSE_STDERR_FULL,
+    CT_CAUSE_INTERRUPTED_WRITE,
     CT_CAUSE_LATE_TICK,
     /* It differs from the kernel. */
     CT_CAUSE_SWALLOWS,

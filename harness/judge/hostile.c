@@ -3,7 +3,11 @@
 #include "inspect/signals.h"
 #include "judge/describe.h"
 
-enum { LONGEST_QUOTE = 60 };
+static void add_quote(ct_text *reason, const char *text, size_t size) {
+    ct_text_add(reason, "\"");
+    ct_text_add_printable(reason, text, size < CT_LONGEST_QUOTE ? size : CT_LONGEST_QUOTE);
+    ct_text_add(reason, "%s\"", size > CT_LONGEST_QUOTE ? "..." : "");
+}
 
 static bool is_same_end(ct_end one, ct_end other) {
     return one.how == other.how && one.value == other.value;
@@ -22,10 +26,9 @@ static bool fail_if_cut_short(const ct_evidence *evidence, ct_likeness likeness,
     ct_report_line end = ct_missing_end(&runs->calm, &runs->hostile, likeness);
     if (!end.size)
         return false;
-    ct_text *reason = ct_fail(judgement, cause, "the report %s: it never got to its last \"",
-                              runs->hostile.size ? "was cut short" : "was lost");
-    ct_text_add_printable(reason, end.start, end.size < LONGEST_QUOTE ? end.size : LONGEST_QUOTE);
-    ct_text_add(reason, "%s\"", end.size > LONGEST_QUOTE ? "..." : "");
+    add_quote(ct_fail(judgement, cause, "the report %s: it never got to its last ",
+                      runs->hostile.size ? "was cut short" : "was lost"),
+              end.start, end.size);
     return true;
 }
 
@@ -103,6 +106,20 @@ void ct_judge_stderr_broken(const ct_evidence *evidence, ct_judgement *judgement
 
 void ct_judge_stderr_full(const ct_evidence *evidence, ct_judgement *judgement) {
     pass_with_end(evidence, judgement, "stdout and stderr were full");
+}
+
+void ct_judge_interrupted_write(const ct_evidence *evidence, ct_judgement *judgement) {
+    const ct_comparison *runs = evidence->measured;
+    const ct_excerpt *lost = &runs->owed[runs->owed[0].size == 0];
+    if (lost->size)
+        add_quote(ct_fail(judgement, CT_CAUSE_INTERRUPTED_WRITE,
+                          "the report lost text: after %s, the handler did not go on with ",
+                          lost->was_partial ? "a short count" : "EINTR"),
+                  lost->text, lost->size);
+    else if (!skip_if_calm(evidence, judgement, "the handler leaves the writing to other code"))
+        ct_decide(judgement, CT_PASSED, "the handler %s",
+                  runs->interruptions ? "goes on with each write that is interrupted"
+                                      : "blocks every signal that could interrupt its writes");
 }
 
 void ct_judge_forked_child(const ct_evidence *evidence, ct_judgement *judgement) {

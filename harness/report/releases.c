@@ -27,6 +27,7 @@ static const struct {
     {"0.2.0", "*/bad-stack", ON_ANY},
     {"0.2.0", "*/stderr-broken", ON_ANY},
     {"0.2.0", "*/stderr-full", ON_ANY},
+    {"0.2.0", "*/interrupted-write", ON_ANY},
     {"0.2.0", "*/forked-child", ON_ANY},
     {"0.2.0", "*/errno", CT_ON_PROGRAM},
     {"0.2.0", "*/install-race", ON_ANY},

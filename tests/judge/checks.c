@@ -1,8 +1,14 @@
 /* Each signal check's judge, on a run that it passes and on runs that differ in one way. */
+#include "judge/async.h"
+#include "judge/hostile.h"
+#include "judge/lifecycle.h"
 #include "judge/scene.h"
 #include "judge/signal_checks.h"
 #include "support/match.h"
 #include "testing.h"
+
+#include <errno.h>
+#include <unistd.h>
 
 enum { PC = 0x1000 };
 
@@ -15,6 +21,26 @@ static const ct_end killed = {CT_END_KILLED, SIGSEGV};
 static const ct_end aborted = {CT_END_KILLED, SIGABRT};
 static const ct_end exited = {CT_END_EXITED, 1};
 static const ct_end returned = {CT_END_RETURNED, 0};
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these are parts of initializers */
+#define REPORT(words) .text = words, .size = sizeof words - 1, .end = {CT_END_KILLED, SIGSEGV}
+#define RUNS(...)                                                                                  \
+    MEASURED(ct_comparison, .calm = {REPORT("crash at 0x10\nend of 12\n")}, __VA_ARGS__)
+#define WHOLE .took_place = true, .hostile = {REPORT("crash at 0x2f\nmore\nend of 345\n")}
+#define CUT .took_place = true, .hostile = {REPORT("crash at 0x10\n")}
+#define MEASURED(type, ...)                                                                        \
+    .measured = &(type) {                                                                          \
+        __VA_ARGS__                                                                                \
+    }
+#define MASKS(...) MEASURED(ct_thread_masks, SIGSEGV, __VA_ARGS__)
+#define STACKS(...) MEASURED(ct_thread_stacks, .is_taken = true, __VA_ARGS__)
+#define STACK(start) .ss_sp = (void *)(start), .ss_size = 0x100
+#define UNINSTALLED(...) MEASURED(ct_uninstalled, &planted, .is_taken = true, __VA_ARGS__)
+#define UNLOADED(...) MEASURED(ct_unloaded, .is_taken = true, __VA_ARGS__)
+#define TICK(...) MEASURED(ct_async_run, SIGPROF, __VA_ARGS__)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static const struct sigaction planted = {.sa_handler = _exit, .sa_flags = SA_NODEFER};
 
 static const struct {
     ct_judge *judge;
@@ -150,6 +176,66 @@ static const struct {
     {ct_judge_safe_calls, CT_SKIPPED, "no symbols", &killed, {{FAULT}}, .measured = &(size_t){0}},
     {ct_judge_two_threads, CT_SKIPPED, "could not be arranged", &returned},
     {ct_judge_heap_locked, CT_SKIPPED, "could not be arranged", &returned},
+    // clang-format off
+    {ct_judge_second_thread, CT_PASSED, "came to its end", &killed, {{FAULT}}, RUNS(WHOLE)},
+    {ct_judge_second_thread, CT_FAILED, "cut short: .* \"end of 12\"", &killed, {{FAULT}}, RUNS(CUT)},
+    {ct_judge_second_thread, CT_FAILED, "was lost", &killed, {{FAULT}}, RUNS(.took_place = true)},
+    {ct_judge_second_thread, CT_SKIPPED, "never got to", &killed, {{FAULT}}, RUNS()},
+    {ct_judge_nested_fault, CT_PASSED, "no hang or loop", &aborted, {{FAULT}}, RUNS(CUT)},
+    {ct_judge_nested_fault, CT_SKIPPED, "never got to", &killed, {{FAULT}}, RUNS()},
+    {ct_judge_bad_stack, CT_PASSED, "came to its end", &killed, {{FAULT}}, RUNS(WHOLE)},
+    {ct_judge_bad_stack, CT_FAILED, "no stack to run", &killed, {{.signo = SIGSEGV, .at.pc = PC}}, RUNS()},
+    {ct_judge_bad_stack, CT_FAILED, "cut short", &killed, {{FAULT}}, RUNS(CUT)},
+    {ct_judge_stderr_broken, CT_PASSED, "nobody read", &killed, {{FAULT}}, RUNS(CUT)},
+    {ct_judge_stderr_broken, CT_FAILED, "status 1, but in a calm run", &exited, {{FAULT}}, RUNS(CUT)},
+    {ct_judge_stderr_full, CT_PASSED, "were full", &exited, {{FAULT}}, RUNS(CUT)},
+    {ct_judge_interrupted_write, CT_PASSED, "goes on", &killed, {{FAULT}}, RUNS(WHOLE, .interruptions = 2)},
+    {ct_judge_interrupted_write, CT_PASSED, "blocks every", &killed, {{FAULT}}, RUNS(WHOLE)},
+    {ct_judge_interrupted_write, CT_FAILED, "EINTR, .* \"ab\"", &killed, {{FAULT}}, RUNS(WHOLE, .owed[0] = {"ab", 2})},
+    {ct_judge_interrupted_write, CT_FAILED, "short count, .* \"c\"", &killed, {{FAULT}}, RUNS(WHOLE, .owed[1] = {"c", 1, true})},
+    {ct_judge_interrupted_write, CT_SKIPPED, "to other code", &killed, {{FAULT}}, RUNS()},
+    {ct_judge_forked_child, CT_PASSED, "spared", &returned, {{FAULT}}, RUNS(CUT)},
+    {ct_judge_forked_child, CT_FAILED, "parent got SIGBUS", &returned, {{FAULT}}, RUNS(CUT, .parent_signal = SIGBUS)},
+    {ct_judge_forked_child, CT_FAILED, "parent exited", &exited, {{FAULT}}, RUNS(CUT, .parent_end = {CT_END_EXITED, 1})},
+    {ct_judge_forked_child, CT_FAILED, "went on", &returned, {{FAULT}}, RUNS(.took_place = true)},
+    {ct_judge_forked_child, CT_SKIPPED, "never came", &returned, RUNS()},
+    {ct_judge_chain_leaves, CT_PASSED, "like the first", &returned, {{FAULT}}, {{RIGHT}, {RIGHT}}, RUNS(WHOLE)},
+    {ct_judge_chain_leaves, CT_FAILED, "cut short", &returned, {{FAULT}}, {{RIGHT}, {RIGHT}}, RUNS(CUT)},
+    {ct_judge_chain_leaves, CT_FAILED, "never reached", &killed, {{FAULT}}, {{RIGHT}}, RUNS(WHOLE)},
+    {ct_judge_chain_aborts, CT_PASSED, "by abort", &aborted, {{FAULT}}, {{RIGHT}}, RUNS(CUT)},
+    {ct_judge_chain_aborts, CT_SKIPPED, "never calls", &killed, {{FAULT}}, RUNS()},
+    {ct_judge_fresh_thread, CT_PASSED, "allocates nothing", &killed, {{FAULT}}, MEASURED(size_t, 1)},
+    {ct_judge_fresh_thread, CT_SKIPPED, "took no fault", &returned, MEASURED(size_t, 1)},
+    {ct_judge_thread_masks, CT_PASSED, "none of .* 2", &returned, MASKS(true, .threads = 2)},
+    {ct_judge_thread_masks, CT_FAILED, "on 1 of .* 2", &returned, MASKS(true, 2, .unsettled = 1, .blocking = 1)},
+    {ct_judge_thread_masks, CT_SKIPPED, "in time", &returned, MASKS(true, 2, .unsettled = 1)},
+    {ct_judge_thread_masks, CT_ERRED, "nothing was measured", &exited, MASKS(false)},
+    {ct_judge_thread_stacks, CT_PASSED, "its own", &returned, STACKS(.stacks = {{STACK(0x100)}, {STACK(0x200)}})},
+    {ct_judge_thread_stacks, CT_FAILED, "share", &returned, STACKS(.stacks = {{STACK(0x101)}, {STACK(0x200)}})},
+    {ct_judge_thread_stacks, CT_FAILED, "still has registered", &returned, STACKS(.stacks[CT_LATE_THREAD] = {STACK(0x100)}, .at_exit = {STACK(0x100)})},
+    {ct_judge_thread_stacks, CT_FAILED, "munmap releases", &returned, STACKS(.freed_by = "munmap")},
+    {ct_judge_thread_stacks, CT_SKIPPED, "no alternate stack", &returned, STACKS()},
+    {ct_judge_uninstall, CT_PASSED, "comes back", &returned, UNINSTALLED(.is_planted = true, .action.flags = SA_NODEFER)},
+    {ct_judge_uninstall, CT_FAILED, "sa_flags 0x0", &returned, UNINSTALLED(.is_planted = true)},
+    {ct_judge_uninstall, CT_FAILED, "another sa_mask", &returned, UNINSTALLED(.is_planted = true, .action = {.flags = SA_NODEFER, .mask = 1})},
+    {ct_judge_uninstall, CT_FAILED, "SIG_DFL in place of .* since", &returned, UNINSTALLED(.is_installed_since = true)},
+    {ct_judge_after_dlclose, CT_PASSED, "stays mapped", &returned, UNLOADED(.handled = 1, .kept = 1)},
+    {ct_judge_after_dlclose, CT_FAILED, "SIGHUP, SIGINT points", &returned, UNLOADED(.handled = 3, .dangling = 3)},
+    {ct_judge_after_dlclose, CT_SKIPPED, "no signal besides", &returned, UNLOADED()},
+    {ct_judge_async_restarts, CT_PASSED, "lets a call restart", &returned, TICK(true, .after.flags = SA_RESTART)},
+    {ct_judge_async_restarts, CT_FAILED, "EINTR", &returned, TICK(true)},
+    {ct_judge_async_restarts, CT_SKIPPED, "protocol", &returned, TICK(.waits = true)},
+    {ct_judge_async_errno, CT_PASSED, "as it was", &returned, TICK(true)},
+    {ct_judge_async_errno, CT_FAILED, "EBADF", &returned, TICK(true, .errno_after = EBADF)},
+    {ct_judge_async_errno, CT_SKIPPED, "does not return", &exited, TICK(.errno_after = EBADF)},
+    {ct_judge_async_calls, CT_PASSED, "^SIGPROF: .* nothing", &returned, {{FAULT}}, TICK(true, .watched = 1)},
+    {ct_judge_async_calls, CT_SKIPPED, "no symbols", &returned, {{FAULT}}, TICK(true)},
+    {ct_judge_own_children, CT_PASSED, "by their ids", &returned, TICK(true, .reaps_by_id = true)},
+    {ct_judge_own_children, CT_FAILED, "any child", &returned, TICK(.reaps_any = true, .reaps_by_id = true)},
+    {ct_judge_own_children, CT_SKIPPED, "no child", &returned, TICK(true)},
+    {ct_judge_late_tick, CT_PASSED, "no harm", &returned, TICK(.is_pending = true, .after.handler = PC)},
+    {ct_judge_late_tick, CT_FAILED, "still pending", &returned, TICK(.is_pending = true)},
+    // clang-format on
 };
 
 static void each_row_has_its_verdict(void **state) {

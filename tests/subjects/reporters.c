@@ -2,6 +2,8 @@
  */
 #include "subjects/parts.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -9,13 +11,16 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 static enum {
     NONE,
-    SPINS_WHILE_WAITING, /* nor is this a flaw, or the next two */
+    SPINS_WHILE_WAITING, /* nor is this a flaw, or the next four */
     SIGNS_AT_RANDOM,
     SETS_A_WATCHDOG,
+    BLOCKS_SIGNALS,
+    SAYS_MUCH,
     LETS_OTHERS_IN,
     RESETS_TOO_EARLY,
     EXITS_IF_BUSY,
@@ -27,6 +32,10 @@ static enum {
     GIVES_UP_ON_A_FAULT,
     TAKES_SIGPIPE,
     BLOCKS_ON_STDERR,
+    BLOCKS_WITH_AN_IDLE_TIMER,
+    DROPS_ON_EINTR,
+    DROPS_ITS_LAST_LINE,
+    TRUSTS_THE_COUNT,
     NEEDS_ITS_THREAD,
     REMEMBERS_ITS_PID,
     CHAINS_WHILE_BUSY,
@@ -37,10 +46,28 @@ static pid_t installer;
 static int log_file;
 static sem_t asked, answered;
 
+static bool tries_again(const char *line) {
+    return errno == EINTR && flaw != DROPS_ON_EINTR && flaw != BLOCKS_SIGNALS &&
+           !(flaw == DROPS_ITS_LAST_LINE && *line == 'e');
+}
+
 static void say(const char *line) {
-    bool may_block = flaw == BLOCKS_ON_STDERR || flaw == SETS_A_WATCHDOG;
-    if (may_block || poll(&(struct pollfd){log_file, POLLOUT, 0}, 1, 0))
-        (void)!writev(log_file, (struct iovec[]){{(char *)line, strlen(line)}, {"\n", 1}}, 2);
+    bool may_block =
+        flaw == BLOCKS_ON_STDERR || flaw == BLOCKS_WITH_AN_IDLE_TIMER || flaw == SETS_A_WATCHDOG;
+    while (may_block || poll(&(struct pollfd){log_file, POLLOUT, 0}, 1, 0)) {
+        size_t size = strlen(line);
+        ssize_t done = writev(log_file, (struct iovec[]){{(char *)line, size}, {"\n", 1}}, 2);
+        if (done < 0 ? !tries_again(line) : (size_t)done > size || flaw == TRUSTS_THE_COUNT)
+            return;
+        line += done < 0 ? 0 : done;
+    }
+}
+
+static void say_much(void) {
+    static char text[2 * PIPE_BUF + 100];
+    for (size_t i = 0; i < sizeof text - 1; i++)
+        text[i] = (char)('A' + i / PIPE_BUF);
+    say(text);
 }
 
 static uintptr_t read_word(uintptr_t address, bool is_trusted) {
@@ -67,6 +94,8 @@ static void report(const delivery *signal) {
     char name[] = "saved as ........";
     say("crash report");
     walk(signal);
+    if (flaw == SAYS_MUCH || flaw == TRUSTS_THE_COUNT)
+        say_much();
     if (flaw == NEEDS_ITS_THREAD && sem_post(&asked) == 0)
         sem_wait(&answered);
     if (flaw == RESETS_TOO_EARLY)
@@ -127,8 +156,12 @@ static void install_with(int wanted) {
     log_file = dup(STDERR_FILENO);
     if (flaw == NEEDS_ITS_THREAD && sem_init(&asked, 0, 0) == 0 && sem_init(&answered, 0, 0) == 0)
         pthread_create(&thread, NULL, answer, NULL);
+    if (flaw == BLOCKS_WITH_AN_IDLE_TIMER)
+        timer_create(CLOCK_MONOTONIC, NULL, &(timer_t){0});
     bool reenters = flaw == STARTS_OVER || flaw == GIVES_UP_ON_A_FAULT;
-    install_parts((parts){.forward = report_and_forward, .flip_flags = reenters ? SA_NODEFER : 0});
+    install_parts((parts){.forward = report_and_forward,
+                          .flip_flags = reenters ? SA_NODEFER : 0,
+                          .blocks_all = flaw == BLOCKS_SIGNALS});
 }
 
 #define REPORTER(name, wanted)                                                                     \
@@ -140,6 +173,8 @@ REPORTER(right, NONE)
 REPORTER(spins_while_waiting, SPINS_WHILE_WAITING)
 REPORTER(signs_at_random, SIGNS_AT_RANDOM)
 REPORTER(sets_a_watchdog, SETS_A_WATCHDOG)
+REPORTER(blocks_signals, BLOCKS_SIGNALS)
+REPORTER(says_much, SAYS_MUCH)
 REPORTER(lets_others_in, LETS_OTHERS_IN)
 REPORTER(resets_too_early, RESETS_TOO_EARLY)
 REPORTER(exits_if_busy, EXITS_IF_BUSY)
@@ -151,6 +186,10 @@ REPORTER(trusts_return_address, TRUSTS_RETURN_ADDRESS)
 REPORTER(gives_up_on_a_fault, GIVES_UP_ON_A_FAULT)
 REPORTER(takes_sigpipe, TAKES_SIGPIPE)
 REPORTER(blocks_on_stderr, BLOCKS_ON_STDERR)
+REPORTER(blocks_with_an_idle_timer, BLOCKS_WITH_AN_IDLE_TIMER)
+REPORTER(drops_on_eintr, DROPS_ON_EINTR)
+REPORTER(drops_its_last_line, DROPS_ITS_LAST_LINE)
+REPORTER(trusts_the_count, TRUSTS_THE_COUNT)
 REPORTER(needs_its_thread, NEEDS_ITS_THREAD)
 REPORTER(remembers_its_pid, REMEMBERS_ITS_PID)
 REPORTER(chains_while_busy, CHAINS_WHILE_BUSY)

@@ -61,7 +61,7 @@ ct_series ct_check_default_and_ignore, ct_check_chain_mask, ct_check_chain_reset
 
 /* Those that put the subject in a hostile process: see checks/signals/hostile.h. */
 ct_series ct_check_second_thread, ct_check_nested_fault, ct_check_bad_stack, ct_check_stderr_broken,
-    ct_check_stderr_full, ct_check_forked_child, ct_check_chain_leaves;
+    ct_check_stderr_full, ct_check_interrupted_write, ct_check_forked_child, ct_check_chain_leaves;
 
 /* These are cases by themselves. */
 void ct_check_crasher(const ct_case *self, const ct_settings *settings, ct_outcome *outcome);

@@ -35,8 +35,7 @@ static void check(ct_trial trial, bool are_full, ct_outcome *outcome) {
                                 : "with no reader on stdout and stderr",
                        outcome);
     else
-        ct_decide(&outcome->judgement, CT_PASSED,
-                  "the handler writes to neither stdout nor stderr");
+        ct_decide(&outcome->judgement, CT_PASSED, CT_USES_NO_STREAM);
 }
 
 void ct_check_stderr_broken(ct_trial trial, ct_outcome *outcome) {

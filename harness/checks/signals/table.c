@@ -86,6 +86,8 @@ static const check checks[] = {
      ct_check_stderr_broken, &ct_default_action, ct_judge_stderr_broken},
     {EVERY_FAULT, "stderr-full", "with stdout and stderr full, the process still ends",
      ct_check_stderr_full, &ct_default_action, ct_judge_stderr_full},
+    {EVERY_FAULT, "interrupted-write", "a write that another signal interrupts loses no text",
+     ct_check_interrupted_write, &ct_default_action, ct_judge_interrupted_write},
     {EVERY_FAULT, "forked-child", "a fault in a forked child ends it, and spares its parent",
      ct_check_forked_child, &ct_default_action, ct_judge_forked_child},
     {SIGSEGV, "heap-locked", "a crash inside malloc, with its lock held, does not deadlock",
@@ -136,7 +138,8 @@ static bool only_watches(const check *row) {
 static bool needs_calm_run(const check *row) {
     return row->series == ct_check_second_thread || row->series == ct_check_nested_fault ||
            row->series == ct_check_bad_stack || row->series == ct_check_stderr_broken ||
-           row->series == ct_check_stderr_full || row->series == ct_check_forked_child;
+           row->series == ct_check_stderr_full || row->series == ct_check_interrupted_write ||
+           row->series == ct_check_forked_child;
 }
 
 static bool add_mode(ct_cases *cases, const char *mode, int signo) {
