@@ -197,13 +197,28 @@ static void add_shared_reason(const page *self, const shared_reason *shared, boo
         add_field(text, "replay", first->replay.data);
 }
 
+/* A page that would be too long gives some of its reasons for skips two to a line. */
+static size_t lines_too_many(const ct_text *text, size_t more) {
+    enum { MOST_LINES = 100, LINES_OF_THE_TOTALS = 2 };
+    size_t lines = more + LINES_OF_THE_TOTALS;
+    for (size_t i = 0; i < text->size; i++)
+        lines += text->data[i] == '\n';
+    return lines > MOST_LINES ? lines - MOST_LINES : 0;
+}
+
 static void add_by_reason(const page *self, const ct_entries *all, ct_ruling verdict) {
     shared_reasons reasons = {0};
     CT_EACH (entry, all)
         if ((*entry)->outcome.judgement.verdict == verdict && !share_reason(&reasons, *entry))
             self->text->failed = true;
     ct_text_add(self->text, "%s", reasons.count ? "\n" : "");
+    size_t pairs = verdict == CT_SKIPPED ? lines_too_many(self->text, reasons.count) : 0;
     CT_EACH (shared, &reasons) {
+        size_t from_end = (size_t)(reasons.items + reasons.count - shared);
+        if (shared > reasons.items && from_end % 2 && from_end < 2 * pairs) {
+            ct_text_truncate(self->text, self->text->size - 1);
+            ct_text_add(self->text, "; ");
+        }
         if (shared->cases.count)
             add_shared_reason(self, shared, shared == reasons.items);
         ct_text_free(&shared->key);
