@@ -6,8 +6,8 @@ install(DIRECTORY include/crashtest TYPE INCLUDE)
 install(TARGETS crashtest crashtest_static crashtest_handlers crashtest_handlers_static crashtest_cli
   crashtest_gtest_death
   EXPORT crashtest-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES ${PROJECT_BINARY_DIR}/manual/crashtest.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES ${PROJECT_BINARY_DIR}/manual/crashtest.bash RENAME crashtest
+install(FILES ${PROJECT_BINARY_DIR}/manual/crashtest.1 OPTIONAL DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/manual/crashtest.bash OPTIONAL RENAME crashtest
   DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/bash-completion/completions)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/crashtest)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/crashtest)

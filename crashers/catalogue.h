@@ -35,8 +35,10 @@ typedef struct {
     const char *code_end;
     const char *stub;           /* the same fault for another program */
     const char *const *imports; /* the C library's functions that it needs, then NULL; or NULL */
+    const char *(*obstacle)(void); /* see ct_crasher_obstacle; it may be NULL */
 } ct_crasher;
 
+/* The first so many are cases. After them come any that are only known by name, and an empty row. */
 extern const ct_crasher ct_crashers[];
 extern const size_t ct_crasher_count;
 
@@ -56,6 +58,9 @@ extern const char ct_stub_kill[];
 
 /* Returns the crasher of that name, or NULL. */
 const ct_crasher *ct_crasher_find(const char *name);
+
+/* Why this processor cannot raise the fault, where that is known without trying; or NULL. */
+const char *ct_crasher_obstacle(const ct_crasher *crasher);
 
 /* What only the running crasher knows. */
 typedef struct {

@@ -4,9 +4,12 @@
 #include <string.h>
 
 const ct_crasher *ct_crasher_find(const char *name) {
-    for (size_t i = 0; i < ct_crasher_count; i++) {
-        if (strcmp(ct_crashers[i].name, name) == 0)
-            return &ct_crashers[i];
-    }
+    for (const ct_crasher *crasher = ct_crashers; crasher->name; crasher++)
+        if (strcmp(crasher->name, name) == 0)
+            return crasher;
     return NULL;
+}
+
+const char *ct_crasher_obstacle(const ct_crasher *crasher) {
+    return crasher && crasher->obstacle ? crasher->obstacle() : NULL;
 }

@@ -15,6 +15,12 @@ void ct_note_target(const volatile void *target) {
     *noted = (uintptr_t)target;
 }
 
+bool ct_is_clear_of(const char *obstacle) {
+    if (obstacle)
+        ct_note_obstacle(obstacle, 0);
+    return !obstacle;
+}
+
 void ct_note_obstacle(const char *obstacle, int error) {
     ct_crash_note *note = ct_crash_note_sink;
     note->error = error;

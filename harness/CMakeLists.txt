@@ -17,7 +17,7 @@ endfunction()
 set(only_for_the_command
   inspect/free_memory.c inspect/gpus.c observe/launch/pool.c
   judge/async.c judge/lifecycle.c
-  judge/chaining.c judge/copies.c judge/handling.c judge/outcome.c judge/safe_calls.c judge/sigusr2.c
+  judge/chaining.c judge/copies.c judge/handling.c judge/outcome.c judge/safe_calls.c judge/sweep.c judge/sigusr2.c
   observe/subscribers/lockstep.c observe/subscribers/planted_handler.c)
 set(also_for_the_library markers/markers.c markers/marking.c run/clause_watch.c run/forked_body.c
   run/interrupt.c run/trial.c observe/program/marker_writer.c observe/program/readiness.c observe/program/stubs.c)
@@ -32,8 +32,14 @@ ct_source_target(ct_pipeline)
 ct_exempt_from_msan(ct_pipeline)
 include(${PROJECT_SOURCE_DIR}/cmake/SyscallNames.cmake)
 ct_list_syscalls(ct_pipeline)
-ct_use_lazily(ct_pipeline ZYDIS Zydis/Zydis.h Zydis libzydis-dev
-  "Zydis 4.0" "defined ZYDIS_MAX_OPERAND_COUNT_VISIBLE")
+if(CT_ARCH STREQUAL x86_64)
+  ct_use_lazily(ct_pipeline ZYDIS Zydis/Zydis.h Zydis libzydis-dev
+    "Zydis 4.0" "defined ZYDIS_MAX_OPERAND_COUNT_VISIBLE")
+else()
+  ct_use_lazily(ct_pipeline CAPSTONE capstone/capstone.h capstone libcapstone-dev
+    "Capstone 4.0" "CS_API_MAJOR >= 4")
+  ct_require(elfutils/version.h "_ELFUTILS_VERSION >= 188" "elfutils 0.188")
+endif()
 ct_use_lazily(ct_pipeline DW elfutils/libdwfl.h dw libdw-dev)
 ct_use_lazily(ct_pipeline TRE tre/tre.h tre libtre-dev)
 # LLVM's libunwind has a <libunwind.h> too, and its package rules out this one's .so links.
@@ -99,6 +105,10 @@ target_link_options(crashtest_cli PRIVATE LINKER:-z,now)
 set_target_properties(crashtest_cli PROPERTIES
   OUTPUT_NAME crashtest RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# The manual's writer has to run.
+if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+  return()
+endif()
 set(manual ${PROJECT_BINARY_DIR}/manual/crashtest.1 ${PROJECT_BINARY_DIR}/manual/crashtest.bash)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/manual)
 add_custom_command(OUTPUT ${manual} COMMAND ct_manual_writer ${manual} DEPENDS ct_manual_writer VERBATIM)

@@ -3,6 +3,7 @@
 #include "crashers/crasher.h"
 
 #include <stdint.h>
+#include <sys/syscall.h>
 
 enum {
     X87_DEFAULT_CONTROL = 0x037f,
@@ -85,5 +86,18 @@ CT_CRASHER(undefined_instruction) void ct_crash_undefined_instruction(void) {
 CT_CRASHER(breakpoint) void ct_crash_breakpoint(void) {
     CT_MARK_BEGIN();
     __asm__ volatile("int3");
+    CT_MARK_END();
+}
+
+/* Assembly keeps the call in this function rather than in the C library. */
+CT_CRASHER(seccomp) void ct_crash_seccomp(void) {
+    if (!ct_filter_closing())
+        return;
+    long number = SYS_close;
+    CT_MARK_BEGIN();
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"((long)CT_TRAPPED_DESCRIPTOR)
+                     : "rcx", "r11", "memory");
     CT_MARK_END();
 }

@@ -1,12 +1,8 @@
 /* A load that a memory protection key forbids. */
 #include "crashers/crasher.h"
-#include "crashers/page.h"
 
 #include <cpuid.h>
-#include <errno.h>
-#include <stdbool.h>
 #include <stdint.h>
-#include <sys/mman.h>
 
 enum { CPUID_EXTENDED_FEATURES = 7 };
 
@@ -30,23 +26,6 @@ static void write_pkru(uint32_t rights) {
     __asm__ volatile("wrpkru" : : "a"(rights), "c"(0), "d"(0) : "memory");
 }
 
-/* The load is volatile, so it stays although nothing uses its value. */
-CT_CRASHER(pkey) static void read_page_under(int key) {
-    void *page = ct_page_map(PROT_READ);
-    if (!page)
-        return;
-    if (pkey_mprotect(page, ct_page_size(), PROT_READ, key) == 0) {
-        ct_note_target(page);
-        CT_MARK_BEGIN();
-        volatile char value = *(const volatile char *)page;
-        CT_MARK_END();
-        (void)value;
-    } else {
-        ct_note_obstacle("cannot give a page a protection key", errno);
-    }
-    ct_page_unmap(page);
-}
-
 CT_CRASHER(pkey) void ct_crash_pkey(void) {
     if (!keys_are_enabled()) {
         ct_note_obstacle("this processor or kernel has no memory protection keys", 0);
@@ -54,12 +33,6 @@ CT_CRASHER(pkey) void ct_crash_pkey(void) {
     }
     /* pkey_alloc edits this thread's rights, and pkey_free does not put them back. */
     uint32_t saved_rights = read_pkru();
-    int key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
-    if (key < 0) {
-        ct_note_obstacle("cannot allocate a protection key", errno);
-        return;
-    }
-    read_page_under(key);
-    pkey_free(key);
+    ct_read_under_new_key();
     write_pkru(saved_rights);
 }

@@ -9,6 +9,7 @@
 typedef struct {
     uint8_t length; /* 0 if the bytes are no instruction */
     bool is_branch; /* an unconditional jump, a call or a return */
+    uint8_t bytes[CT_INSTRUCTION_MAX];
     char text[62];
 } ct_instruction;
 
@@ -46,6 +47,18 @@ const uint8_t *ct_breakpoint_code(int handled);
 
 /* The address of the breakpoint that would have raised this signal at this PC, or 0. */
 uintptr_t ct_breakpoint_address(const siginfo_t *info, uintptr_t pc);
+
+/* Whether this SIGTRAP is the one that a single step would end in. */
+bool ct_trap_may_end_step(const siginfo_t *trap);
+
+/* Whether the code at `pc` begins an atomic sequence, which would never succeed if it were stepped.
+ * The thread is then to run to one of `exits`. `has_failed` is the thread's own, and starts false. */
+bool ct_atomic_sequence_exits(const uint8_t *code, size_t size, uintptr_t pc, bool *has_failed,
+                              ct_hardware_breakpoints *exits);
+
+/* How many instructions a function has to run before a call would spare its return address. It is
+ * 0 if that is safe from the start, or never is. */
+size_t ct_instructions_before_calls(const uint8_t *function, size_t size);
 
 /* Whether the function that starts with this code does nothing but return. */
 bool ct_code_only_returns(const uint8_t *code, size_t size);

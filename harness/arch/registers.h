@@ -2,7 +2,12 @@
 #ifndef CT_ARCH_REGISTERS_H
 #define CT_ARCH_REGISTERS_H
 
-#include <processor.h> /* this processor's types and sizes */
+/* This processor's types and sizes, and how its kernel differs:
+ *
+ *     CT_SA_RESTORER                    the flag that an action needs to return from a handler
+ *     CT_SYSCALL_STOPS_HIDE_A_REGISTER  one has another value there, and a write to it is undone
+ *     CT_REWINDS_BEFORE_A_SIGNAL        its stop shows the PC on a call that it interrupted */
+#include <processor.h>
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -21,8 +26,6 @@ extern const ct_register_set ct_register_sets[];
 
 uintptr_t ct_registers_pc(const ct_registers *registers);
 uintptr_t ct_registers_sp(const ct_registers *registers);
-uintptr_t ct_registers_thread_pointer(const ct_registers *registers);
-
 /* It also keeps the kernel from restarting a system call that the thread was in. */
 void ct_registers_set_pc(ct_registers *registers, uintptr_t pc);
 
@@ -30,6 +33,12 @@ void ct_registers_set_sp(ct_registers *registers, uintptr_t sp);
 
 /* The top of the part of the stack that the running function is not using. */
 uintptr_t ct_registers_free_stack(const ct_registers *registers);
+
+/* A return address without the bits that pointer authentication has put in it. */
+uintptr_t ct_without_signature(uintptr_t address);
+
+/* Takes the register that a system call's stop hides from those of another kind of stop. */
+void ct_registers_reveal(ct_registers *registers, const ct_registers *at_rest);
 
 /* The value of a register by its DWARF number. Returns false for one that is not kept. */
 bool ct_registers_by_number(const ct_registers *registers, int number, uintptr_t *value);
@@ -56,9 +65,17 @@ void ct_registers_undo_call(ct_registers *registers, pid_t thread);
 uintptr_t ct_registers_begin_call(ct_registers *registers, uintptr_t function, uintptr_t stack_top,
                                   const uint64_t arguments[6]);
 
-/* Fills the stack, from the stack pointer up to `top`, with calls that return to this address. */
-void ct_registers_add_callers(ct_registers *registers, pid_t thread, uintptr_t top,
-                              uintptr_t return_address);
+/* Takes over the stack pointer, and any other register that leads to the callers. */
+void ct_registers_take_frame(ct_registers *registers, const ct_registers *from);
+
+/* As if the site had called the PC; if `is_aligned`, with a stack that C code can run on. The site's
+ * function has run as far as ct_instructions_before_calls says. */
+void ct_registers_call_from(ct_registers *registers, pid_t thread, const ct_registers *site,
+                            bool is_aligned);
+
+/* As if the function that begins at the site had called itself until the stack reached `bottom`. */
+void ct_registers_recurse(ct_registers *registers, pid_t thread, const ct_registers *site,
+                          uintptr_t bottom);
 
 typedef enum { CT_FRAME_POINTER, CT_RETURN_ADDRESS, CT_STACK_POINTER } ct_frame_part;
 
@@ -82,7 +99,18 @@ typedef struct {
 } ct_syscall;
 
 /* The one that the thread is in or just out of, or -1. */
-long ct_registers_syscall_number(const ct_registers *registers);
+long ct_registers_syscall_number(const ct_registers *registers, pid_t thread);
+
+/* Tells the registers how their thread entered its latest call, so that it can be repeated. */
+void ct_registers_note_call(ct_registers *registers, const ct_syscall *call);
+
+/* The kernel's own ERESTART* results, which a program never sees. */
+static inline bool ct_is_restart_request(uintptr_t result) {
+    return -result >= 512 && -result <= 516;
+}
+
+/* Whether the stop has broken off a system call, which is yet to be restarted. */
+bool ct_registers_show_interruption(const ct_registers *registers, pid_t thread);
 
 /* Makes the registers those for executing the system-call instruction at `pc`. */
 void ct_registers_begin_syscall(ct_registers *registers, uintptr_t pc, const ct_syscall *call);

@@ -6,6 +6,7 @@
 
 typedef struct {
     uintptr_t context;   /* its ucontext_t */
+    uintptr_t entry_sp;  /* the stack pointer on the handler's first instruction */
     uintptr_t return_sp; /* the stack pointer with which the handler's return reaches sigreturn */
     uintptr_t restorer;  /* the code that it returns to, or 0 if that cannot be read */
     /* A word of the frame that any walk out of the handler reads, and what it holds. */
@@ -27,5 +28,8 @@ bool ct_registers_read_context(ct_registers *registers, pid_t thread, uintptr_t 
 
 /* Whether the PC of this signal, where the processor or the kernel raises it, is past its cause. */
 bool ct_signal_leaves_pc_after(int signo);
+
+/* Whether handlers return to this code, on a processor where it has no unwind data. */
+bool ct_is_bare_trampoline(pid_t thread, uintptr_t pc);
 
 #endif

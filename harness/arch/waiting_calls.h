@@ -19,6 +19,9 @@ typedef struct {
     } descriptors;
 } ct_waiting_call;
 
+/* Those that only some processors have. A number of -1 ends the list. */
+extern const ct_waiting_call ct_older_waiting_calls[];
+
 /* Returns NULL for any other call. */
 const ct_waiting_call *ct_waiting_call_find(long number);
 

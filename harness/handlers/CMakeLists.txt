@@ -1,7 +1,7 @@
 add_library(ct_handlers_objects OBJECT
-  altstack.c chain.c claims.c counters.c divide.c entries.c fault_mask.c forward.c layers.c lock.c
+  altstack.c chain.c claims.c counters.c div_length.c divide.c entries.c fault_mask.c forward.c layers.c lock.c
   report.c safe_copy.c saved_action.c write.c
-  ${CT_ARCH}/choose_mover.c ${CT_ARCH}/div_length.c ${CT_ARCH}/movers.S ${CT_ARCH}/processor.c)
+  ${CT_ARCH}/choose_mover.c ${CT_ARCH}/movers.S ${CT_ARCH}/processor.c)
 ct_source_target(ct_handlers_objects)
 # Binds calls at load time: the lazy resolver needs kilobytes of a signal stack that may be small.
 target_compile_options(ct_handlers_objects PRIVATE -fno-plt)

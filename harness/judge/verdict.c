@@ -71,8 +71,10 @@ static ct_cause circumstance_of(const ct_claims *claims, const ct_fault *fault) 
         return claims->circumstance;
     if (claims->promised->address == CT_ADDRESS_NEAR_SP)
         return CT_CAUSE_AFTER_OVERFLOW;
-    return fault->signo == SIGBUS && fault->code == BUS_ADRALN ? CT_CAUSE_AFTER_MISALIGNMENT
-                                                               : CT_CAUSE_UNNAMED;
+    /* A check that the program has turned on gives no address, and stays on in the handler. */
+    return fault->signo == SIGBUS && fault->code == BUS_ADRALN && !fault->address
+               ? CT_CAUSE_AFTER_MISALIGNMENT
+               : CT_CAUSE_UNNAMED;
 }
 
 static bool judge_standing_rules(const ct_claims *claims, const ct_evidence *evidence,

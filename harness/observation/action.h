@@ -2,9 +2,8 @@
 #ifndef CT_OBSERVATION_ACTION_H
 #define CT_OBSERVATION_ACTION_H
 
+#include "arch/registers.h"
 #include "inspect/signals.h"
-
-enum { CT_SA_RESTORER = 0x04000000 };
 
 typedef struct {
     uintptr_t handler;

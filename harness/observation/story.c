@@ -37,7 +37,9 @@ bool ct_fault_was_moved(const ct_fault *fault) {
 }
 
 bool ct_fault_is_bad_jump(const ct_fault *fault) {
-    return fault->signo == SIGSEGV && !ct_is_sent(fault->code) && fault->address == fault->at.pc;
+    bool is_misaligned = fault->signo == SIGBUS && fault->code == BUS_ADRALN;
+    return (is_misaligned || (fault->signo == SIGSEGV && !ct_is_sent(fault->code))) &&
+           fault->address == fault->at.pc;
 }
 
 bool ct_fault_is_stack_overflow(const ct_fault *fault) {

@@ -4,12 +4,14 @@
 #include "base/lazy.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
-/* Adds one instruction, and returns its length. */
-static size_t add_x86(ct_text *text, const uint8_t *code, size_t size) {
+/* Adds one instruction, and returns its length. Only this processor's can be decoded. */
+static size_t add_x86(ct_text *text, const uint8_t *code, size_t size, bool is_own) {
     enum { USUAL_MOST = 8 };
-    ct_instruction instruction;
-    ct_instruction_decode(code, size, &instruction);
+    ct_instruction instruction = {.length = (uint8_t)MIN(size, USUAL_MOST)};
+    if (is_own)
+        ct_instruction_decode(code, size, &instruction);
     size_t length = instruction.length ? instruction.length : 1;
     for (size_t i = 0; i < length; i++)
         ct_text_add(text, "%02x ", code[i]);
@@ -19,8 +21,12 @@ static size_t add_x86(ct_text *text, const uint8_t *code, size_t size) {
 }
 
 /* Both markers are aligned, so a region is whole words. */
-static size_t add_aarch64(ct_text *text, const uint8_t *code) {
-    ct_text_add(text, "%02x%02x%02x%02x\n", code[3], code[2], code[1], code[0]);
+static size_t add_aarch64(ct_text *text, const uint8_t *code, size_t size, bool is_own) {
+    ct_instruction instruction = {0};
+    if (is_own)
+        ct_instruction_decode(code, size, &instruction);
+    ct_text_add(text, "%02x%02x%02x%02x%s%s\n", code[3], code[2], code[1], code[0],
+                is_own ? "  " : "", instruction.text);
     return 4;
 }
 
@@ -30,15 +36,16 @@ const char *ct_region_add_listing(ct_text *text, const char *indent, const ct_ma
         ct_text_add_indented(text, indent, region->bytes, region->size);
         return NULL;
     }
-    bool is_x86 = file->regions.processor == CT_X86_64;
-    if (is_x86 && !ct_instruction_decoder_hold())
+    ct_processor processor = file->regions.processor;
+    bool is_own = processor == CT_OWN_PROCESSOR;
+    if (is_own && !ct_instruction_decoder_hold())
         return ct_lazy_error();
     const uint8_t *code = (const uint8_t *)region->bytes;
     for (size_t at = 0; at < region->size;) {
         ct_text_add(text, "%s0x%" PRIx64 "  ", indent, region->start + at);
-        at += is_x86 ? add_x86(text, code + at, region->size - at) : add_aarch64(text, code + at);
+        at += (processor == CT_X86_64 ? add_x86 : add_aarch64)(text, code + at, region->size - at, is_own);
     }
-    if (is_x86)
+    if (is_own)
         ct_instruction_decoder_release();
     return NULL;
 }

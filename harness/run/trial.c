@@ -94,8 +94,15 @@ static ct_shared_run *share(const ct_trial *trial, const ct_observation *seen) {
     return CT_PUSH(trial->shared);
 }
 
+static const char *obstacle_to(const ct_trial *trial) {
+    const ct_clause *then = ct_clauses_find(trial->claims.clauses, CT_CLAUSE_THEN);
+    return ct_crasher_obstacle(trial->crasher)
+               ?: ct_crasher_obstacle(then ? ct_crasher_find(ct_clause_string(then)) : NULL)
+                      ?: trial->type->obstacle ? trial->type->obstacle(trial) : NULL;
+}
+
 bool ct_trial_run(const ct_trial *trial, ct_trial_result *result) {
-    const char *obstacle = trial->type->obstacle ? trial->type->obstacle(trial) : NULL;
+    const char *obstacle = obstacle_to(trial);
     if (obstacle) {
         ct_decide(&result->judgement, CT_SKIPPED, "%s", obstacle);
         return false;

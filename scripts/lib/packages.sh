@@ -1,9 +1,10 @@
 # shellcheck shell=bash disable=SC2034  # the scripts that source this file use the lists
 # The Debian packages that each job needs.
 
-build_packages=(
-    build-essential
-    cmake
+# The disassembler of this machine's instructions.
+decoder_package=$([[ $(uname -m) == aarch64 ]] && echo libcapstone-dev || echo libzydis-dev)
+
+library_packages=(
     libdw-dev
     libelf-dev
     libjansson-dev
@@ -12,9 +13,25 @@ build_packages=(
     libunwind8
     libxml2-dev
     libyaml-dev
-    libzydis-dev
-    ninja-build
-    pkg-config
+)
+
+tool_packages=(build-essential cmake ninja-build pkg-config)
+
+build_packages=("${tool_packages[@]}" "${library_packages[@]}" "$decoder_package")
+
+# For scripts/aarch64: what this machine needs, and the arm64 packages of the emulated one.
+emulator_packages=("${tool_packages[@]}" cpio g++-aarch64-linux-gnu qemu-system-arm)
+sysroot_packages=(
+    "${library_packages[@]}"
+    busybox-static
+    libcapstone-dev
+    libcmocka-dev
+    libgtest-dev
+    libstdc++6
+    libasan8
+    liblsan0
+    libtsan2
+    libubsan1
 )
 
 # These can conflict with LLVM's libunwind, which libc++-dev needs, and are then only unpacked. That

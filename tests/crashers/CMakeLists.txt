@@ -19,7 +19,7 @@ ct_add_crasher_test(crashers_conditions SOURCES conditions.c LIBRARIES ct_crashe
 ct_add_crasher_test(crashers_from_cxx SOURCES from_cxx.cpp LIBRARIES ct_crashers)
 
 # The plain-C crashers under UBSan: once as they are, and once with CT_NO_SANITIZE defined away.
-set(plain_c_sources integer.c float.c null.c note.c ${CT_ARCH}/float_traps.c)
+set(plain_c_sources ${CT_ARCH}/integer.c float.c null.c note.c ${CT_ARCH}/float_traps.c)
 list(TRANSFORM plain_c_sources PREPEND ${PROJECT_SOURCE_DIR}/crashers/)
 set(ubsan -fsanitize=undefined,float-divide-by-zero)
 foreach(variant with_attribute without_attribute)

@@ -40,4 +40,4 @@ ct_add_fuzzer(suite base/text.c run/command.c probe/probe.c scenario/scenario.c 
   judge/validate.c
   LINK -Wl,--wrap=ct_observe_fork)
 find_library(CT_TEST_ZYDIS Zydis REQUIRED)
-ct_add_fuzzer(${CT_ARCH}/div_length handlers/${CT_ARCH}/div_length.c LINK ${CT_TEST_ZYDIS})
+ct_add_fuzzer(${CT_ARCH}/div_length handlers/div_length.c LINK ${CT_TEST_ZYDIS})

@@ -1,9 +1,7 @@
-#include "arch/instruction.h"
-
-#include "base/array.h"
-#include "base/lazy.h"
+#include "arch/decoder.h"
 
 #include <Zydis/Zydis.h>
+#include <string.h>
 
 #define FUNCTIONS(X)                                                                               \
     X(ZydisDecoderInit)                                                                            \
@@ -13,30 +11,9 @@
     X(ZydisFormatterFormatInstruction)
 CT_LAZY_LIBRARY(zydis, CT_SONAME_ZYDIS, FUNCTIONS);
 
-/* Recent answers, so that a repeated case does not load the decoder again. */
-typedef struct {
-    uint8_t bytes[CT_INSTRUCTION_MAX];
-    ct_instruction instruction;
-} memo;
-static memo memos[32];
-static size_t memos_made;
+ct_lazy *const ct_decoder_library = &zydis_library;
 
-static const ct_instruction *recall(const uint8_t *bytes, size_t size) {
-    for (size_t i = 0; i < CT_COUNT(memos); i++) {
-        size_t length = memos[i].instruction.length;
-        if (length && length <= size && memcmp(memos[i].bytes, bytes, length) == 0)
-            return &memos[i].instruction;
-    }
-    return NULL;
-}
-
-static void remember(const uint8_t *bytes, const ct_instruction *instruction) {
-    memo *slot = &memos[memos_made++ % CT_COUNT(memos)];
-    memcpy(slot->bytes, bytes, instruction->length);
-    slot->instruction = *instruction;
-}
-
-static void decode(const uint8_t *bytes, size_t size, ct_instruction *instruction) {
+void ct_decode_afresh(const uint8_t *bytes, size_t size, ct_instruction *instruction) {
     ZydisDecoder decoder;
     ZydisDecodedInstruction decoded;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
@@ -56,27 +33,6 @@ static void decode(const uint8_t *bytes, size_t size, ct_instruction *instructio
     ZydisInstructionCategory kind = decoded.meta.category;
     instruction->is_branch = kind == ZYDIS_CATEGORY_UNCOND_BR || kind == ZYDIS_CATEGORY_RET ||
                              kind == ZYDIS_CATEGORY_CALL;
-}
-
-bool ct_instruction_decode(const uint8_t *bytes, size_t size, ct_instruction *instruction) {
-    const ct_instruction *known = recall(bytes, size);
-    *instruction = known ? *known : (ct_instruction){0};
-    if (known || size == 0)
-        return true;
-    if (!ct_instruction_decoder_hold())
-        return false;
-    decode(bytes, size, instruction);
-    ct_instruction_decoder_release();
-    remember(bytes, instruction);
-    return true;
-}
-
-bool ct_instruction_decoder_hold(void) {
-    return ct_lazy_open(&zydis_library);
-}
-
-void ct_instruction_decoder_release(void) {
-    ct_lazy_close(&zydis_library);
 }
 
 static bool starts_with_any(const char *text, const char *const *starts) {

@@ -47,6 +47,24 @@ uintptr_t ct_breakpoint_address(const siginfo_t *info, uintptr_t pc) {
     return info->si_signo == SIGILL && info->si_code == ILL_ILLOPN ? pc : 0;
 }
 
+/* A step over a system call ends as a breakpoint would on other processors. */
+bool ct_trap_may_end_step(const siginfo_t *trap) {
+    return trap->si_code == TRAP_TRACE || trap->si_code == TRAP_BRKPT;
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): other processors write through them */
+bool ct_atomic_sequence_exits(const uint8_t *code, size_t size, uintptr_t pc, bool *has_failed,
+                              ct_hardware_breakpoints *exits) {
+    (void)code, (void)size, (void)pc, (void)has_failed, (void)exits;
+    return false;
+}
+/* NOLINTEND(readability-non-const-parameter) */
+
+size_t ct_instructions_before_calls(const uint8_t *function, size_t size) {
+    (void)function, (void)size;
+    return 0;
+}
+
 /* Without optimisation, an empty function still makes a frame, and saves its arguments in it. */
 bool ct_code_only_returns(const uint8_t *code, size_t size) {
     static const struct {

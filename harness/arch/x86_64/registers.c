@@ -37,8 +37,12 @@ uintptr_t ct_registers_sp(const ct_registers *registers) {
     return registers->rsp;
 }
 
-uintptr_t ct_registers_thread_pointer(const ct_registers *registers) {
-    return registers->fs_base;
+uintptr_t ct_without_signature(uintptr_t address) {
+    return address;
+}
+
+void ct_registers_reveal(ct_registers *registers, const ct_registers *at_rest) {
+    (void)registers, (void)at_rest;
 }
 
 void ct_registers_set_pc(ct_registers *registers, uintptr_t pc) {
@@ -83,8 +87,13 @@ bool ct_registers_by_number(const ct_registers *registers, int number, uintptr_t
     return true;
 }
 
-long ct_registers_syscall_number(const ct_registers *registers) {
+long ct_registers_syscall_number(const ct_registers *registers, pid_t thread) {
+    (void)thread;
     return (long)registers->orig_rax;
+}
+
+void ct_registers_note_call(ct_registers *registers, const ct_syscall *call) {
+    (void)registers, (void)call;
 }
 
 static void set_arguments(ct_registers *registers, const uint64_t arguments[6]) {
@@ -111,11 +120,13 @@ void ct_registers_repeat_syscall(ct_registers *registers) {
     ct_registers_set_pc(registers, registers->rip - SYSCALL_LENGTH);
 }
 
+bool ct_registers_show_interruption(const ct_registers *registers, pid_t thread) {
+    return ct_registers_syscall_number(registers, thread) >= 0 &&
+           ct_is_restart_request(registers->rax);
+}
+
 void ct_registers_restart_if_interrupted(ct_registers *registers) {
-    /* The kernel's own ERESTART* numbers, which a program never sees. */
-    enum { FIRST_RESTART = 512, LAST_RESTART = 516 };
-    long error = -(long)registers->rax;
-    if ((long)registers->orig_rax >= 0 && error >= FIRST_RESTART && error <= LAST_RESTART)
+    if (ct_registers_show_interruption(registers, 0))
         ct_registers_repeat_syscall(registers);
     else
         ct_registers_set_pc(registers, registers->rip);
@@ -151,13 +162,31 @@ void ct_registers_set_sp(ct_registers *registers, uintptr_t sp) {
     registers->rsp = sp;
 }
 
-void ct_registers_add_callers(ct_registers *registers, pid_t thread, uintptr_t top,
+/* Fills the stack, from the stack pointer up to `top`, with calls that return to this address. */
+static void add_callers(const ct_registers *registers, pid_t thread, uintptr_t top,
                               uintptr_t return_address) {
     uintptr_t words[512];
     for (size_t i = 0; i < CT_COUNT(words); i++)
         words[i] = return_address;
     for (uintptr_t at = registers->rsp; at < top; at += sizeof words)
         ct_memory_patch(thread, at, words, top - at < sizeof words ? top - at : sizeof words);
+}
+
+void ct_registers_take_frame(ct_registers *registers, const ct_registers *from) {
+    registers->rsp = from->rsp;
+}
+
+/* On a function's first instruction, it takes two calls to have the stack aligned again. */
+void ct_registers_call_from(ct_registers *registers, pid_t thread, const ct_registers *site,
+                            bool is_aligned) {
+    registers->rsp = site->rsp - (is_aligned ? 2UL : 1UL) * sizeof site->rip;
+    add_callers(registers, thread, site->rsp, site->rip + 1);
+}
+
+void ct_registers_recurse(ct_registers *registers, pid_t thread, const ct_registers *site,
+                          uintptr_t bottom) {
+    registers->rsp = bottom;
+    add_callers(registers, thread, site->rsp, site->rip + 1);
 }
 
 const uintptr_t ct_garbage_addresses[CT_KINDS_OF_GARBAGE] = {0x10, 0x3dead0000000, 0x7fffffffff00,
@@ -171,7 +200,7 @@ void ct_registers_spoil(ct_registers *registers, pid_t thread, ct_frame_part par
         *(part == CT_STACK_POINTER ? &registers->rsp : &registers->rbp) = garbage;
         return;
     }
-    ct_registers_add_callers(registers, thread, registers->rsp + OVERFLOW, garbage);
+    add_callers(registers, thread, registers->rsp + OVERFLOW, garbage);
     if (registers->rbp - registers->rsp > OVERFLOW - RECORD)
         registers->rbp = (registers->rsp + RECORD) & -(uintptr_t)RECORD;
 }

@@ -8,7 +8,12 @@
 ct_signal_frame ct_signal_frame_at_entry(const ct_registers *registers, pid_t thread) {
     uintptr_t restorer = ct_registers_return_address(registers, thread);
     uintptr_t context = registers->rsp + sizeof restorer;
-    return (ct_signal_frame){context, context, restorer, registers->rsp, restorer};
+    return (ct_signal_frame){.context = context,
+                             .entry_sp = registers->rsp,
+                             .return_sp = context,
+                             .restorer = restorer,
+                             .anchor = registers->rsp,
+                             .anchor_value = restorer};
 }
 
 void ct_registers_enter_handler(ct_registers *registers, uintptr_t handler, uintptr_t context) {
@@ -26,4 +31,9 @@ bool ct_registers_read_context(ct_registers *registers, pid_t thread, uintptr_t 
 
 bool ct_signal_leaves_pc_after(int signo) {
     return signo == SIGTRAP || signo == SIGSYS;
+}
+
+bool ct_is_bare_trampoline(pid_t thread, uintptr_t pc) {
+    (void)thread, (void)pc;
+    return false;
 }

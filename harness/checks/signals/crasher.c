@@ -13,6 +13,10 @@ static void crash_either_way(const ct_trial *trial) {
 
 ct_trap_answer ct_try_bare_crasher(const ct_crasher *crasher, const ct_settings *settings,
                                    ct_text *detail) {
+    if (ct_crasher_obstacle(crasher)) {
+        ct_text_add(detail, "%s", ct_crasher_obstacle(crasher));
+        return CT_DOES_NOT_FAULT;
+    }
     const ct_trial trial = ct_trial_with(
         settings, (ct_trial){&ct_forked_body, .crasher = crasher, .body = crash_either_way,
                              .claims.judge = ct_judge_nothing_more});

@@ -13,19 +13,24 @@ static const char *const typical[] = {
     "null-write",
     "null-read",
     "read-only-write",
+    "undefined-instruction",
     "privileged",
     "truncated-mmap",
     "breakpoint",
     "abort",
     "seccomp",
-    "undefined-instruction",
 };
 
 const ct_crasher *ct_typical_crasher(int signo, size_t index) {
-    for (size_t i = 0; i < CT_COUNT(typical); i++)
-        if (ct_crasher_find(typical[i])->signo == signo && index-- == 0)
-            return ct_crasher_find(typical[i]);
-    return NULL;
+    static ct_crasher sent[NSIG];
+    size_t found = 0;
+    for (size_t i = 0; i < CT_COUNT(typical); i++) {
+        const ct_crasher *crasher = ct_crasher_find(typical[i]);
+        if (crasher->signo == signo && !ct_crasher_obstacle(crasher) && found++ == index)
+            return crasher;
+    }
+    sent[signo] = ct_sent_signal(signo);
+    return index == 0 && ct_is_fault_signal(signo) ? &sent[signo] : NULL;
 }
 
 ct_crasher ct_sent_signal(int signo) {

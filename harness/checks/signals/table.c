@@ -3,6 +3,7 @@
 
 #include "arch/planted.h"
 #include "checks/signals/checks.h"
+#include "checks/signals/encodings.h"
 #include "checks/signals/lifecycle.h"
 #include "judge/hostile.h"
 
@@ -23,8 +24,9 @@ typedef struct {
     ct_judge *judge;
 } check;
 
-/* abort unblocks its signal, so some checks mean nothing for it. */
-enum { EVERY_FAULT = -1, ALL_BUT_ABORT = -2 };
+/* abort unblocks its signal, so some checks mean nothing for it. Which faults a handler would step
+ * over depends on the processor. */
+enum { EVERY_FAULT = -1, ALL_BUT_ABORT = -2, STEPPED_OVER = -3 };
 
 static const struct sigaction planted_plain = {.sa_sigaction = ct_planted_handler};
 static const struct sigaction ignoring = {.sa_handler = SIG_IGN};
@@ -36,9 +38,9 @@ static void try_twice_over(ct_trial trial, ct_outcome *outcome) {
 }
 
 static const check checks[] = {
-    {SIGFPE, "advance", "every encoding of DIV and IDIV resumes on the next instruction",
+    {STEPPED_OVER, "advance", "every encoding of the skipped " CT_STEPPED_OVER " resumes on the next instruction",
      ct_check_advance, NULL, NULL},
-    {SIGFPE, "registers", "a skipped divide changes only its results and the arithmetic flags",
+    {STEPPED_OVER, "registers", "skipped " CT_STEPPED_OVER " change " CT_STEPPING_MAY_CHANGE,
      ct_check_registers, NULL, NULL},
     {EVERY_FAULT, "chain-siginfo",
      "the previous handler is called once, with the original code and address", ct_try_unclaimed,
@@ -151,7 +153,8 @@ static bool add_mode(ct_cases *cases, const char *mode, int signo) {
                                             .data = each, .shares_runs = is_tried_by_checks(each)});
     for (const check *row = checks; row < checks + CT_COUNT(checks); row++)
         if (row->signo == signo || row->signo == EVERY_FAULT ||
-            (row->signo == ALL_BUT_ABORT && signo != SIGABRT))
+            (row->signo == ALL_BUT_ABORT && signo != SIGABRT) ||
+            (row->signo == STEPPED_OVER && ct_encodings_model(signo)))
             added &=
                 ct_cases_add(cases, mode, row->name,
                              (ct_case){NULL, row->summary, run_check, signo, .data = row,

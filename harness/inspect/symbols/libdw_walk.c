@@ -1,5 +1,6 @@
 #include "inspect/symbols/libdw_walk.h"
 
+#include "arch/signal_frame.h"
 #include "base/lazy.h"
 #include "base/memory.h"
 #include "inspect/address_map.h"
@@ -13,11 +14,18 @@
     X(dwfl_attach_state)                                                                           \
     X(dwfl_getthread_frames)                                                                       \
     X(dwfl_thread_state_registers)                                                                 \
+    X(dwfl_thread_state_register_pc) \
     X(dwfl_frame_pc)                                                                               \
     X(dwfl_addrmodule)                                                                             \
     X(dwfl_module_eh_cfi)                                                                          \
     X(dwarf_cfi_addrframe)
 CT_LAZY_LIBRARY(dw, CT_SONAME_DW, FUNCTIONS);
+
+/* From elfutils 0.188 on, which only a processor with a bare trampoline needs. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+int dwfl_frame_reg(Dwfl_Frame *state, unsigned regno, Dwarf_Word *val);
+#define NEWER_FUNCTIONS(X) X(dwfl_frame_reg)
+CT_LAZY_LIBRARY(newer_dw, CT_SONAME_DW, NEWER_FUNCTIONS);
 
 enum { BLOCK_SIZE = 1024 };
 
@@ -58,6 +66,7 @@ static bool read_word(Dwfl *session, Dwarf_Addr address, Dwarf_Word *value, void
         return false;
     }
     memcpy(value, walked.block + (address - walked.block_start), sizeof *value);
+    *value = ct_without_signature(*value);
     walked.found_slot |= address == walked.slot && *value == walked.return_address;
     walked.passed_slot |= address >= walked.slot;
     return true;
@@ -69,6 +78,7 @@ static bool give_registers(Dwfl_Thread *thread, void *unused) {
     bool given = true;
     for (int number = 0; ct_registers_by_number(&walked.registers, number, &value); number++)
         given &= dw.dwfl_thread_state_registers(thread, number, 1, &(Dwarf_Word){value});
+    dw.dwfl_thread_state_register_pc(thread, ct_registers_pc(&walked.registers));
     return given;
 }
 
@@ -142,6 +152,40 @@ static Dwfl *begin_walk(ct_stack_walker *walker, pid_t thread, const ct_register
     return session;
 }
 
+typedef struct {
+    int (*visit)(Dwfl_Frame *frame, void *argument);
+    bool (*cross)(uintptr_t trampoline, const ct_signal_frame *frame, void *argument);
+    void *argument;
+    bool starts_anew;
+} visitor;
+
+static int visit_or_cross(Dwfl_Frame *frame, void *argument) {
+    visitor *self = argument;
+    Dwarf_Addr pc = 0;
+    Dwarf_Word sp = 0;
+    if (!dw.dwfl_frame_pc(frame, &pc, NULL) || !ct_is_bare_trampoline(walked.thread, pc))
+        return self->visit(frame, self->argument);
+    if (!(newer_dw_library.users || ct_lazy_open(&newer_dw_library)) ||
+        newer_dw.dwfl_frame_reg(frame, CT_DWARF_SP, &sp) != 0)
+        return DWARF_CB_ABORT;
+    ct_registers_set_sp(&walked.registers, sp);
+    const ct_signal_frame signal = ct_signal_frame_at_entry(&walked.registers, walked.thread);
+    self->starts_anew = self->cross(pc, &signal, self->argument) &&
+                        ct_registers_read_context(&walked.registers, walked.thread, signal.context);
+    return DWARF_CB_ABORT;
+}
+
+/* libdw cannot step out of a trampoline with no unwind data, so the walk starts anew from the
+ * registers in that signal's frame. Returns whether it came to the outermost frame. */
+static bool walk(Dwfl *session, visitor self) {
+    int status = 0;
+    do {
+        self.starts_anew = false;
+        status = dw.dwfl_getthread_frames(session, walked.thread, visit_or_cross, &self);
+    } while (self.starts_anew);
+    return status == 0;
+}
+
 static bool has_unwind_data(Dwfl *session, uintptr_t pc) {
     Dwfl_Module *module = dw.dwfl_addrmodule(session, pc);
     Dwarf_Addr bias = 0;
@@ -185,6 +229,13 @@ static int weigh_frame(Dwfl_Frame *frame, void *argument) {
     return weigh_step(wanted) ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
+static bool weigh_signal_frame(uintptr_t trampoline, const ct_signal_frame *frame, void *argument) {
+    search *wanted = argument;
+    (void)trampoline;
+    return weigh_step(wanted) && ++wanted->depth <= SEARCH_LIMIT &&
+           read_word(NULL, frame->anchor, &(Dwarf_Word){0}, NULL) && weigh_step(wanted);
+}
+
 ct_frame_presence ct_stack_find(ct_stack_walker *walker, pid_t thread,
                                 const ct_registers *registers, uintptr_t slot,
                                 uintptr_t return_address) {
@@ -192,7 +243,7 @@ ct_frame_presence ct_stack_find(ct_stack_walker *walker, pid_t thread,
     walked.slot = slot;
     walked.return_address = return_address;
     bool ended = wanted.session &&
-                 dw.dwfl_getthread_frames(wanted.session, thread, weigh_frame, &wanted) == 0 &&
+                 walk(wanted.session, (visitor){weigh_frame, weigh_signal_frame, &wanted, false}) &&
                  !walked.failed_to_read && !wanted.is_guessing;
     note_shortage();
     errno = walked.shortage;
@@ -219,13 +270,21 @@ static int list_frame(Dwfl_Frame *frame, void *argument) {
     return DWARF_CB_OK;
 }
 
+static bool list_trampoline(uintptr_t trampoline, const ct_signal_frame *frame, void *argument) {
+    listing *list = argument;
+    (void)frame;
+    if (list->count < list->capacity)
+        list->frames[list->count++] = (ct_frame){trampoline, false, true};
+    return list->count < list->capacity;
+}
+
 size_t ct_libdw_list(pid_t thread, const ct_registers *registers, ct_frame *frames,
                      size_t capacity) {
     ct_stack_walker walker = {0};
     listing list = {frames, 0, capacity};
     Dwfl *session = begin_walk(&walker, thread, registers);
     if (session)
-        dw.dwfl_getthread_frames(session, thread, list_frame, &list);
+        walk(session, (visitor){list_frame, list_trampoline, &list, false});
     ct_stack_walker_free(&walker);
     return list.count;
 }

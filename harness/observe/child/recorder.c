@@ -10,8 +10,6 @@
 #include <errno.h>
 #include <ucontext.h>
 
-enum { HAS_RESTORER = 0x04000000 };
-
 /* The action that each of our handlers stands in for. */
 static struct sigaction wrapped[NSIG];
 static bool is_installed;
@@ -110,7 +108,7 @@ static void wrap(int signo) {
         unsigned long flags;
         void (*restorer)(void);
         uint64_t mask;
-    } outer = {on_fault, (unsigned)flags | SA_SIGINFO | HAS_RESTORER, ct_recorder_restorer, 0};
+    } outer = {on_fault, (unsigned)flags | SA_SIGINFO | CT_SA_RESTORER, ct_recorder_restorer, 0};
     memcpy(&outer.mask, &inner->sa_mask, sizeof outer.mask);
     syscall(SYS_rt_sigaction, signo, &outer, NULL, sizeof outer.mask);
 }

@@ -41,7 +41,7 @@ static ct_fault read_fault(const ct_stop *stop) {
         read_instruction(stop, &fault);
     /* A siginfo that was queued again arrives at the end of a system call. */
     fault.is_by_processor = fault.signo != SIGTRAP && fault.signo != SIGSYS &&
-                            ct_registers_syscall_number(registers) < 0 &&
+                            ct_registers_syscall_number(registers, fault.thread) < 0 &&
                             !ct_instruction_is_trap(fault.bytes, fault.byte_count);
     return fault;
 }

@@ -70,11 +70,11 @@ bool ct_has_left_handler(const ct_stop *stop, const ct_taken_fault *taken, bool 
     uintptr_t sp = ct_registers_sp(&stop->registers);
     if (!seems_still_in(stop, taken))
         return true;
-    if (!is_exact || (taken->stack_low && sp >= taken->stack_low && sp < taken->frame.return_sp))
+    if (!is_exact || (taken->stack_low && sp >= taken->stack_low && sp <= taken->frame.entry_sp))
         return false;
-    if (sp == taken->frame.return_sp)
-        return taken->frame.restorer &&
-               ct_registers_pc(&stop->registers) - taken->frame.restorer >= RESTORER_SIZE;
+    bool is_in_restorer = ct_registers_pc(&stop->registers) - taken->frame.restorer < RESTORER_SIZE;
+    if (sp == taken->frame.return_sp && (is_in_restorer || sp > taken->frame.entry_sp))
+        return taken->frame.restorer && !is_in_restorer;
     return callers_show_a_jump(stop, taken);
 }
 

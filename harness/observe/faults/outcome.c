@@ -49,15 +49,19 @@ static bool is_miscounted(const ct_stop *stop, const ct_fault *fault) {
                 ct_place_code_start(stop->session, origin));
 }
 
+/* The kernel moves the PC over a system call that a sent signal has interrupted: back to restart it,
+ * or on to fail it. */
+static bool is_kernels_move(const ct_fault *fault, uintptr_t pc) {
+    uintptr_t after = MAX(pc, fault->at.pc);
+    return ct_is_sent(fault->code) && (pc < fault->at.pc || CT_REWINDS_BEFORE_A_SIGNAL) &&
+           after - MIN(pc, fault->at.pc) == ct_trap_size_before(fault->thread, after);
+}
+
 ct_fault_outcome ct_outcome_of_resume(const ct_stop *stop, ct_fault *fault) {
     uintptr_t pc = fault->resumed.at.pc;
     if (pc != fault->at.pc && is_near(pc, fault->at.pc))
         decode(stop, fault->bytes, fault->byte_count, &fault->instruction);
-    if (pc && pc == ct_fault_next_pc(fault))
-        return CT_NEXT;
-    /* The kernel moves the PC back, to restart a system call that a sent signal interrupted. */
-    if (ct_is_sent(fault->code) && pc < fault->at.pc &&
-        fault->at.pc - pc == ct_trap_size_before(fault->thread, fault->at.pc))
+    if (pc && (pc == ct_fault_next_pc(fault) || is_kernels_move(fault, pc)))
         return CT_NEXT;
     if (pc == fault->at.pc)
         return CT_RETRY;

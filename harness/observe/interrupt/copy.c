@@ -129,7 +129,9 @@ static void on_stop(const ct_subscriber *self, ct_stop *stop) {
     ct_copier *copier = self->context;
     ct_stepping_notice_delivery(copier->stepping, stop);
     if (!copier->stepping->is_sent) {
-        ct_stop_set_registers(stop, &copier->original->registers);
+        ct_registers registers = copier->original->registers;
+        ct_registers_reveal(&registers, &stop->registers);
+        ct_stop_set_registers(stop, &registers);
         ct_ptrace_stop_at_exit(stop->thread->id, stop->session->plan->stop_at_exit);
         ct_stepping_send(copier->stepping, stop);
     } else if (stop->kind == CT_STOP_SYSCALL_ENTRY && !is_private(&stop->call)) {

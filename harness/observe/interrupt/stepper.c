@@ -147,9 +147,10 @@ static void reach_point(const ct_subscriber *self, ct_stop *stop) {
 }
 
 /* The loader's work to find the function that follows the body is no part of the body. */
-static void drop_call_of_exit(ct_stepping *stepping, uintptr_t sp) {
+static void drop_call_of_exit(ct_stepping *stepping, const ct_stop *stop) {
     ct_points *list = stepping->list;
-    while (list && list->count && list->items[list->count - 1].sp <= sp)
+    uintptr_t after = ct_registers_return_address(&stop->registers, stop->thread->id);
+    while (list && list->count && after - list->items[list->count - 1].at.pc > CT_INSTRUCTION_MAX)
         list->count--;
     stepping->last_pc = list && list->count ? list->items[list->count - 1].at.pc : 0;
 }
@@ -166,16 +167,14 @@ static void change_phase(ct_stepping *stepping, stepper *state, const ct_stop *s
     } else if (state->phase == STEPPING && (span->exit ? pc == span->exit : has_returned)) {
         state->phase = DONE;
         if (span->exit)
-            drop_call_of_exit(stepping, sp);
+            drop_call_of_exit(stepping, stop);
     }
 }
 
 static bool is_between_instructions(const ct_stop *stop) {
-    ct_registers restarted = stop->registers;
-    ct_registers_restart_if_interrupted(&restarted);
     return stop->kind == CT_STOP_STEP || stop->kind == CT_STOP_HANDLER ||
            (stop->kind == CT_STOP_SYSCALL_EXIT &&
-            ct_registers_pc(&restarted) == ct_registers_pc(&stop->registers));
+            !ct_registers_show_interruption(&stop->registers, stop->thread->id));
 }
 
 /* The vDSO reads a clock again if that has ticked meanwhile, so it must be stepped quickly. */

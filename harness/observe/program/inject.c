@@ -84,7 +84,7 @@ static void inject(const ct_subscriber *self, ct_stop *stop) {
 
 /* A busy thread that was interrupted inside malloc could not call it again. */
 static bool may_be_allocating(const ct_stop *stop) {
-    long call = ct_registers_syscall_number(&stop->registers);
+    long call = ct_registers_syscall_number(&stop->registers, stop->thread->id);
     if (call >= 0 || stop->kind == CT_STOP_BREAKPOINT)
         return call == SYS_brk || call == SYS_mmap || call == SYS_munmap || call == SYS_mremap ||
                call == SYS_mprotect || call == SYS_madvise;

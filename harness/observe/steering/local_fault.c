@@ -8,7 +8,7 @@
 #include "observe/program/stubs.h"
 #include "observe/tracer/control.h"
 
-enum { PAGE = 4096, WORST_MISCOUNT = 4 };
+enum { WORST_MISCOUNT = 3 + 2 * (CT_BREAKPOINT_SIZE - 1), LONGEST_PROLOGUE = 64 };
 
 /* A handler that has retried so often is in a loop, which stepping would make slow to prove. */
 enum { SHOWN_RETRIES = 8 };
@@ -16,8 +16,7 @@ enum { SHOWN_RETRIES = 8 };
 /* No other thread can mend a stub's fault, so a loop is certain even among threads. */
 enum { MOST_RETRIES = 1000 };
 
-/* A trap leaves the PC after itself. Only after one real instruction do the callers' frames agree
- * with such a PC. One that leaves the function is taken back. */
+/* One that leaves the function is taken back. */
 static void run_one_instruction(ct_stop *stop) {
     pid_t thread = stop->thread->id;
     uint64_t mask = ct_ptrace_mask(thread);
@@ -32,6 +31,20 @@ static void run_one_instruction(ct_stop *stop) {
         ct_registers_pc(&after) - ct_registers_pc(&stop->registers) <= CT_INSTRUCTION_MAX)
         stop->registers = after;
     ct_ptrace_set_mask(thread, mask);
+}
+
+/* The callers' frames must agree with the fault. A trap's PC is after an instruction, so a real one
+ * has to have run. A call overwrites a return address that is still in its register. */
+static void prepare_site(ct_stop *stop, const ct_crasher *crasher) {
+    size_t count = crasher->pc == CT_PC_AFTER;
+    if (crasher->pc == CT_PC_ADDRESS || crasher->imports) {
+        uint8_t code[LONGEST_PROLOGUE];
+        count = ct_instructions_before_calls(
+            code,
+            ct_memory_read(stop->thread->id, ct_registers_pc(&stop->registers), code, sizeof code));
+    }
+    while (count-- > 0)
+        run_one_instruction(stop);
 }
 
 static void take_import(void *arguments, size_t name, uintptr_t address) {
@@ -52,13 +65,10 @@ static bool find_imports(ct_stop *stop, const char *const *imports, uint64_t arg
     return !count;
 }
 
-/* A stub that aborts in the C library is simply called from the site. Two frames keep the stack
- * aligned. */
+/* A stub that aborts in the C library is simply called from the site. */
 static void enter_stub(ct_local_fault *local, ct_stop *stop) {
     const ct_crasher *crasher = local->crasher;
     uint64_t arguments[6] = {(uint64_t)crasher->signo};
-    uintptr_t pc = ct_registers_pc(&stop->registers);
-    uintptr_t sp = ct_registers_sp(&stop->registers);
     if (crasher->imports && !find_imports(stop, crasher->imports, arguments))
         return;
     ct_detour_enter(stop, &local->site, local->stubs + (uintptr_t)(crasher->stub - ct_stubs_start),
@@ -66,8 +76,7 @@ static void enter_stub(ct_local_fault *local, ct_stop *stop) {
     if (!crasher->imports)
         return;
     ct_registers registers = stop->registers;
-    ct_registers_set_sp(&registers, sp - 2 * sizeof sp);
-    ct_registers_add_callers(&registers, local->thread, sp, pc + 1);
+    ct_registers_call_from(&registers, local->thread, &local->site.registers, true);
     ct_stop_set_registers(stop, &registers);
 }
 
@@ -90,8 +99,7 @@ void ct_local_fault_begin(ct_local_fault *local, ct_stop *stop, const ct_crasher
         ct_ptrace_set_mask(thread, mask & ~ct_signal_bit(SIGABRT));
     if (crasher->address == CT_ADDRESS_NEAR_SP)
         ct_limit_stack(stop);
-    if (crasher->pc == CT_PC_AFTER)
-        run_one_instruction(stop);
+    prepare_site(stop, crasher);
     local->site = ct_detour_begin(stop);
     stop->thread->is_in_stub = true;
     enter_stub(local, stop);
@@ -101,36 +109,25 @@ static bool is_in_stubs(const ct_local_fault *local, uintptr_t address) {
     return address - local->stubs < (size_t)(ct_stubs_end - ct_stubs_start);
 }
 
-static ct_registers moved_to(ct_registers registers, uintptr_t pc, uintptr_t sp) {
-    ct_registers_set_pc(&registers, pc);
-    ct_registers_set_sp(&registers, sp);
-    return registers;
-}
-
-/* As if the function had called itself until there was no room. */
-static ct_registers as_recursion(const ct_local_fault *local, const ct_stop *stop) {
-    uintptr_t pc = ct_registers_pc(&local->site.registers);
-    uintptr_t bottom = ((uintptr_t)stop->signal.si_addr | (PAGE - 1)) + 1;
-    ct_registers registers = moved_to(stop->registers, pc, bottom);
-    ct_registers_add_callers(&registers, local->thread, ct_registers_sp(&local->site.registers),
-                             pc + 1);
-    return registers;
-}
-
 static ct_registers as_shown(const ct_local_fault *local, const ct_stop *stop) {
-    uintptr_t pc = ct_registers_pc(&local->site.registers);
-    uintptr_t sp = ct_registers_sp(&local->site.registers);
-    uintptr_t real_pc = ct_registers_pc(&stop->registers);
+    const ct_registers *site = &local->site.registers;
+    ct_registers registers = stop->registers;
+    uintptr_t real_pc = ct_registers_pc(&registers);
     if (!is_in_stubs(local, real_pc)) {
-        ct_registers registers = moved_to(stop->registers, real_pc, sp - sizeof pc);
-        ct_registers_add_callers(&registers, local->thread, sp, pc + 1);
+        ct_registers_call_from(&registers, local->thread, site, false);
         return registers;
     }
-    if (local->crasher->address == CT_ADDRESS_NEAR_SP && !ct_is_sent(stop->signal.si_code))
-        return as_recursion(local, stop);
     /* A signal that the handler left pending arrives where the handler returned to. */
     uintptr_t advance = real_pc - ct_registers_pc(&local->real);
-    return moved_to(stop->registers, pc + (advance <= CT_INSTRUCTION_MAX ? advance : 0), sp);
+    ct_registers_set_pc(&registers,
+                        ct_registers_pc(site) + (advance <= CT_INSTRUCTION_MAX ? advance : 0));
+    ct_registers_take_frame(&registers, site);
+    if (local->crasher->address == CT_ADDRESS_NEAR_SP && !ct_is_sent(stop->signal.si_code)) {
+        ct_registers_set_pc(&registers, ct_registers_pc(site));
+        ct_registers_recurse(&registers, local->thread, site,
+                             ((uintptr_t)stop->signal.si_addr | ((size_t)getpagesize() - 1)) + 1);
+    }
+    return registers;
 }
 
 static void note_fault(ct_local_fault *local, const ct_stop *stop) {
@@ -201,7 +198,7 @@ static void on_resume(ct_local_fault *local, ct_stop *stop, ct_fault *fault) {
     if (fault->outcome != CT_NEXT && fault->outcome != CT_RETRY) {
         local->stage = CT_GONE_ON;
         if (fault->instruction.length &&
-            advance < fault->instruction.length + (size_t)WORST_MISCOUNT &&
+            advance <= fault->instruction.length + (size_t)WORST_MISCOUNT &&
             fault->resumed.sp == fault->sp) {
             fault->outcome = CT_MISCOUNTED;
             ct_session_end(stop->session, (ct_end){CT_END_FINISHED, 0});
@@ -212,8 +209,10 @@ static void on_resume(ct_local_fault *local, ct_stop *stop, ct_fault *fault) {
         ct_registers_undo_call(&next, local->thread);
     else if (!ct_fault_is_bad_jump(fault))
         ct_registers_set_pc(&next, pc + advance);
-    next = moved_to(stop->registers, ct_registers_pc(&next), ct_registers_sp(&next));
-    ct_stop_set_registers(stop, &next);
+    ct_registers registers = stop->registers;
+    ct_registers_set_pc(&registers, ct_registers_pc(&next));
+    ct_registers_take_frame(&registers, &next);
+    ct_stop_set_registers(stop, &registers);
     local->stage = CT_IN_STUB;
     stop->thread->is_in_stub = true;
     if (++local->retries > MOST_RETRIES)

@@ -148,9 +148,7 @@ static bool hold(ct_session *session, suspect *each) {
         !ct_thread_await(session, thread, ct_now() + NEXT_LOOK, &kind) ||
         !ct_ptrace_get_registers(thread->id, &registers))
         return false;
-    uintptr_t pc = ct_registers_pc(&registers);
-    ct_registers_restart_if_interrupted(&registers);
-    bool is_broken_off = ct_registers_pc(&registers) != pc;
+    bool is_broken_off = ct_registers_show_interruption(&registers, thread->id);
     each->is_held =
         each->sleeps ? is_broken_off && (kind == CT_STOP_RESTING || kind == CT_STOP_SYSCALL_ENTRY)
                      : kind == CT_STOP_RESTING;

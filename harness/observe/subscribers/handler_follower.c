@@ -179,7 +179,7 @@ static void on_stop(const ct_subscriber *self, ct_stop *stop) {
     } else if (stop->kind == CT_STOP_EXEC) {
         on_exec(thread);
     } else if (stop->kind == CT_STOP_EXITING &&
-               ct_registers_syscall_number(&stop->registers) == SYS_exit_group) {
+               ct_registers_syscall_number(&stop->registers, thread->id) == SYS_exit_group) {
         ct_faults_exiting(stop, (int)ct_registers_argument(&stop->registers, 0));
     } else if (stop->kind == CT_STOP_EXITING || stop->kind == CT_STOP_RESTING) {
         ct_faults_notice_jumps(stop, stop->session->plan->judges_recoveries);

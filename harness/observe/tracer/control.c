@@ -1,5 +1,6 @@
 #include "observe/tracer/control.h"
 
+#include "base/memory.h"
 #include "inspect/signals.h"
 #include "inspect/task.h"
 
@@ -9,6 +10,7 @@
 #include <sys/wait.h>
 
 #define BETWEEN_LOOKS (10 * CT_MILLISECOND)
+#define TIME_TO_STOP (10 * CT_SECOND)
 
 bool ct_stop_check(const ct_stop *stop, bool is_done, const char *what) {
     if (!is_done && errno != ESRCH)
@@ -19,7 +21,25 @@ bool ct_stop_check(const ct_stop *stop, bool is_done, const char *what) {
 bool ct_stop_open(ct_stop *stop, ct_session *session, ct_thread *thread, ct_stop_kind kind) {
     *stop = (ct_stop){.session = session, .thread = thread, .kind = kind};
     ct_unpin(&thread->pin, thread->id);
+    ct_registers_note_call(&stop->registers, &thread->call);
     return ct_ptrace_get_registers(thread->id, &stop->registers);
+}
+
+/* The thread leaves for an interrupt's stop, which comes before it runs anything. */
+void ct_stop_reveal_registers(ct_stop *stop) {
+    pid_t thread = stop->thread->id;
+    ct_registers registers;
+    ct_stop_kind kind;
+    if (!CT_SYSCALL_STOPS_HIDE_A_REGISTER || !ct_ptrace_is_at_syscall(thread) ||
+        !ct_ptrace_get_registers(thread, &registers))
+        return;
+    ct_registers_skip_syscall(&registers);
+    if (ct_ptrace_set_registers(thread, &registers) && ct_ptrace_interrupt(thread) &&
+        ct_ptrace_resume(thread, CT_RUN_FREELY, 0) &&
+        ct_thread_await(stop->session, stop->thread, ct_now() + TIME_TO_STOP, &kind) &&
+        waitpid(thread, NULL, WNOHANG | (int)__WALL) > 0 &&
+        ct_ptrace_get_registers(thread, &registers))
+        ct_registers_reveal(&stop->registers, &registers);
 }
 
 void ct_stop_set_registers(ct_stop *stop, const ct_registers *registers) {
@@ -55,20 +75,42 @@ bool ct_thread_wants_syscalls(const ct_session *session, const ct_thread *thread
     return false;
 }
 
+static bool set_hardware_breakpoints(const ct_thread *thread, const ct_hardware_breakpoints *all) {
+    return ct_ptrace_set_register_set(thread->id, CT_HARDWARE_BREAKPOINT_SET, all, sizeof *all);
+}
+
+/* Unlike those in memory, these breakpoints stop no other thread. */
+static bool break_after_atomic_sequence(ct_thread *thread) {
+    ct_registers registers;
+    if (!CT_LONGEST_ATOMIC_SEQUENCE || thread->signal_due ||
+        !ct_ptrace_get_registers(thread->id, &registers))
+        return false;
+    uintptr_t pc = ct_registers_pc(&registers);
+    uint8_t code[CT_LONGEST_ATOMIC_SEQUENCE + 1];
+    ct_hardware_breakpoints exits;
+    size_t size = ct_memory_read(thread->id, pc, code, CT_LONGEST_ATOMIC_SEQUENCE);
+    return ct_atomic_sequence_exits(code, size, pc, &thread->has_failed_atomic, &exits) &&
+           set_hardware_breakpoints(thread, &exits);
+}
+
 /* A step ends in a SIGTRAP, which would cost the child its handler if that signal were blocked. */
-static void begin_step(ct_thread *thread) {
+static ct_pace begin_step(ct_thread *thread) {
     uint64_t mask = ct_ptrace_mask(thread->id);
     thread->is_stepping = true;
     thread->step_unblocked_trap = !thread->signal_due && (mask & ct_signal_bit(SIGTRAP));
     if (thread->step_unblocked_trap)
         ct_ptrace_set_mask(thread->id, mask & ~ct_signal_bit(SIGTRAP));
+    thread->has_hardware_breakpoints = break_after_atomic_sequence(thread);
+    return thread->has_hardware_breakpoints ? CT_RUN_TO_SYSCALL : CT_RUN_ONE_STEP;
 }
 
 bool ct_thread_end_step(ct_thread *thread) {
     bool was_stepping = thread->is_stepping;
     if (was_stepping && thread->step_unblocked_trap)
         ct_ptrace_set_mask(thread->id, ct_ptrace_mask(thread->id) | ct_signal_bit(SIGTRAP));
-    thread->is_stepping = false;
+    if (thread->has_hardware_breakpoints)
+        set_hardware_breakpoints(thread, &(ct_hardware_breakpoints){0});
+    thread->is_stepping = thread->has_hardware_breakpoints = false;
     return was_stepping;
 }
 
@@ -78,7 +120,7 @@ void ct_thread_resume(const ct_session *session, ct_thread *thread) {
      */
     if (thread->state != CT_THREAD_ENTERING &&
         (thread->signal_due ? thread->wants_step_with_signal : thread->wants_step))
-        begin_step(thread);
+        pace = begin_step(thread);
     else if (thread->state != CT_THREAD_ENTERING)
         pace = ct_thread_wants_syscalls(session, thread) ? CT_RUN_TO_SYSCALL : CT_RUN_FREELY;
     if (pace == CT_RUN_ONE_STEP && session->threads.count == 1)

@@ -24,6 +24,10 @@ static inline bool ct_stop_is_marked_call(const ct_stop *stop, uint64_t mark) {
            stop->call.arguments[3] == mark;
 }
 
+/* Call it before all of a thread's registers are kept, compared or replaced. If the thread is
+ * entering a system call, that may be skipped, with no stop at its exit. */
+void ct_stop_reveal_registers(ct_stop *stop);
+
 void ct_stop_set_registers(ct_stop *stop, const ct_registers *registers);
 void ct_stop_set_pc(ct_stop *stop, uintptr_t pc);
 void ct_stop_write(const ct_stop *stop, uintptr_t address, const void *bytes, size_t size);

@@ -78,9 +78,10 @@ static bool read_argument(const ct_stop *stop, unsigned index, void *value, size
 }
 
 void ct_detached_on_stop(ct_detached_processes *detached, const ct_stop *stop) {
-    if (detached->others.count == 0)
+    if (detached->others.count == 0 || stop->kind == CT_STOP_SYSCALL_ENTRY)
         return;
-    long call = ct_registers_syscall_number(&stop->registers);
+    long call = ct_registers_syscall_number(&stop->registers, stop->thread->id);
+    call = ct_registers_show_interruption(&stop->registers, stop->thread->id) ? -1 : call;
     pid_t result = (pid_t)ct_registers_result(&stop->registers);
     int status = 0;
     if (call == SYS_wait4 && result > 0 && read_argument(stop, 1, &status, sizeof status) &&

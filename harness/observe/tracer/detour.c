@@ -13,7 +13,8 @@
 enum { PAGE = 4096, HIGHEST_ERROR = 4095 };
 #define TIME_TO_STOP (10 * CT_SECOND)
 
-ct_detour ct_detour_begin(const ct_stop *stop) {
+ct_detour ct_detour_begin(ct_stop *stop) {
+    ct_stop_reveal_registers(stop);
     pid_t thread = stop->thread->id;
     ct_detour detour = {stop->kind, stop->registers, .mask = ct_ptrace_mask(thread)};
     ct_ptrace_get_register_set(thread, NT_PRFPREG, &detour.vectors, sizeof detour.vectors);
@@ -31,6 +32,7 @@ void ct_detour_enter(ct_stop *stop, const ct_detour *detour, uintptr_t function,
 }
 
 void ct_detour_end(ct_stop *stop, const ct_detour *detour) {
+    ct_stop_reveal_registers(stop);
     pid_t thread = stop->thread->id;
     ct_registers registers = detour->registers;
     if (detour->kind == CT_STOP_SYSCALL_ENTRY)

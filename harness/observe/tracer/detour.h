@@ -11,7 +11,7 @@ typedef struct {
     uint64_t mask;
 } ct_detour;
 
-ct_detour ct_detour_begin(const ct_stop *stop);
+ct_detour ct_detour_begin(ct_stop *stop);
 
 /* Once resumed, the thread calls the function as if from address 0, where unwinders stop. With a
  * `stack_top` of 0 it does so on its own stack. */

@@ -22,8 +22,7 @@ static ct_stop_kind classify_signal(ct_stop *stop, bool was_stepping) {
     if (signal->si_signo == SIGTRAP && is_entering && signal->si_code == SIGTRAP)
         return CT_STOP_HANDLER;
     if (signal->si_signo == SIGTRAP && (is_entering || was_stepping) &&
-        (signal->si_code == TRAP_TRACE || signal->si_code == TRAP_BRKPT ||
-         signal->si_code == SIGTRAP))
+        (ct_trap_may_end_step(signal) || signal->si_code == SIGTRAP))
         return CT_STOP_STEP;
     return ct_breakpoint_recognise(stop) ? CT_STOP_BREAKPOINT : CT_STOP_SIGNAL;
 }
@@ -33,7 +32,7 @@ static ct_stop_kind classify_signal(ct_stop *stop, bool was_stepping) {
 static bool is_taken_by_mistake(const ct_stop *stop) {
     const ct_thread *thread = stop->thread;
     return thread->handlers.count && !ct_is_sent(stop->signal.si_code) &&
-           (thread->is_stepping || ct_registers_syscall_number(&stop->registers) < 0) &&
+           (thread->is_stepping || ct_registers_syscall_number(&stop->registers, thread->id) < 0) &&
            (ct_ptrace_mask(thread->id) & ct_signal_bit(stop->signal.si_signo));
 }
 
@@ -59,6 +58,7 @@ static bool classify(ct_stop *stop) {
             return false;
         stop->kind = is_entry ? CT_STOP_SYSCALL_ENTRY : CT_STOP_SYSCALL_EXIT;
         stop->call = thread->call;
+        ct_registers_note_call(&stop->registers, &stop->call);
         thread->call.number = is_entry ? thread->call.number : -1;
     }
     return true;

@@ -94,6 +94,12 @@ bool ct_ptrace_get_syscall(pid_t thread, bool *is_entry, ct_syscall *call) {
     return done;
 }
 
+bool ct_ptrace_is_at_syscall(pid_t thread) {
+    struct __ptrace_syscall_info info = {0};
+    request(PTRACE_GET_SYSCALL_INFO, thread, sizeof info, (uintptr_t)&info);
+    return info.op != PTRACE_SYSCALL_INFO_NONE;
+}
+
 bool ct_ptrace_get_message(pid_t thread, unsigned long *message) {
     *message = 0;
     return request(PTRACE_GETEVENTMSG, thread, 0, (uintptr_t)message);

@@ -25,6 +25,7 @@ bool ct_ptrace_set_register_set(pid_t thread, unsigned set, const void *buffer, 
 
 bool ct_ptrace_get_signal(pid_t thread, siginfo_t *info);
 bool ct_ptrace_set_signal(pid_t thread, const siginfo_t *info);
+bool ct_ptrace_is_at_syscall(pid_t thread);
 bool ct_ptrace_get_message(pid_t thread, unsigned long *message);
 
 /* At a system-call stop. The call is filled in only at an entry. */

@@ -1,3 +1,5 @@
+/* Memory in which a child executes divides: their code, a stack, and zeroes to divide by. It lies
+ * below 2 GiB, where 32-bit addresses and displacements reach. */
 #include "checks/signals/x86_64/arena.h"
 
 #include "base/memory.h"
@@ -79,6 +81,11 @@ unsigned long long *ct_general_register(ct_registers *r, int number) {
     return all[number];
 }
 
+void ct_arena_clear_registers(ct_registers *registers) {
+    for (int number = 0; number < 16; number++)
+        *ct_general_register(registers, number) = 0;
+}
+
 /* Without a REX byte, byte registers 4 to 7 are ah, ch, dh and bh. */
 static int divisor_register(const ct_encoding *encoding) {
     size_t count = encoding->prefix_count;
@@ -102,8 +109,9 @@ static void aim_at_memory(const ct_arena *arena, const ct_encoding *encoding,
             target(arena, encoding) / (encoding->base == encoding->index ? 1 + encoding->scale : 1);
 }
 
-void ct_arena_aim(const ct_arena *arena, const ct_encoding *encoding, size_t index,
+void ct_arena_aim(const ct_arena *arena, const ct_encoding *encodings, size_t index,
                   ct_registers *registers) {
+    const ct_encoding *encoding = &encodings[index];
     bool divides_by_sp = encoding->mod == 3 && divisor_register(encoding) == CT_RSP;
     if (encoding->mod == 3)
         *ct_general_register(registers, divisor_register(encoding)) = 0;

@@ -1,4 +1,5 @@
-#include "checks/signals/x86_64/causes.h"
+/* Explains the wrong results of a sweep: one group for each cause, and then a grid by ModRM. */
+#include "checks/signals/x86_64/encodings.h"
 
 #include <stdio.h>
 
@@ -111,17 +112,13 @@ static bool has_trait(const ct_encoding *encoding, const trait *wanted) {
     return false;
 }
 
-bool ct_divide_is_wrong(const ct_divide_result *result) {
-    return result->fate != CT_DIVIDE_RESUMED || result->advance != result->instruction.length;
-}
-
 /* How a divide went wrong: a distance from the right place, or one of these. */
 enum { NOT_ADVANCED = FAR_AWAY + 1, JUMPED, ENDED, HUNG };
 
-static intptr_t symptom_of(const ct_divide_result *result) {
+static intptr_t symptom_of(const ct_swept *result) {
     intptr_t error = result->advance - result->instruction.length;
-    if (result->fate != CT_DIVIDE_RESUMED)
-        return result->fate == CT_DIVIDE_HUNG ? HUNG : ENDED;
+    if (result->fate != CT_SWEPT_RESUMED)
+        return result->fate == CT_SWEPT_HUNG ? HUNG : ENDED;
     if (result->advance == 0)
         return NOT_ADVANCED;
     return labs(error) > FAR_AWAY ? JUMPED : error;
@@ -165,11 +162,11 @@ static const trait *likeliest_cause(const grouping *work, intptr_t symptom) {
 }
 
 static void add_example(ct_text *text, const ct_sweep *sweep, size_t index) {
-    const ct_divide_result *result = &sweep->results[index];
+    const ct_swept *result = &sweep->results[index];
     ct_text_add(text, "        ");
-    ct_describe_bytes(text, &sweep->encodings[index]);
+    ct_describe_bytes(text, &result->instruction);
     ct_text_add(text, "   %s   is %d bytes", result->instruction.text, result->instruction.length);
-    if (result->fate == CT_DIVIDE_RESUMED)
+    if (result->fate == CT_SWEPT_RESUMED)
         ct_text_add(text, ", advanced %ld", result->advance);
     ct_text_add(text, "\n");
 }
@@ -210,7 +207,7 @@ static void add_groups(ct_text *text, const ct_sweep *sweep) {
     grouping work = {sweep, calloc(sweep->tried + 1, sizeof(bool))};
     size_t left = 0;
     for (size_t i = 0; work.open && i < sweep->tried; i++) {
-        work.open[i] = ct_divide_is_wrong(&sweep->results[i]);
+        work.open[i] = ct_swept_is_wrong(&sweep->results[i]);
         left += work.open[i];
     }
     for (int groups = 0; left > 0 && groups < GROUP_LIMIT; groups++)
@@ -224,7 +221,7 @@ static void add_grid(ct_text *text, const ct_sweep *sweep) {
     size_t wrong[4][8] = {0};
     for (size_t i = 0; i < sweep->tried; i++)
         wrong[sweep->encodings[i].mod][sweep->encodings[i].rm] +=
-            ct_divide_is_wrong(&sweep->results[i]);
+            ct_swept_is_wrong(&sweep->results[i]);
     ct_text_add(text, "wrong by ModRM  rm=0    1    2    3    4    5    6    7\n");
     for (int mod = 0; mod < 4; mod++) {
         ct_text_add(text, "         mod=%d ", mod);

@@ -144,3 +144,21 @@ bool ct_encodings_add_all(ct_encodings *encodings, size_t *common) {
     add_longest(&into);
     return !into.failed;
 }
+
+const ct_crasher *ct_encodings_model(int signo) {
+    return signo == SIGFPE ? ct_crasher_find("int-div") : NULL;
+}
+
+void ct_encodings_take_likeliest(ct_sweep *sweep) {
+    static ct_encoding likely[3];
+    likely[0] = ct_encoding_make("", CT_DIVIDE_WIDE, 0xf9, 0);     /* idiv ecx */
+    likely[1] = ct_encoding_make("\x48", CT_DIVIDE_WIDE, 0xf1, 0); /* div rcx */
+    likely[2] = ct_encoding_make("", CT_DIVIDE_WIDE, 0x7d, 0);     /* idiv dword [rbp - 4] */
+    sweep->encodings = likely;
+    sweep->count = sweep->common = CT_COUNT(likely);
+}
+
+const uint8_t *ct_encodings_bytes(const ct_encoding *encodings, size_t index, size_t *size) {
+    *size = encodings[index].size;
+    return encodings[index].bytes;
+}

@@ -2,14 +2,13 @@
 #ifndef CT_CHECKS_SIGNALS_X86_64_ENCODINGS_H
 #define CT_CHECKS_SIGNALS_X86_64_ENCODINGS_H
 
-#include "arch/instruction.h"
-#include "base/array.h"
+#include "checks/signals/encodings.h"
 
 enum { CT_RAX, CT_RCX, CT_RDX, CT_RBX, CT_RSP, CT_RBP, CT_NO_REGISTER = -1 };
 enum { CT_DIVIDE_BYTE = 0xf6, CT_DIVIDE_WIDE = 0xf7, CT_DIV = 6, CT_IDIV = 7 };
 enum { CT_PREFIX_FS = 0x64, CT_PREFIX_GS = 0x65 };
 
-typedef struct {
+struct ct_encoding {
     uint8_t bytes[CT_INSTRUCTION_MAX]; /* the displacement, if any, is last */
     uint8_t size;
     uint8_t prefix_count;
@@ -20,7 +19,7 @@ typedef struct {
     int base; /* with mod 3, the register that holds the divisor */
     int index;
     unsigned scale;
-} ct_encoding;
+};
 
 typedef CT_ARRAY(ct_encoding) ct_encodings;
 

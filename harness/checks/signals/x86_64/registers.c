@@ -1,6 +1,6 @@
 /* sigfpe/registers: a skipped divide changes only its results and the arithmetic flags. */
 #include "checks/signals/checks.h"
-#include "checks/signals/x86_64/sweep.h"
+#include "checks/signals/x86_64/arena.h"
 #include "checks/signals/x86_64/wide_state.h"
 
 #include <elf.h>
@@ -17,12 +17,6 @@ typedef struct {
     ct_vector_registers vectors;
     ct_wide_state wide;
 } snapshot;
-
-typedef struct {
-    snapshot at_fault;
-    ct_text changes; /* of the first divide that has any */
-    size_t culprit;
-} comparison;
 
 /* Every other divide starts far from the defaults, so that resetting a field shows too. No flag is
  * raised for an exception that is unmasked. */
@@ -59,14 +53,7 @@ static void prepare(ct_sweep *sweep, ct_registers *registers, ct_stop *stop) {
     ct_wide_state_fill(stop);
 }
 
-static void note_change(ct_text *changes, const char *name, unsigned long long before,
-                        unsigned long long after) {
-    if (before != after)
-        ct_text_add(changes, "%s%s from 0x%llx to 0x%llx", changes->size ? ", " : "", name, before,
-                    after);
-}
-
-static void compare_general(ct_text *changes, const ct_encoding *encoding, ct_registers *before,
+static void compare_general(ct_register_changes *changes, const ct_encoding *encoding, ct_registers *before,
                             ct_registers *after) {
     static const char *const names[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
                                         "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
@@ -74,12 +61,12 @@ static void compare_general(ct_text *changes, const ct_encoding *encoding, ct_re
     bool writes_rdx = encoding->bytes[encoding->prefix_count] == CT_DIVIDE_WIDE;
     for (int number = 0; number < 16; number++)
         if (number != CT_RAX && !(number == CT_RDX && writes_rdx))
-            note_change(changes, names[number], *ct_general_register(before, number),
+            ct_note_change(changes, names[number], *ct_general_register(before, number),
                         *ct_general_register(after, number));
     const unsigned long long kept = ~(unsigned long long)(ARITHMETIC_FLAGS | RESUME_FLAG);
-    note_change(changes, "the other flags", before->eflags & kept, after->eflags & kept);
-    note_change(changes, "the fs base", before->fs_base, after->fs_base);
-    note_change(changes, "the gs base", before->gs_base, after->gs_base);
+    ct_note_change(changes, "the other flags", before->eflags & kept, after->eflags & kept);
+    ct_note_change(changes, "the fs base", before->fs_base, after->fs_base);
+    ct_note_change(changes, "the gs base", before->gs_base, after->gs_base);
 }
 
 static void compare_bank(ct_text *changes, const char *name, const unsigned *before,
@@ -89,41 +76,28 @@ static void compare_bank(ct_text *changes, const char *name, const unsigned *bef
             ct_text_add(changes, "%s%s%zu", changes->size ? ", " : "", name, i / VECTOR_WORDS);
 }
 
-static void compare_vectors(ct_text *changes, const ct_vector_registers *before,
+static void compare_vectors(ct_register_changes *changes, const ct_vector_registers *before,
                             const ct_vector_registers *after) {
-    note_change(changes, "mxcsr", before->mxcsr, after->mxcsr);
-    note_change(changes, "the x87 control word", before->cwd, after->cwd);
-    note_change(changes, "the x87 status word", before->swd, after->swd);
-    note_change(changes, "the x87 tag word", before->ftw, after->ftw);
-    compare_bank(changes, "st", before->st_space, after->st_space, CT_COUNT(before->st_space));
-    compare_bank(changes, "xmm", before->xmm_space, after->xmm_space, CT_COUNT(before->xmm_space));
+    ct_note_change(changes, "mxcsr", before->mxcsr, after->mxcsr);
+    ct_note_change(changes, "the x87 control word", before->cwd, after->cwd);
+    ct_note_change(changes, "the x87 status word", before->swd, after->swd);
+    ct_note_change(changes, "the x87 tag word", before->ftw, after->ftw);
+    compare_bank(&changes->text, "st", before->st_space, after->st_space, CT_COUNT(before->st_space));
+    compare_bank(&changes->text, "xmm", before->xmm_space, after->xmm_space, CT_COUNT(before->xmm_space));
 }
 
 static void inspect(ct_sweep *sweep, const ct_event *event, ct_stop *stop) {
-    comparison *state = sweep->context;
+    snapshot *at_fault = sweep->context;
     snapshot now = {.registers = stop->registers};
     ct_ptrace_get_register_set(stop->thread->id, NT_PRFPREG, &now.vectors, sizeof now.vectors);
     ct_wide_state_read(&now.wide, stop);
     if (event->kind == CT_EVENT_FAULT) {
-        state->at_fault = now;
-    } else if (state->changes.size == 0) {
-        state->culprit = sweep->tried;
-        compare_general(&state->changes, &sweep->encodings[sweep->tried],
-                        &state->at_fault.registers, &now.registers);
-        compare_vectors(&state->changes, &state->at_fault.vectors, &now.vectors);
-        ct_wide_state_compare(&state->changes, &state->at_fault.wide, &now.wide);
-    }
-}
-
-static void judge(const ct_sweep *sweep, const comparison *state, ct_outcome *outcome) {
-    if (state->changes.failed) {
-        ct_decide(&outcome->judgement, CT_ERRED, "out of memory");
-    } else if (state->changes.size == 0) {
-        ct_decide(&outcome->judgement, CT_PASSED,
-                  "%zu divides changed only their results and the arithmetic flags", sweep->moved);
+        *at_fault = now;
     } else {
-        ct_fail(&outcome->judgement, CT_CAUSE_REGISTERS, "skipping `%s` changed %s",
-                sweep->results[state->culprit].instruction.text, state->changes.data);
+        compare_general(&sweep->changes, &sweep->encodings[sweep->tried],
+                        &at_fault->registers, &now.registers);
+        compare_vectors(&sweep->changes, &at_fault->vectors, &now.vectors);
+        ct_wide_state_compare(&sweep->changes.text, &at_fault->wide, &now.wide);
     }
 }
 
@@ -140,16 +114,13 @@ void ct_check_registers(ct_trial trial, ct_outcome *outcome) {
         ct_encoding_make("", CT_DIVIDE_BYTE, 0xf1, 0),        /* div cl */
         ct_encoding_make("", CT_DIVIDE_BYTE, 0x3e, 0),        /* idiv byte [rsi] */
     };
-    comparison state = {0};
+    snapshot at_fault;
     ct_sweep sweep = {.trial = trial,
                       .encodings = encodings,
                       .count = CT_COUNT(encodings),
                       .common = CT_COUNT(encodings),
                       .prepare = prepare,
                       .inspect = inspect,
-                      .context = &state};
-    if (ct_sweep_run(&sweep, outcome) && outcome->judgement.verdict != CT_FAILED)
-        judge(&sweep, &state, outcome);
-    free(sweep.results);
-    ct_text_free(&state.changes);
+                      .context = &at_fault};
+    ct_sweep_registers(&sweep, outcome);
 }

@@ -1,14 +1,14 @@
-#include "checks/signals/x86_64/sweep.h"
+#include "checks/signals/sweep.h"
 
 #include "base/lazy.h"
-#include "checks/signals/x86_64/arena.h"
+#include "checks/signals/encodings.h"
 #include "inspect/signals.h"
 #include "observe/faults/faults.h"
 #include "observe/tracer/affinity.h"
 #include "observe/tracer/control.h"
 #include "run/steering.h"
 
-/* Once one divide has hung the case cannot pass, and others need not be given as long. */
+/* Once one instruction has hung the case cannot pass, and others need not be given as long. */
 enum { TIMEOUT_AFTER_A_HANG_MS = 100, PROGRESS_EVERY = 32 };
 
 typedef struct {
@@ -17,22 +17,17 @@ typedef struct {
     int timeout_ms;
     /* About the current child: */
     ct_registers at_ready;
-    size_t first;      /* the divide that it began with */
-    uint32_t fault;    /* the serial of the current divide's fault, once that has come */
+    size_t first;      /* the instruction that it began with */
+    uint32_t fault;    /* the serial of the current instruction's fault, once that has come */
     bool is_let_go;    /* it is left to take its course */
     bool has_leftover; /* another signal came first, and is being left to take its course */
 } runner;
-
-void ct_describe_bytes(ct_text *text, const ct_encoding *encoding) {
-    for (size_t i = 0; i < encoding->size; i++)
-        ct_text_add(text, "%s%02x", i ? " " : "", encoding->bytes[i]);
-}
 
 static bool is_done(const ct_sweep *sweep) {
     return sweep->tried == sweep->count || (sweep->tried >= sweep->common && sweep->moved == 0);
 }
 
-/* After the last divide the first runs again, only to show that the child has lived on. */
+/* After the last instruction the first runs again, only to show that the child has lived on. */
 static size_t current(const ct_sweep *sweep) {
     return is_done(sweep) ? 0 : sweep->tried;
 }
@@ -40,20 +35,20 @@ static size_t current(const ct_sweep *sweep) {
 static void launch(runner *run, ct_stop *stop) {
     ct_sweep *sweep = run->sweep;
     ct_registers registers = run->at_ready;
-    for (int number = 0; number < 16; number++)
-        *ct_general_register(&registers, number) = 0;
+    ct_arena_clear_registers(&registers);
+    ct_stop_reveal_registers(stop);
     if (sweep->prepare)
         sweep->prepare(sweep, &registers, stop);
-    ct_arena_aim(&run->arena, &sweep->encodings[current(sweep)], current(sweep), &registers);
+    ct_arena_aim(&run->arena, sweep->encodings, current(sweep), &registers);
     ct_stop_set_registers(stop, &registers);
     ct_session_set_timeout(stop->session, run->timeout_ms);
     run->fault = 0;
     run->has_leftover = false;
 }
 
-static void note_fate(runner *run, size_t index, ct_divide_fate fate) {
+static void note_fate(runner *run, size_t index, ct_swept_fate fate) {
     run->sweep->results[index].fate = fate;
-    if (fate == CT_DIVIDE_HUNG && run->timeout_ms > TIMEOUT_AFTER_A_HANG_MS)
+    if (fate == CT_SWEPT_HUNG && run->timeout_ms > TIMEOUT_AFTER_A_HANG_MS)
         run->timeout_ms = TIMEOUT_AFTER_A_HANG_MS;
 }
 
@@ -61,31 +56,32 @@ static void finish(const ct_stop *stop) {
     ct_session_end(stop->session, (ct_end){CT_END_FINISHED, 0});
 }
 
-static void settle(runner *run, ct_divide_fate fate, intptr_t advance, bool is_step) {
+static void settle(runner *run, ct_swept_fate fate, intptr_t advance, bool is_step) {
     ct_sweep *sweep = run->sweep;
     note_fate(run, sweep->tried, fate);
     sweep->results[sweep->tried].advance = advance;
     sweep->tried++;
     sweep->moved += is_step;
     const ct_settings *settings = sweep->trial.argument;
-    if (settings->progress && (sweep->tried % PROGRESS_EVERY == 0 || fate != CT_DIVIDE_RESUMED))
+    if (settings->progress && (sweep->tried % PROGRESS_EVERY == 0 || fate != CT_SWEPT_RESUMED))
         settings->progress(settings->progress_context, sweep->tried, sweep->count);
 }
 
-static bool is_the_divide(const ct_fault *fault, uintptr_t code) {
-    return fault->signo == SIGFPE && fault->code == FPE_INTDIV && fault->at.pc == code &&
+static bool is_the_one(const ct_sweep *sweep, const ct_fault *fault, uintptr_t code) {
+    const ct_crasher *model = ct_encodings_model(sweep->trial.signo);
+    return fault->signo == model->signo && fault->code == model->code && fault->at.pc == code &&
            fault->address == code;
 }
 
-/* A signal that the handler of the divide before left pending. Nothing else can be a SIGFPE. */
+/* A signal that the handler of the instruction before left pending. Nothing else raises that signal. */
 static bool is_leftover(const runner *run, const ct_fault *fault) {
-    return run->sweep->tried != run->first && (ct_is_sent(fault->code) || fault->signo == SIGFPE);
+    return run->sweep->tried != run->first && (ct_is_sent(fault->code) || fault->signo == run->sweep->trial.signo);
 }
 
 static void on_fault(runner *run, const ct_event *event, ct_stop *stop) {
     const ct_fault *fault = event->fault;
     ct_sweep *sweep = run->sweep;
-    if (!is_the_divide(fault, ct_arena_code(&run->arena, current(sweep)))) {
+    if (!is_the_one(sweep, fault, ct_arena_code(&run->arena, current(sweep)))) {
         run->has_leftover |= is_leftover(run, fault);
         if (!run->has_leftover)
             finish(stop);
@@ -98,15 +94,18 @@ static void on_fault(runner *run, const ct_event *event, ct_stop *stop) {
     }
 }
 
-/* A redirect is no step over the divide, and a resume with no code is left to the standing rules.
+/* A redirect is no step over the instruction, and a resume with no code is left to the standing rules.
  */
 static void on_resume(runner *run, const ct_event *resumed, ct_stop *stop) {
     ct_sweep *sweep = run->sweep;
     ct_fault_outcome outcome = resumed->fault->outcome;
     bool is_step = outcome == CT_NEXT || outcome == CT_MISCOUNTED;
-    if (sweep->inspect && outcome != CT_REDIRECT)
+    if (sweep->inspect && outcome != CT_REDIRECT && !sweep->changes.text.size) {
+        sweep->changes.culprit = sweep->tried;
+        ct_stop_reveal_registers(stop);
         sweep->inspect(sweep, resumed, stop);
-    settle(run, CT_DIVIDE_RESUMED,
+    }
+    settle(run, CT_SWEPT_RESUMED,
            (intptr_t)(resumed->at.pc - ct_arena_code(&run->arena, sweep->tried)), is_step);
     /* A handler that retries, as to die by the default action, shows by itself where that leads. */
     if (outcome == CT_RETRY && !sweep->moved) {
@@ -119,15 +118,11 @@ static void on_resume(runner *run, const ct_event *resumed, ct_stop *stop) {
 
 static void decode_all(ct_sweep *sweep, ct_session *session) {
     for (size_t i = 0; i < sweep->count && !session->over; i++) {
-        ct_instruction_decode(sweep->encodings[i].bytes, CT_INSTRUCTION_MAX,
-                              &sweep->results[i].instruction);
-        if (sweep->results[i].instruction.length == sweep->encodings[i].size)
-            continue;
-        ct_text why = {0};
-        ct_text_add(&why, "Zydis disagrees on the length of ");
-        ct_describe_bytes(&why, &sweep->encodings[i]);
-        ct_session_fail(session, why.failed ? "out of memory" : why.data, 0);
-        ct_text_free(&why);
+        size_t size = 0;
+        const uint8_t *bytes = ct_encodings_bytes(sweep->encodings, i, &size);
+        ct_instruction_decode(bytes, CT_INSTRUCTION_MAX, &sweep->results[i].instruction);
+        if (sweep->results[i].instruction.length != size)
+            ct_session_fail(session, "the decoder disagrees on the length of an encoding", 0);
     }
 }
 
@@ -135,7 +130,7 @@ static void on_ready(runner *run, ct_stop *stop) {
     ct_sweep *sweep = run->sweep;
     uintptr_t before = run->arena.start;
     if (!ct_stop_check(stop, ct_arena_map(&run->arena, stop, sweep->encodings, sweep->count),
-                       "cannot map code for the divides"))
+                       "cannot map code for the " CT_STEPPED_OVER))
         return;
     if (run->arena.start != before)
         decode_all(sweep, stop->session);
@@ -156,37 +151,31 @@ static void drive(const ct_subscriber *self, ct_stop *stop, const ct_event *even
     }
 }
 
-/* Passes for now when the sweep can go on. */
 static void judge_child(const ct_evidence *evidence, ct_judgement *judgement) {
     const runner *run = evidence->measured;
     const ct_sweep *sweep = run->sweep;
-    if (run->fault || sweep->tried != run->first || is_done(sweep)) {
-        ct_decide(judgement, CT_PASSED, "%s", "");
-        return;
-    }
-    ct_text *reason = ct_decide(judgement, CT_ERRED, "crashtest could not make ");
-    ct_describe_bytes(reason, &sweep->encodings[sweep->tried]);
-    ct_text_add(reason, " raise FPE_INTDIV");
+    bool has_faulted = run->fault || sweep->tried != run->first || is_done(sweep);
+    ct_judge_swept_child(has_faulted ? NULL : &sweep->results[sweep->tried].instruction, judgement);
 }
 
-/* An end between two divides is the doing of the one before. A child that ends on a later divide
- * may have lost its handler to an earlier one, so that divide is tried again in a new child. */
+/* An end between two instructions is the doing of the one before. A child that ends on a later instruction
+ * may have lost its handler to an earlier one, so that instruction is tried again in a new child. */
 static void blame_the_end(runner *run, ct_ending ending) {
     if (ending == CT_END_FINISHED || run->is_let_go)
         return;
-    ct_divide_fate fate = ending == CT_END_TIMEOUT ? CT_DIVIDE_HUNG : CT_DIVIDE_ENDED;
+    ct_swept_fate fate = ending == CT_END_TIMEOUT ? CT_SWEPT_HUNG : CT_SWEPT_ENDED;
     bool is_first = run->sweep->tried == run->first;
     if (!run->fault && !is_first)
         note_fate(run, run->sweep->tried - 1, fate);
-    else if (run->fault && (is_first || fate == CT_DIVIDE_HUNG))
+    else if (run->fault && (is_first || fate == CT_SWEPT_HUNG))
         settle(run, fate, 0, false);
 }
 
-/* It goes on past a child that breaks a standing rule, to learn which divides do that, unless no
- * divide has been stepped over yet. The outcome keeps the first such failure. */
+/* It goes on past a child that breaks a standing rule, to learn which instructions do that, unless no
+ * instruction has been stepped over yet. The outcome keeps the first such failure. */
 static bool run_children(runner *run, ct_outcome *outcome) {
     ct_sweep *sweep = run->sweep;
-    ct_crasher stimulus = {"divides", .signo = SIGFPE};
+    ct_crasher stimulus = {CT_STEPPED_OVER, .signo = sweep->trial.signo};
     ct_trial trial = ct_trial_steered(sweep->trial, &stimulus);
     trial.previous = NULL;
     trial.until = NULL;
@@ -230,18 +219,14 @@ static bool run_sweep(ct_sweep *sweep, ct_outcome *outcome) {
     ct_instruction_decoder_release();
     if (swept && sweep->moved == 0)
         ct_decide(&outcome->judgement, CT_SKIPPED,
-                  "the subject steps over none of the %zu divides that were tried", sweep->tried);
+                  "the subject steps over none of the %zu " CT_STEPPED_OVER " that were tried", sweep->tried);
     return swept && sweep->moved > 0;
 }
 
-/* A subject that dies of each divide is started anew for the next. */
-static bool steps_over_a_likely_divide(const ct_trial *trial, ct_outcome *outcome) {
-    ct_encoding likely[] = {
-        ct_encoding_make("", CT_DIVIDE_WIDE, 0xf9, 0),     /* idiv ecx */
-        ct_encoding_make("\x48", CT_DIVIDE_WIDE, 0xf1, 0), /* div rcx */
-        ct_encoding_make("", CT_DIVIDE_WIDE, 0x7d, 0),     /* idiv dword [rbp - 4] */
-    };
-    ct_sweep sample = {*trial, likely, CT_COUNT(likely), .common = CT_COUNT(likely)};
+/* A subject that dies of each instruction is started anew for the next. */
+static bool steps_over_a_likely_one(const ct_trial *trial, ct_outcome *outcome) {
+    ct_sweep sample = {.trial = *trial};
+    ct_encodings_take_likeliest(&sample);
     run_sweep(&sample, outcome);
     free(sample.results);
     if (sample.moved)
@@ -249,8 +234,34 @@ static bool steps_over_a_likely_divide(const ct_trial *trial, ct_outcome *outcom
     return sample.moved;
 }
 
-bool ct_sweep_run(ct_sweep *sweep, ct_outcome *outcome) {
-    return (!sweep->trial.type->starts_slowly ||
-            steps_over_a_likely_divide(&sweep->trial, outcome)) &&
+/* Returns true if there are results to judge; the outcome then holds the first breach of a standing
+ * rule, if there was one. Otherwise it has decided. */
+static bool run_if_worthwhile(ct_sweep *sweep, ct_outcome *outcome) {
+    const ct_crasher *model = ct_encodings_model(sweep->trial.signo);
+    if (ct_crasher_obstacle(model)) {
+        ct_decide(&outcome->judgement, CT_SKIPPED, "%s", ct_crasher_obstacle(model));
+        return false;
+    }
+    return (!sweep->trial.type->starts_slowly || steps_over_a_likely_one(&sweep->trial, outcome)) &&
            run_sweep(sweep, outcome);
+}
+
+void ct_sweep_advance(ct_sweep *sweep, ct_outcome *outcome) {
+    if (run_if_worthwhile(sweep, outcome)) {
+        outcome->counts.encodings_wrong = ct_judge_advance(sweep->results, sweep->tried, &outcome->judgement);
+        if (outcome->counts.encodings_wrong) {
+            ct_text_truncate(&outcome->detail, 0);
+            ct_explain_sweep(&outcome->detail, sweep);
+        }
+    }
+    outcome->counts.has_encodings = true;
+    outcome->counts.encodings_tried = sweep->tried;
+    free(sweep->results);
+}
+
+void ct_sweep_registers(ct_sweep *sweep, ct_outcome *outcome) {
+    if (run_if_worthwhile(sweep, outcome))
+        ct_judge_kept_registers(sweep->results, sweep->moved, &sweep->changes, &outcome->judgement);
+    free(sweep->results);
+    ct_text_free(&sweep->changes.text);
 }
