@@ -4,6 +4,24 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka>=1.1.5)
 # cmocka 1.1 lacks the replacements for the assertions that cmocka 2 deprecates.
 add_compile_definitions(CMOCKA_DISABLE_DEPRECATION_WARNINGS)
 
+# Zydis is the tests' own judge of an x86-64 instruction's length.
+if(CT_ARCH STREQUAL x86_64)
+  find_library(CT_TEST_ZYDIS Zydis REQUIRED)
+endif()
+
+# An emulated machine is slow, and has no compiler, debugger or runtime to try.
+set(CT_TEST_SECONDS 300)
+if(CMAKE_CROSSCOMPILING)
+  set(CT_TEST_SECONDS 3000)
+endif()
+
+# Makes the test one of those that CI runs under emulation. TARGET is what it needs built.
+add_custom_target(ct_quick_tests)
+function(ct_run_in_emulator_by_ci test target)
+  set_property(TEST ${test} APPEND PROPERTY LABELS quick)
+  add_dependencies(ct_quick_tests ${target})
+endfunction()
+
 # Adds the cmocka program test_NAME, and the ctest test NAME that runs it.
 function(ct_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")
@@ -15,7 +33,7 @@ function(ct_add_test name)
     TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
   target_link_libraries(test_${name} PRIVATE PkgConfig::CMOCKA ${ARG_LIBRARIES})
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${CT_TEST_SECONDS})
 endfunction()
 
 add_subdirectory(support)
@@ -23,11 +41,8 @@ add_subdirectory(subjects)
 
 add_subdirectory(audits)
 add_subdirectory(bench)
-add_subdirectory(bench/peers)
 add_subdirectory(command)
-add_subdirectory(coverage)
 add_subdirectory(crashers)
-add_subdirectory(frameworks)
 add_subdirectory(fuzz)
 add_subdirectory(handlers)
 add_subdirectory(judge)
@@ -37,3 +52,8 @@ add_subdirectory(packaging)
 add_subdirectory(programs)
 add_subdirectory(sanitizers)
 add_subdirectory(verdicts)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(bench/peers)
+  add_subdirectory(coverage)
+  add_subdirectory(frameworks)
+endif()

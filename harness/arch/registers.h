@@ -37,6 +37,9 @@ uintptr_t ct_registers_free_stack(const ct_registers *registers);
 /* A return address without the bits that pointer authentication has put in it. */
 uintptr_t ct_without_signature(uintptr_t address);
 
+/* An address of data without the tag in its top byte, as the kernel shows it to a handler. */
+uintptr_t ct_without_tag(uintptr_t address);
+
 /* Takes the register that a system call's stop hides from those of another kind of stop. */
 void ct_registers_reveal(ct_registers *registers, const ct_registers *at_rest);
 

@@ -42,7 +42,7 @@ static ct_truth judge_code(const ct_evidence *evidence, const ct_clause *clause,
 
 static ct_truth judge_address(const ct_evidence *evidence, const ct_clause *clause, ct_text *why) {
     const ct_fault *fault = evidence->fault;
-    if (!ct_is_sent(fault->code) && fault->address == clause->first)
+    if (!ct_is_sent(fault->code) && fault->address == ct_without_tag(clause->first))
         return CT_HOLDS;
     ct_text_add(why, "expected address 0x%" PRIxPTR ", but saw ", clause->first);
     if (ct_is_sent(fault->code))

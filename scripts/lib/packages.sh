@@ -23,6 +23,7 @@ build_packages=("${tool_packages[@]}" "${library_packages[@]}" "$decoder_package
 emulator_packages=("${tool_packages[@]}" cpio g++-aarch64-linux-gnu qemu-system-arm)
 sysroot_packages=(
     "${library_packages[@]}"
+    bash
     busybox-static
     libcapstone-dev
     libcmocka-dev
@@ -32,6 +33,8 @@ sysroot_packages=(
     liblsan0
     libtsan2
     libubsan1
+    libxml2-utils
+    util-linux
 )
 
 # These can conflict with LLVM's libunwind, which libc++-dev needs, and are then only unpacked. That

@@ -10,23 +10,34 @@ function(ct_add_command_test source)
 endfunction()
 
 foreach(source audit.c baseline.c usage.c reports.c terminal.c hygiene.c right.c verdicts.c
-               ${CT_ARCH}/divides.c ${CT_ARCH}/sweeps.c)
+               ${CT_ARCH}/divides.c)
   ct_add_command_test(${source})
 endforeach()
 target_link_libraries(test_command_audit PRIVATE ${CMAKE_DL_LIBS})
-set_tests_properties(command_sweeps PROPERTIES LABELS slow)
+ct_run_in_emulator_by_ci(command_divides test_command_divides)
+if(CT_ARCH STREQUAL x86_64)
+  ct_add_command_test(x86_64/sweeps.c)
+  set_tests_properties(command_sweeps PROPERTIES LABELS slow)
+endif()
 
-foreach(source exhaustion.c findings.c formats.c manual.c probe.c shards.c)
+foreach(source exhaustion.c findings.c probe.c shards.c)
   ct_add_command_test(${source})
 endforeach()
-target_compile_definitions(test_command_manual PRIVATE MANUAL="${PROJECT_BINARY_DIR}/manual")
-add_dependencies(test_command_manual ct_manual)
 foreach(test exhaustion probe)
   target_compile_definitions(test_command_${test} PRIVATE "BUILD_FLAGS=\"${CMAKE_C_FLAGS}\"")
 endforeach()
 
 add_subdirectory(copies)
 add_subdirectory(counters)
+
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+ct_add_command_test(formats.c)
+ct_add_command_test(manual.c)
+target_compile_definitions(test_command_manual PRIVATE MANUAL="${PROJECT_BINARY_DIR}/manual")
+add_dependencies(test_command_manual ct_manual)
 
 # The examples are built by this test's set-up, so that a run without slow tests does not pay.
 ct_add_command_test(libraries.c)
@@ -52,6 +63,10 @@ ct_add_example(glog glog/logging.h)
 ct_add_example(backward-cpp backward.hpp)
 ct_add_example(libsigsegv sigsegv.h)
 
+# PoCL handles SIGFPE only on x86-64.
+if(NOT CT_ARCH STREQUAL x86_64)
+  return()
+endif()
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/pocl ${PROJECT_BINARY_DIR}/examples/pocl)

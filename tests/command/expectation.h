@@ -2,6 +2,8 @@
 #ifndef CT_TESTS_COMMAND_EXPECTATION_H
 #define CT_TESTS_COMMAND_EXPECTATION_H
 
+#include "support/processor.h"
+
 #include <stddef.h>
 
 typedef struct {

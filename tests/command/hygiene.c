@@ -121,7 +121,7 @@ static void an_ordinary_user_sees_as_much(void **state) {
     assert_int_equal(chmod(".", 0755), 0);
     process run = process_run(
         (launch){.argv = WORDS("./crashtest", "--handler=./libchaining.so:calls_sig_ign",
-                               "--format=json", "--mode=sigfpe", "--skip=*/advance"),
+                               "--format=json", "--mode=" MODE_DIVIDE, "--skip=*/advance"),
                  .prepare = give_up_root});
     if (run.exit_status == CANNOT_PREPARE) {
         process_free(&run);
@@ -130,10 +130,10 @@ static void an_ordinary_user_sees_as_much(void **state) {
     }
     assert_exit(&run, 1);
     json_t *report = report_parse(run.out);
-    assert_verdict(report_case(report, "sigfpe/int-div"), "pass", "`idiv .*resumed");
-    assert_verdict(report_case(report, "sigfpe/registers"), "pass", "^10 divides");
-    assert_verdict(report_case(report, "sigfpe/chain-siginfo"), "pass", "FPE_FLTDIV");
-    assert_verdict(report_case(report, "sigfpe/chain-ignore"), "fail", "backtrace.*right_");
+    assert_verdict(report_case(report, MODE_DIVIDE "/" CRASH_DIVIDE), "pass", "`idiv .*resumed");
+    assert_verdict(report_case(report, MODE_DIVIDE "/registers"), "pass", "^10 divides");
+    assert_verdict(report_case(report, MODE_DIVIDE "/chain-siginfo"), "pass", CODE_OTHER);
+    assert_verdict(report_case(report, MODE_DIVIDE "/chain-ignore"), "fail", "backtrace.*right_");
     json_decref(report);
     process_free(&run);
 }

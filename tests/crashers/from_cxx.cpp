@@ -21,7 +21,7 @@ static ct_oracle_record run(void (*crash)()) {
 }
 
 static void a_crasher_can_be_called(void ** /*state*/) {
-    assert_int_equal(run(ct_crash_int_div).last.signo, SIGFPE);
+    assert_int_equal(run(ct_crash_truncated_mmap).last.signo, SIGBUS);
 }
 
 static void the_attribute_covers_a_users_function(void ** /*state*/) {

@@ -28,7 +28,7 @@ void ct_machine_step_over(ucontext_t *context);
 /* Whether the instruction that ends at `pc` is one that traps: a breakpoint or a system call. */
 bool ct_machine_follows_trap(uintptr_t pc);
 
-/* Whether this machine can give a process a protection key. */
-bool ct_machine_has_protection_keys(void);
+/* Whether this processor lacks the fault of the crasher with that name. */
+bool ct_machine_lacks(const char *name);
 
 #endif

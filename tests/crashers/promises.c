@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -24,18 +25,20 @@ static bool is_in_libc(const void *address) {
 /* Decided without the crasher's help, so that a false obstacle cannot pass for a skip. */
 static bool is_impossible_here(const ct_crasher *crasher) {
     if (is_named(crasher, "pkey"))
-        return !ct_machine_has_protection_keys();
+        return pkey_free(pkey_alloc(0, PKEY_DISABLE_ACCESS)) != 0;
     if (is_named(crasher, "double-free"))
         return !is_in_libc(dlsym(RTLD_DEFAULT, "malloc"));
     if (is_named(crasher, "seccomp"))
         return prctl(PR_GET_SECCOMP, 0UL, 0UL, 0UL, 0UL) < 0;
-    return false;
+    return ct_machine_lacks(crasher->name);
 }
 
 /* Skips the test where the fault is impossible, once the crasher has said so and returned. */
 static ct_oracle_record run(const ct_crasher *crasher, ct_oracle_plan plan) {
     plan.crash = crasher->crash;
     ct_oracle_record seen = ct_oracle_run(plan);
+    if (crasher->obstacle)
+        assert_int_equal(ct_crasher_obstacle(crasher) != NULL, is_impossible_here(crasher));
     if (is_impossible_here(crasher)) {
         assert_string_not_equal(seen.note.obstacle, "");
         assert_int_equal(seen.faults, 0);
@@ -131,6 +134,8 @@ static void has_a_row_and_code_of_its_own(void **state) {
     const ct_crasher *crasher = *state;
     assert_ptr_equal(ct_crasher_find(crasher->name), crasher);
     assert_string_not_equal(crasher->summary, "");
+    if (!crasher->code_start && ct_machine_lacks(crasher->name))
+        return;
     assert_in_range((uintptr_t)crasher->crash, (uintptr_t)crasher->code_start,
                     (uintptr_t)crasher->code_end - 1);
     for (const ct_crasher *other = ct_crashers; other != crasher; other++) {

@@ -18,6 +18,7 @@ static void check(void (*crash)(void), int signo, const char *report) {
     }
 }
 
+#if defined(__x86_64__)
 static void int_div(void **state) {
     (void)state;
     check(ct_crash_int_div, SIGFPE, "runtime error: division by zero");
@@ -32,6 +33,7 @@ static void float_div(void **state) {
     (void)state;
     check(ct_crash_float_div, SIGFPE, "runtime error: division by zero");
 }
+#endif
 
 static void null_read(void **state) {
     (void)state;
@@ -45,7 +47,9 @@ static void null_write(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+#if defined(__x86_64__)
         cmocka_unit_test(int_div),   cmocka_unit_test(int_overflow), cmocka_unit_test(float_div),
+#endif
         cmocka_unit_test(null_read), cmocka_unit_test(null_write),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

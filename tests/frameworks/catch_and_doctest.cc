@@ -17,7 +17,7 @@ static void helper() {
 }
 
 TEST_CASE("right claims") {
-    CHECK_CRASH(ct_crash_int_div(), ct_signal(SIGFPE), ct_code(FPE_INTDIV));
+    CHECK_CRASH(ct_crash_null_write(), ct_signal(SIGSEGV), ct_code(SEGV_MAPERR));
     REQUIRE_CRASH(std::cerr << "last words " << 1 << '!'; abort(), ct_stderr("last words 1!"));
     CHECK_SURVIVES(CHECK(two == 2));
     REQUIRE_SURVIVES(CHECK_THROWS(throw 1));

@@ -39,5 +39,6 @@ ct_add_fuzzer(suite base/text.c run/command.c probe/probe.c scenario/scenario.c 
   cli/suite/reader.c cli/suite/schema.c cli/suite/suite.c cli/suite/yaml.c inspect/pattern.c inspect/pattern_syntax.c inspect/signals.c
   judge/validate.c
   LINK -Wl,--wrap=ct_observe_fork)
-find_library(CT_TEST_ZYDIS Zydis REQUIRED)
-ct_add_fuzzer(${CT_ARCH}/div_length handlers/div_length.c LINK ${CT_TEST_ZYDIS})
+if(CT_ARCH STREQUAL x86_64)
+  ct_add_fuzzer(x86_64/div_length handlers/div_length.c LINK ${CT_TEST_ZYDIS})
+endif()

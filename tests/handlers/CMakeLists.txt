@@ -1,5 +1,4 @@
 find_package(Threads REQUIRED)
-find_library(CT_TEST_ZYDIS Zydis REQUIRED)
 
 function(ct_add_handlers_test name source)
   ct_add_test(handlers_${name} SOURCES ${source} LIBRARIES ct_handlers_test_support ${ARGN})
@@ -14,11 +13,14 @@ target_link_libraries(ct_handlers_test_support PUBLIC PkgConfig::CMOCKA Threads:
 ct_add_handlers_test(forwarding test_forwarding.c crashtest::handlers)
 ct_add_handlers_test(install test_install.c crashtest::handlers)
 ct_add_handlers_test(races test_races.c crashtest::handlers)
-ct_add_handlers_test(divide test_divide.c crashtest::handlers)
 ct_add_handlers_test(altstack test_altstack.c crashtest_handlers_static)
 ct_add_handlers_test(safe_copy test_safe_copy.c crashtest_handlers_static)
 ct_add_handlers_test(safe_signals test_safe_signals.c crashtest::handlers)
-ct_add_handlers_test(decoder ${CT_ARCH}/test_decoder.c crashtest::handlers ${CT_TEST_ZYDIS})
+ct_run_in_emulator_by_ci(handlers_safe_signals test_handlers_safe_signals)
+if(CT_ARCH STREQUAL x86_64)
+  ct_add_handlers_test(divide x86_64/test_divide.c crashtest::handlers)
+  ct_add_handlers_test(decoder x86_64/test_decoder.c crashtest::handlers ${CT_TEST_ZYDIS})
+endif()
 
 ct_add_handlers_test(counters test_counters.c crashtest_handlers_static)
 target_link_options(test_handlers_counters PRIVATE LINKER:--wrap=syscall)

@@ -5,7 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Each returns true if it resumed on exactly the instruction after its divide. */
+/* AArch64 has only the first of the divides, and of those up to ct_fault_float_divide. It also lacks
+ * the last function.
+ *
+ * Each returns true if it resumed on exactly the instruction after its divide. */
 bool ct_fault_divide(void);
 bool ct_fault_divide_overflow(void);
 bool ct_fault_divide_in_memory(void);

@@ -40,9 +40,11 @@ static struct {
 
 static volatile sighting *seen;
 
+#if defined(__x86_64__)
 static void divide(void) {
     ct_fault_divide();
 }
+#endif
 
 static void trapped_system_call(void) {
     ct_filter_system_call(SYS_getppid, SECCOMP_RET_TRAP);
@@ -62,8 +64,10 @@ static void wake_from_sigsuspend(void) {
 }
 
 static const source faults[] = {
-    {SIGSEGV, ct_fault_write},       {SIGFPE, divide},
-    {SIGFPE, ct_fault_float_divide}, {SIGILL, ct_fault_illegal_instruction},
+#if defined(__x86_64__)
+    {SIGFPE, divide}, {SIGFPE, ct_fault_float_divide},
+#endif
+    {SIGSEGV, ct_fault_write}, {SIGILL, ct_fault_illegal_instruction},
     {SIGTRAP, ct_fault_breakpoint},  {SIGSYS, trapped_system_call},
 };
 static const source sent[] = {{SIGSEGV, NULL}, {SIGFPE, NULL},  {SIGBUS, NULL},  {SIGTRAP, NULL},

@@ -3,6 +3,7 @@
 #include "judge/scene.h"
 #include "judge/signal_checks.h"
 #include "support/match.h"
+#include "support/processor.h"
 #include "testing.h"
 
 #include <signal.h>
@@ -170,9 +171,10 @@ static size_t count_passing_places(const char *name, bool *is_taken) {
 
 static void a_stub_passes_only_between_its_own_markers(void **state) {
     (void)state;
-    enum { HLT = 1, UD2 = 2, JUMP_OVER_MARKER = 2, HALF_A_PAGE = 2048 };
-    bool is_taken[2 * HALF_A_PAGE] = {0};
-    assert_in_range(ct_stubs_end - ct_stubs_start, 1, HALF_A_PAGE); /* planted code follows */
+    enum { HLT = BY_PROCESSOR(1, 4), UD2 = BY_PROCESSOR(2, 4), JUMP_OVER_MARKER = UD2 };
+    enum { PAGE = 4096, PLANTED_ROOM = 256 };
+    bool is_taken[PAGE] = {0};
+    assert_in_range(ct_stubs_end - ct_stubs_start, 1, PAGE - PLANTED_ROOM);
     assert_int_equal(count_passing_places("privileged", is_taken), HLT + JUMP_OVER_MARKER);
     assert_int_equal(count_passing_places("undefined-instruction", is_taken),
                      UD2 + JUMP_OVER_MARKER);

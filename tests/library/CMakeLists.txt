@@ -16,7 +16,7 @@ function(ct_add_library_test name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "LABEL" "COMMAND;ENVIRONMENT")
   add_test(NAME library_${name} COMMAND ${ARG_COMMAND})
   set_tests_properties(library_${name} PROPERTIES
-    TIMEOUT 300 SKIP_RETURN_CODE 77 LABELS "${ARG_LABEL}" ENVIRONMENT "${ARG_ENVIRONMENT}")
+    TIMEOUT ${CT_TEST_SECONDS} SKIP_RETURN_CODE 77 LABELS "${ARG_LABEL}" ENVIRONMENT "${ARG_ENVIRONMENT}")
 endfunction()
 
 # The first has no setting: that the tracer is the default is under test too.
@@ -29,6 +29,7 @@ add_executable(test_library main.c accessors.c adapter.c clauses.c escapes.c exp
   handlers.c heavy.c host.c jumps.c misuse.c output.c processes.c rival.c steering.c)
 target_link_libraries(test_library PRIVATE ct_library_test_parts)
 ct_add_test_per_observer(cmocka COMMAND test_library)
+ct_run_in_emulator_by_ci(library_cmocka_tracer test_library)
 ct_add_test_per_observer(rival COMMAND test_library rival)
 ct_add_test_per_observer(heavy LABEL slow COMMAND test_library heavy)
 ct_add_library_test(default_timeout LABEL slow COMMAND test_library patience)
@@ -56,6 +57,9 @@ ct_add_takeover_test(seccomp_kills test_library --kill-on-ptrace)
 
 # A missing tool shows as a skipped test.
 function(ct_add_tool_test tool)
+  if(CMAKE_CROSSCOMPILING)
+    return()
+  endif()
   ct_add_takeover_test(under_${tool}
     sh -c "command -v ${tool} || exit 77 && exec ${tool} \"$@\"" sh ${ARGN})
 endfunction()

@@ -19,14 +19,14 @@ static void report_and_chain(int signo, siginfo_t *info, void *context) {
 }
 
 static void vm_with_a_handler_that_chains_to_cmockas(void **state) {
-    assert_crash(divide_by_zero(NULL), ct_signal(SIGFPE), ct_code(FPE_INTDIV));
+    assert_crash(divide_by_zero(NULL), ct_signal(DIVIDE_SIGNAL), ct_code(DIVIDE_CODE));
 
     sigaction(SIGSEGV, NULL, &before_the_vm);
     install(SIGSEGV, report_and_chain, 0);
-    install(SIGFPE, skip_divide, 0);
+    install(DIVIDE_SIGNAL, skip_divide, 0);
     assert_crash(write_null(NULL), ct_keep_handlers(), ct_address(NULL),
                  ct_stderr("fatal: .* at pc"));
-    assert_survives(divide_by_zero(NULL), ct_keep_handlers(), ct_signal(SIGFPE), ct_resumes());
+    assert_survives(divide_by_zero(NULL), ct_keep_handlers(), ct_signal(DIVIDE_SIGNAL), ct_resumes());
 }
 
 static void statement_runs_only_in_the_child(void **state) {

@@ -10,7 +10,7 @@ void install(int signo, handler function, int flags) {
 }
 
 void install_for_fpe(void *function) {
-    install(SIGFPE, (handler)function, 0);
+    install(DIVIDE_SIGNAL, (handler)function, 0);
 }
 
 void install_for_segv(void *function) {
@@ -63,5 +63,5 @@ FRAME void wait_for_ever(void *unused) {
 }
 
 void install_skip_divide(void *unused) {
-    install(SIGFPE, skip_divide, 0);
+    install(DIVIDE_SIGNAL, skip_divide, 0);
 }

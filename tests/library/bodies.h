@@ -2,6 +2,8 @@
 #ifndef CT_TESTS_LIBRARY_BODIES_H
 #define CT_TESTS_LIBRARY_BODIES_H
 
+#include "support/processor.h"
+
 #include <crashtest/attributes.h>
 
 #include <signal.h>

@@ -11,13 +11,13 @@
 
 static void signal_is_that_of_the_fault(void **state) {
     expect(CT_PASS, "^SIGSEGV SEGV_MAPERR", write_null, ct_signal(SIGSEGV));
-    expect_fail("^expected SIGSEGV, but saw SIGFPE", divide_by_zero, ct_signal(SIGSEGV));
+    expect_fail("^expected SIGSEGV, but saw " SIG_DIVIDE, divide_by_zero, ct_signal(SIGSEGV));
     expect_fail("^expected SIGSEGV, but there was no fault", do_nothing, ct_signal(SIGSEGV));
     expect_fail("no fault: the child exited with status 3", exit_with_3, ct_signal(SIGSEGV));
 }
 
 static void every_kind_of_fault_is_seen(void **state) {
-    assert_crash(ct_crash_int_div(), ct_signal(SIGFPE), ct_code(FPE_INTDIV), ct_killed_by(SIGFPE));
+    assert_crash(crash_divide(), ct_signal(DIVIDE_SIGNAL), ct_code(DIVIDE_CODE), ct_killed_by(DIVIDE_SIGNAL));
     assert_crash(ct_crash_truncated_mmap(), ct_signal(SIGBUS), ct_code(BUS_ADRERR));
     assert_crash(ct_crash_undefined_instruction(), ct_signal(SIGILL), ct_killed_by(SIGILL));
     assert_crash(ct_crash_breakpoint(), ct_signal(SIGTRAP), ct_killed_by(SIGTRAP));
@@ -139,7 +139,7 @@ static void survive_a_divide(void *unused) {
 
 static void faults_of_the_setup_are_not_judged(void **state) {
     expect_pass(write_null, ct_setup(survive_a_divide, NULL), ct_signal(SIGSEGV));
-    expect_fail("no fault", do_nothing, ct_setup(survive_a_divide, NULL), ct_signal(SIGFPE));
+    expect_fail("no fault", do_nothing, ct_setup(survive_a_divide, NULL), ct_signal(DIVIDE_SIGNAL));
 }
 
 int test_clauses(void) {

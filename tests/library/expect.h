@@ -3,6 +3,7 @@
 #define CT_TESTS_LIBRARY_EXPECT_H
 
 #include "support/match.h"
+#include "support/processor.h"
 
 #include <crashtest/cmocka.h>
 

@@ -43,7 +43,7 @@ static void pass_is_one_line(void **state) {
 }
 
 static void timeline_follows_a_handler(void **state) {
-    expect_fail("ready\n  SIGFPE FPE_INTDIV at `idiv ecx` in divide_by_zero [^\n]*\n"
+    expect_fail("ready\n  " SIG_DIVIDE " " CODE_DIVIDE " at `idiv ecx` in divide_by_zero [^\n]*\n"
                 "  entered the handler skip_divide [^\n]*\n  resumed 2 bytes on\n"
                 "  the child returned from its body",
                 divide_by_zero, ct_setup(install_skip_divide, NULL), ct_dies());
@@ -58,7 +58,7 @@ FRAME static void divide(void *unused) {
 }
 
 static void install_crashing_handler(void *unused) {
-    install(SIGFPE, crash_in_handler, 0);
+    install(DIVIDE_SIGNAL, crash_in_handler, 0);
 }
 
 static void backtrace_goes_through_a_signal_frame(void **state) {
@@ -129,7 +129,7 @@ static void hang_in_handler(int signo, siginfo_t *info, void *context) {
 }
 
 static void install_hanging_handler(void *unused) {
-    install(SIGFPE, hang_in_handler, 0);
+    install(DIVIDE_SIGNAL, hang_in_handler, 0);
 }
 
 /* The limit is long, so that the child gets to its hang on a busy machine too. */
@@ -146,14 +146,14 @@ static void timeout_shows_where_the_child_was_stuck(void **state) {
 }
 
 static void failure_names_a_dropped_handler(void **state) {
-    install(SIGFPE, skip_divide, 0);
-    expect_fail("SIGFPE handler, skip_divide .* add ct_keep_handlers\\(\\)", divide, ct_returns());
+    install(DIVIDE_SIGNAL, skip_divide, 0);
+    expect_fail(SIG_DIVIDE " handler, skip_divide .* add ct_keep_handlers\\(\\)", divide, ct_returns());
 }
 
 static void frameworks_handler_is_not_worth_a_hint(void **state) {
     ct_result *result = run(divide, ct_returns());
     assert_no_match(ct_result_reason(result), "ct_keep_handlers");
-    assert_result(result, CT_FAIL, "SIGFPE");
+    assert_result(result, CT_FAIL, SIG_DIVIDE);
 }
 
 int test_explanation(void) {

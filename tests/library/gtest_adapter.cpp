@@ -1,4 +1,6 @@
 /* <crashtest/gtest.h>, and what only a C++ host can show. */
+#include "support/processor.h"
+
 #include <crashtest/crashers.h>
 #include <crashtest/gtest.h>
 
@@ -55,7 +57,7 @@ std::string failure_of(void (*body)(), ct_clause claim) {
 
 TEST(Adapter, RightClaimsReportNothing) {
     EXPECT_CRASH(ct_crash_null_write());
-    ASSERT_CRASH(ct_crash_int_div(), ct_signal(SIGFPE), ct_code(FPE_INTDIV)) << "a remark";
+    ASSERT_CRASH(crash_divide(), ct_signal(DIVIDE_SIGNAL), ct_code(DIVIDE_CODE)) << "a remark";
     EXPECT_SURVIVES(std::cout << "text", ct_stdout(std::string("^text$").c_str()));
     ASSERT_SURVIVES(try { throw_error(); } catch (const std::exception &){});
 }
@@ -72,7 +74,7 @@ TEST(Adapter, FailureIsAtTheCallersLine) {
 }
 
 void ignore_and_abort() {
-    (void)signal(SIGFPE, SIG_IGN);
+    (void)signal(DIVIDE_SIGNAL, SIG_IGN);
     abort();
 }
 

@@ -39,7 +39,7 @@ static void resuming_means_exactly_the_next_instruction(void **state) {
     expect_fail("^expected a handler to resume", divide_by_zero, ct_resumes());
     expect_fail("^expected a handler to resume", recover_from_null, on_segv(jump_back),
                 ct_resumes());
-    expect_fail("killed by SIGFPE", divide_by_zero, on_fpe(skip_and_raise_again), ct_resumes());
+    expect_fail("killed by " SIG_DIVIDE, divide_by_zero, on_fpe(skip_and_raise_again), ct_resumes());
     expect_fail("no fault", do_nothing, on_fpe(skip_divide), ct_resumes());
 }
 
@@ -58,13 +58,13 @@ static void divide_then_write_null(void *unused) {
 }
 
 static void last_fault_passes_over_harmless_ones(void **state) {
-    expect_pass(divide_then_write_null, on_fpe(skip_divide), ct_signal(SIGFPE));
-    expect_fail("but saw SIGFPE", divide_then_write_null, on_fpe(skip_divide), ct_signal(SIGSEGV));
+    expect_pass(divide_then_write_null, on_fpe(skip_divide), ct_signal(DIVIDE_SIGNAL));
+    expect_fail("but saw " SIG_DIVIDE, divide_then_write_null, on_fpe(skip_divide), ct_signal(SIGSEGV));
     expect_pass(divide_then_write_null, on_fpe(skip_divide), ct_last_fault(), ct_signal(SIGSEGV));
     expect_fail("but saw SIGSEGV", divide_then_write_null, on_fpe(skip_divide), ct_last_fault(),
-                ct_signal(SIGFPE));
+                ct_signal(DIVIDE_SIGNAL));
     expect_fail("no fault that was not recovered from", divide_by_zero, on_fpe(skip_divide),
-                ct_last_fault(), ct_signal(SIGFPE));
+                ct_last_fault(), ct_signal(DIVIDE_SIGNAL));
 }
 
 static void divide_often_then_write_null(void *unused) {
@@ -75,7 +75,7 @@ static void divide_often_then_write_null(void *unused) {
 
 static void last_fault_outlasts_a_long_timeline(void **state) {
     expect_fail("but saw SIGSEGV.*more events", divide_often_then_write_null, on_fpe(skip_divide),
-                ct_last_fault(), ct_signal(SIGFPE), ct_timeout_ms(120000));
+                ct_last_fault(), ct_signal(DIVIDE_SIGNAL), ct_timeout_ms(120000));
 }
 
 static void last_fault_is_not_the_handlers_own_signal(void **state) {
@@ -115,7 +115,7 @@ static void handlers_are_seen_in_order_through_a_chain(void **state) {
 
 static void divide_then_call_the_handler(void *unused) {
     divide_by_zero(NULL);
-    plain_handler(SIGFPE);
+    plain_handler(DIVIDE_SIGNAL);
 }
 
 static void call_from_the_body_is_not_a_handler_running(void **state) {
@@ -144,32 +144,32 @@ static int unblock_all(void **state) {
 }
 
 static void hosts_handlers_and_mask_are_kept_only_if_asked(void **state) {
-    install(SIGFPE, skip_divide, 0);
+    install(DIVIDE_SIGNAL, skip_divide, 0);
     block(SIGUSR1);
-    expect_pass(divide_by_zero, ct_killed_by(SIGFPE));
+    expect_pass(divide_by_zero, ct_killed_by(DIVIDE_SIGNAL));
     expect_pass(divide_by_zero, ct_keep_handlers(), ct_resumes(), ct_returns());
     expect_pass(exit_if_usr1_is_blocked, ct_exits(0));
     expect_pass(exit_if_usr1_is_blocked, ct_keep_handlers(), ct_exits(1));
 }
 
 static void install_then_divide(void *unused) {
-    install(SIGFPE, skip_divide, 0);
+    install(DIVIDE_SIGNAL, skip_divide, 0);
     divide_then_write_null(NULL);
 }
 
 static void borrow_fpe_then_write_null(void *unused) {
     struct sigaction saved;
-    sigaction(SIGFPE, NULL, &saved);
-    install(SIGFPE, skip_divide, 0);
+    sigaction(DIVIDE_SIGNAL, NULL, &saved);
+    install(DIVIDE_SIGNAL, skip_divide, 0);
     divide_by_zero(NULL);
-    sigaction(SIGFPE, &saved, NULL);
+    sigaction(DIVIDE_SIGNAL, &saved, NULL);
     write_null(NULL);
 }
 
 static void fault_under_the_bodys_own_handler_is_the_first(void **state) {
-    expect_traced(CT_PASS, "", install_then_divide, ct_signal(SIGFPE), ct_resumes());
-    expect_traced(CT_FAIL, "but saw SIGFPE", install_then_divide, ct_signal(SIGSEGV));
-    expect_traced(CT_FAIL, "but saw SIGFPE", borrow_fpe_then_write_null, ct_signal(SIGSEGV));
+    expect_traced(CT_PASS, "", install_then_divide, ct_signal(DIVIDE_SIGNAL), ct_resumes());
+    expect_traced(CT_FAIL, "but saw " SIG_DIVIDE, install_then_divide, ct_signal(SIGSEGV));
+    expect_traced(CT_FAIL, "but saw " SIG_DIVIDE, borrow_fpe_then_write_null, ct_signal(SIGSEGV));
     expect_pass(install_then_divide, ct_killed_by(SIGSEGV));
 }
 
@@ -183,8 +183,8 @@ static void chain_or_carry_on(int signo, siginfo_t *info, void *context) {
 }
 
 static void chain_in_the_body(void *unused) {
-    sigaction(SIGFPE, NULL, &previous);
-    install(SIGFPE, chain_or_carry_on, 0);
+    sigaction(DIVIDE_SIGNAL, NULL, &previous);
+    install(DIVIDE_SIGNAL, chain_or_carry_on, 0);
     divide_by_zero(NULL);
 }
 

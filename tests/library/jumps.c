@@ -52,8 +52,8 @@ static void exec_false(void *unused) {
 
 static void expect_recovery_by(step body) {
     next = divide_by_zero;
-    expect_pass(body, on_segv(jump_back), ct_last_fault(), ct_signal(SIGFPE));
-    expect_fail("but saw SIGFPE", body, on_segv(jump_back), ct_last_fault(), ct_signal(SIGSEGV));
+    expect_pass(body, on_segv(jump_back), ct_last_fault(), ct_signal(DIVIDE_SIGNAL));
+    expect_fail("but saw " SIG_DIVIDE, body, on_segv(jump_back), ct_last_fault(), ct_signal(SIGSEGV));
     next = exit_with_3;
     expect_fail(RECOVERED, body, on_segv(jump_back), ct_last_fault(), ct_signal(SIGSEGV));
     next = do_nothing;
@@ -89,7 +89,7 @@ FRAME static void recover_on_a_local_stack(void *unused) {
 static void jump_is_seen_from_just_below_the_alternate_stack(void **state) {
     next = divide_by_zero;
     expect_pass(recover_on_a_local_stack, ct_setup(install_on_stack, NULL), ct_last_fault(),
-                ct_signal(SIGFPE));
+                ct_signal(DIVIDE_SIGNAL));
     next = exit_with_3;
     expect_fail(RECOVERED, recover_on_a_local_stack, ct_setup(install_on_stack, NULL),
                 ct_last_fault(), ct_signal(SIGSEGV));
@@ -109,7 +109,7 @@ static void divide_where_the_handler_was(void *unused) {
 static void jump_is_seen_from_the_very_place_of_the_handler(void **state) {
     next = divide_where_the_handler_was;
     expect_pass(recover_then_next, on_segv(note_frame_and_jump_back), ct_last_fault(),
-                ct_signal(SIGFPE));
+                ct_signal(DIVIDE_SIGNAL));
 }
 
 static atomic_bool has_recovered;
@@ -178,7 +178,7 @@ static void handler_that_goes_deep_has_not_left(void **state) {
                     ct_signal(SIGSEGV));
     }
     next = divide_by_zero;
-    expect_fail("died of its own fault: SIGFPE", write_null, on_segv(go_deep_in_the_handler),
+    expect_fail("died of its own fault: " SIG_DIVIDE, write_null, on_segv(go_deep_in_the_handler),
                 ct_last_fault(), ct_signal(SIGSEGV));
     next = raise_kill;
     expect_traced(CT_PASS, "", write_null, on_segv(go_deep_in_the_handler), ct_last_fault(),

@@ -120,7 +120,7 @@ static long fail_each_allocation(ct_verdict verdict, const ct_clause *clauses, s
 #define HANDLED ct_setup(install_skip_divide, NULL)
 
 static void no_memory_for_a_pass(void **state) {
-    assert_true(fail_each_allocation(CT_PASS, CLAUSES(HANDLED, ct_signal(SIGFPE), ct_dies(),
+    assert_true(fail_each_allocation(CT_PASS, CLAUSES(HANDLED, ct_signal(DIVIDE_SIGNAL), ct_dies(),
                                                       ct_handler(skip_divide))) > 3);
     assert_true(fail_each_allocation(CT_PASS, CLAUSES(HANDLED, ct_stdout("^last"))) > 3);
 }

@@ -54,9 +54,9 @@ static void faults_are_counted_from_a_point(void **state) {
 static void a_second_fault_goes_into_the_handler(void **state) {
     expect_traced(CT_PASS, "", write_null, on_segv(report), ct_then("undefined-instruction"),
                   ct_then_at("milestone"), ct_killed_by(SIGILL));
-    expect_traced(CT_PASS, "", write_null, on_segv(report), ct_then("int-div"),
-                  ct_killed_by(SIGFPE));
-    expect_traced(CT_ERROR, "never went in", write_null, ct_then("int-div"), ct_dies());
+    expect_traced(CT_PASS, "", write_null, on_segv(report), ct_then(CRASH_DIVIDE),
+                  ct_killed_by(DIVIDE_SIGNAL));
+    expect_traced(CT_ERROR, "never went in", write_null, ct_then(CRASH_DIVIDE), ct_dies());
 }
 
 static void a_call_fails_in_the_handler(void **state) {

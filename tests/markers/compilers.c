@@ -59,14 +59,14 @@ static void on_aarch64_too_and_each_marker_is_jumped_over(void **state) {
 static void a_suite_can_ask_it_of_an_injected_fault(void **state) {
     (void)state;
     write_file("suite.yaml", "scenarios:\n"
-                             "  - {name: in, command: [sleep, '60'], crash: int-div,\n"
+                             "  - {name: in, command: [sleep, '60'], crash: " CRASH_DIVIDE ",\n"
                              "     expect-in-markers: true, expect-death: true}\n"
                              "  - {name: out, command: [sleep, '60'], crash: null-call,\n"
                              "     expect-in-markers: true, expect-death: true}\n");
     process run = crashtest("suite", "suite.yaml");
     assert_exit(&run, 1);
     assert_matches(run.out,
-                   "PASS +in/int-div .*FAIL +out/null-call +expected the fault between markers");
+                   "PASS +in/" CRASH_DIVIDE " .*FAIL +out/null-call +expected the fault between markers");
     process_free(&run);
 }
 

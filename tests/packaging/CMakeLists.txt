@@ -15,6 +15,10 @@ if(CT_ARCH STREQUAL x86_64)
     $<TARGET_FILE:crashtest_static> $<TARGET_FILE:crashtest_handlers_static>)
 endif()
 
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 add_test(NAME setup COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/setup ${PROJECT_SOURCE_DIR})
 add_test(NAME old_versions
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/old_versions ${CMAKE_COMMAND} ${PROJECT_SOURCE_DIR})

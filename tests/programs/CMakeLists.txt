@@ -34,12 +34,16 @@ target_link_libraries(ct_program_runs PUBLIC ct_test_support)
 add_dependencies(ct_program_runs ct_programs)
 
 foreach(name injection expectations files patterns replay trees subjects suites suite_errors
-             steering harmless sanitized runtimes)
+             steering harmless sanitized)
   ct_add_test(programs_${name} SOURCES ${name}.c LIBRARIES ct_program_runs)
 endforeach()
 target_link_libraries(test_programs_injection PRIVATE ct_crashers)
 target_compile_definitions(test_programs_suites PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_compile_definitions(test_programs_runtimes PRIVATE
-  RUNTIMES="${PROJECT_SOURCE_DIR}/examples/runtimes")
-set_tests_properties(programs_harmless programs_sanitized programs_runtimes programs_steering
-  PROPERTIES LABELS slow)
+set_tests_properties(programs_harmless programs_sanitized programs_steering PROPERTIES LABELS slow)
+
+if(NOT CMAKE_CROSSCOMPILING)
+  ct_add_test(programs_runtimes SOURCES runtimes.c LIBRARIES ct_program_runs)
+  target_compile_definitions(test_programs_runtimes PRIVATE
+    RUNTIMES="${PROJECT_SOURCE_DIR}/examples/runtimes")
+  set_tests_properties(programs_runtimes PROPERTIES LABELS slow)
+endif()

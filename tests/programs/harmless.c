@@ -7,18 +7,18 @@ static void harmless_faults_are_not_taken_for_ours(void **state) {
     assert_run(PASSES, "SIGABRT", "--crash=null-write", OURS, "handle=report", "probe", "say=READY",
                "keep-probing");
     /* Now and then one finds one of its own on the way, raised but not yet delivered. */
-    assert_run(PASSES, "8 passed", "--repeat=8", "--crash=int-div", OURS, "handle=report",
+    assert_run(PASSES, "8 passed", "--repeat=8", "--crash=" CRASH_DIVIDE, OURS, "handle=report",
                "say=READY", "keep-probing");
-    assert_run(PASSES, "SIGFPE", "--crash=int-div", OURS, "handle=report", "prober", "say=READY",
+    assert_run(PASSES, SIG_DIVIDE, "--crash=" CRASH_DIVIDE, OURS, "handle=report", "prober", "say=READY",
                "idle");
 }
 
 static void a_storm_of_them_neither_hides_ours_nor_stands_in_for_it(void **state) {
     (void)state;
-    assert_run(FAILS, "recover_from_probe", "--crash=int-div",
+    assert_run(FAILS, "recover_from_probe", "--crash=" CRASH_DIVIDE,
                "--expect-handler=recover_from_probe", ON_MARKER, "--", ACTOR, "handle=dawdle",
                "prober", "say=READY", "idle");
-    assert_run(FAILS, "expected SIGSEGV, but saw SIGFPE.*mapped a page", "--crash=int-div",
+    assert_run(FAILS, "expected SIGSEGV, but saw " SIG_DIVIDE ".*mapped a page", "--crash=" CRASH_DIVIDE,
                "--expect-signal=segv", ON_MARKER, "--", ACTOR, "handle=dawdle", "prober",
                "say=READY", "idle");
 }
@@ -28,16 +28,16 @@ static void one_that_was_jumped_out_of_is_not_the_crash(void **state) {
 #define RECOVERS "handle=abort", "probe"
     const char *const programs[] = {ACTOR, STATIC_ACTOR, STRIPPED_ACTOR};
     for (size_t i = 0; i < sizeof programs / sizeof *programs; i++) {
-        assert_run(FAILS, "but saw SIGFPE.*#1 ", "--expect-signal=segv", "--", programs[i],
+        assert_run(FAILS, "but saw " SIG_DIVIDE ".*#1 ", "--expect-signal=segv", "--", programs[i],
                    RECOVERS, "go-deep=divide");
-        assert_run(PASSES, "SIGFPE", "--expect-signal=fpe", "--", programs[i], RECOVERS,
+        assert_run(PASSES, SIG_DIVIDE, "--expect-signal=" SIG_DIVIDE, "--", programs[i], RECOVERS,
                    "go-deep=divide");
     }
     assert_run(FAILS, "not recovered from", "--expect-signal=segv", "--", ASAN_ACTOR, RECOVERS,
                "go-deep=exit");
     assert_run(PASSES, "address 0x8", "--expect-signal=segv", "--", ACTOR, RECOVERS,
                "go-deep=vdso");
-    assert_run(FAILS, "but saw SIGFPE", "--expect-signal=segv", "--",
+    assert_run(FAILS, "but saw " SIG_DIVIDE, "--expect-signal=segv", "--",
                SHELL("cp \"$1\" own; shift; exec ./own \"$@\""), ACTOR, "delete=own", RECOVERS,
                "go-deep=divide");
 }

@@ -8,7 +8,7 @@
 
 static void a_right_program_passes_or_is_skipped(void **state) {
     (void)state;
-    process run = crashtest("--format=json", "--timeout=60", "--mode=sigfpe,sigsegv", ON_MARKER,
+    process run = crashtest("--format=json", "--timeout=60", "--mode=" MODE_DIVIDE ",sigsegv", ON_MARKER,
                             "--", SHELL("\"$@\"; exit 0"), HOST, RIGHT, "install");
     assert_exit(&run, PASSES);
     json_t *report = report_parse(run.out);
@@ -75,9 +75,9 @@ static void verbose_shows_who_handles_each_signal(void **state) {
                    "libright.so: on_signal\n",
                    SURVEY, SHELL("trap : USR2; \"$@\""), HOST, RIGHT, "install", CHAINING,
                    "dies_by_raise");
-    assert_command(PASSES, "SIGFPE +stripped\\+0x[0-9a-f]+ +\\[SA_SIGINFO\\] +replaced SIG_DFL",
+    assert_command(PASSES, SIG_DIVIDE " +stripped\\+0x[0-9a-f]+ +\\[SA_SIGINFO\\] +replaced SIG_DFL",
                    SURVEY, STRIPPED_ACTOR, "handle=abort", "say=READY", "idle");
-    assert_command(SKIPPED, "SIGFPE +SIG_DFL\n", SURVEY, ACTOR, "handle=abort", "exec", "say=READY",
+    assert_command(SKIPPED, SIG_DIVIDE " +SIG_DFL\n", SURVEY, ACTOR, "handle=abort", "exec", "say=READY",
                    "idle");
     assert_command(IN_ERROR, "cannot be listed: the fault never went in", SURVEY, ACTOR);
 }

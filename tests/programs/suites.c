@@ -23,7 +23,8 @@ static void format_1_still_opens(void **state) {
     assert_string_equal(names, "injected/null-write injected/int-div by itself "
                                "survives/undefined-instruction surroundings absent known/abort ");
     assert_verdict(report_case(report, "injected/null-write"), "pass", "SIGSEGV");
-    assert_verdict(report_case(report, "injected/int-div"), "pass", "SIGFPE");
+    assert_verdict(report_case(report, "injected/int-div"), BY_PROCESSOR("pass", "skip"),
+                   BY_PROCESSOR("SIGFPE", "does not fault"));
     assert_verdict(report_case(report, "by itself"), "pass", "write_null");
     assert_verdict(report_case(report, "survives/undefined-instruction"), "pass", "survived");
     assert_verdict(report_case(report, "surroundings"), "pass", "status 0");

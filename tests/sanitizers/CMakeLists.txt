@@ -19,7 +19,7 @@ string(REGEX MATCHALL "-f[a-z-]*sanitize[^ ]*" sanitizer_flags "${CMAKE_C_FLAGS}
 list(JOIN sanitizer_flags " " sanitizer_flags)
 ct_add_test(sanitizers_this_build SOURCES this_build.c LIBRARIES ct_sanitizer_trials)
 target_compile_definitions(test_sanitizers_this_build PRIVATE
-  HOST="$<TARGET_FILE:sanitizers_host>" FLAGS="${sanitizer_flags}")
+  COMMAND=CRASHTEST HOST="$<TARGET_FILE:sanitizers_host>" FLAGS="${sanitizer_flags}")
 add_dependencies(test_sanitizers_this_build sanitizers_host)
 
 # The rest instruments only the user's code, so it needs a library that is not.
@@ -36,6 +36,28 @@ add_library(ct_command_without_bugs STATIC
 ct_source_target(ct_command_without_bugs)
 target_compile_definitions(ct_command_without_bugs PRIVATE
   CT_UBSAN_REPORTS_OVERFLOW=1 CT_UBSAN_REPORTS_DIVISION=1)
+
+# With no compiler where the tests run, two of the matrix's builds are made here.
+if(CMAKE_CROSSCOMPILING)
+  get_target_property(host_sources sanitizers_host SOURCES)
+  foreach(name address undefined)
+    add_executable(${name}_host ${host_sources})
+    target_link_libraries(${name}_host PRIVATE crashtest PkgConfig::CMOCKA pthread)
+    add_executable(${name}_command ${PROJECT_SOURCE_DIR}/harness/checks/sanitizer/canary_bugs.c)
+    target_link_libraries(${name}_command PRIVATE ct_command_without_bugs)
+    foreach(program ${name}_host ${name}_command)
+      ct_source_target(${program})
+      target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+      target_compile_options(${program} PRIVATE -O1 -fsanitize=${name})
+      target_link_options(${program} PRIVATE -fsanitize=${name})
+    endforeach()
+    ct_add_test(sanitizers_${name} SOURCES this_build.c LIBRARIES ct_sanitizer_trials)
+    target_compile_definitions(test_sanitizers_${name} PRIVATE FLAGS="-fsanitize=${name}"
+      HOST="$<TARGET_FILE:${name}_host>" COMMAND="$<TARGET_FILE:${name}_command>")
+    add_dependencies(test_sanitizers_${name} ${name}_host ${name}_command)
+  endforeach()
+  return()
+endif()
 
 add_executable(test_sanitizers_matrix matrix.c)
 ct_source_target(test_sanitizers_matrix)

@@ -10,8 +10,8 @@ static void the_host_passes(void **state) {
 
 static void the_canaries_tell_which_sanitizers_fire(void **state) {
     (void)state;
-    try_canaries(CRASHTEST, FLAGS);
-    try_absent_canaries(CRASHTEST, FLAGS);
+    try_canaries(COMMAND, FLAGS);
+    try_absent_canaries(COMMAND, FLAGS);
 }
 
 int main(void) {

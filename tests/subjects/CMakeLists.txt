@@ -1,5 +1,4 @@
 # Subjects for --handler=LIB:SYMBOL: one right handler, and many that are wrong in one way each.
-find_library(CT_TEST_ZYDIS Zydis REQUIRED)
 
 add_custom_target(ct_subjects)
 

@@ -133,7 +133,7 @@ static void restore_default(const delivery *signal) {
 SUBJECT(counts_on_a_second_fault, .die = restore_default)
 
 static void step_over_any_sigfpe(const delivery *signal) {
-    (signal->signo == SIGFPE ? right_step : right_forward)(signal);
+    (signal->signo == DIVIDE_SIGNAL ? right_step : right_forward)(signal);
 }
 SUBJECT(steps_over_sent_signals, .forward = step_over_any_sigfpe)
 

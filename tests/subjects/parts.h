@@ -3,6 +3,8 @@
 #ifndef CT_TESTS_SUBJECTS_PARTS_H
 #define CT_TESTS_SUBJECTS_PARTS_H
 
+#include "support/processor.h"
+
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>

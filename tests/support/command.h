@@ -5,6 +5,7 @@
 
 #include "support/match.h"
 #include "support/process.h"
+#include "support/processor.h"
 #include "testing.h"
 
 #include <jansson.h>

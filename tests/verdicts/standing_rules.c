@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MODES "--mode=sigfpe,sigsegv"
+#define MODES "--mode=" MODE_DIVIDE ",sigsegv"
 
 typedef struct {
     const char *subject; /* from subjects/rule_breakers.c */
@@ -81,7 +81,7 @@ static void every_case_fails(void **state) {
     json_t *at_once = audit(broken, "", "--skip=*/reinstall");
     json_t *reinstalled = audit(broken, "_once_reinstalled", "--filter=*/reinstall");
     process list = crashtest("list", MODES);
-    assert_matches(list.out, "sigfpe/.*sigsegv/");
+    assert_matches(list.out, MODE_DIVIDE "/.*sigsegv/");
     int wrong = 0;
     char *rest = NULL;
     for (char *name = strtok_r(list.out, "\n", &rest); name; name = strtok_r(NULL, "\n", &rest)) {

@@ -46,6 +46,11 @@ uintptr_t ct_without_signature(uintptr_t address) {
     return link;
 }
 
+/* Bit 55 tells the kernel's half of the address space, whose addresses stay as they are. */
+uintptr_t ct_without_tag(uintptr_t address) {
+    return address >> 55 & 1 ? address : address << 8 >> 8;
+}
+
 bool ct_registers_by_number(const ct_registers *registers, int number, uintptr_t *value) {
     if (number < 0 || number > CT_DWARF_SP + 1)
         return false;

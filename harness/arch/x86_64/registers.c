@@ -41,6 +41,10 @@ uintptr_t ct_without_signature(uintptr_t address) {
     return address;
 }
 
+uintptr_t ct_without_tag(uintptr_t address) {
+    return address;
+}
+
 void ct_registers_reveal(ct_registers *registers, const ct_registers *at_rest) {
     (void)registers, (void)at_rest;
 }

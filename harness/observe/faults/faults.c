@@ -32,7 +32,7 @@ static ct_fault read_fault(const ct_stop *stop) {
                       .at = ct_stop_here(stop)};
     if (ct_is_sent(fault.code))
         return fault;
-    fault.address = (uintptr_t)stop->signal.si_addr;
+    fault.address = ct_without_tag((uintptr_t)stop->signal.si_addr);
     fault.at.is_after = ct_signal_leaves_pc_after(fault.signo);
     if (ct_fault_is_bad_jump(&fault))
         fault.caller =

@@ -16,9 +16,9 @@ enum {
     PROTECTION_KEYS = 16,
 };
 
-bool ct_machine_has_protection_keys(void) {
-    int key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
-    return key >= 0 && pkey_free(key) == 0;
+bool ct_machine_lacks(const char *name) {
+    (void)name;
+    return false;
 }
 
 static uint64_t read_key_rights(void) {

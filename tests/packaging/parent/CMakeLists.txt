@@ -34,4 +34,4 @@ target_link_libraries(static PRIVATE crashtest::crashtest_static crashtest::hand
 
 add_test(NAME shared COMMAND shared)
 add_test(NAME static COMMAND static)
-add_test(NAME cli COMMAND crashtest::cli --filter=sigfpe/int-div --format=json)
+add_test(NAME cli COMMAND crashtest::cli --filter=sigsegv/null-write --format=json)

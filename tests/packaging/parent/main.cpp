@@ -1,22 +1,21 @@
 // Needs both libraries, and the ones that they load at run time.
-#include <crashtest/crashers.h>
 #include <crashtest/crashtest.h>
 #include <crashtest/handlers.h>
 
 #include <cstdio>
 
-static void divide(void *) {
-    ct_crash_int_div();
+static void fetch(void *) {
+    ct_safe_fetch(nullptr, 0);
 }
 
 static void install(void *) {
-    ct_div_install();
+    ct_safe_install();
 }
 
 int main() {
-    const ct_clause clauses[] = {ct_setup(install, nullptr), ct_signal(SIGFPE), ct_resumes(),
-                                 ct_in_function("ct_crash_int_div"), ct_returns()};
-    ct_result *result = ct_run(divide, nullptr, clauses, sizeof clauses / sizeof *clauses);
+    const ct_clause clauses[] = {ct_setup(install, nullptr), ct_signal(SIGSEGV),
+                                 ct_in_function("ct_load_word"), ct_returns()};
+    ct_result *result = ct_run(fetch, nullptr, clauses, sizeof clauses / sizeof *clauses);
     std::puts(ct_result_reason(result));
     bool passed = ct_result_verdict(result) == CT_PASS;
     ct_result_free(result);

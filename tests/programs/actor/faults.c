@@ -1,5 +1,6 @@
 /* The steps that fault, or install a handler. */
 #include "programs/actor/actor.h"
+#include "support/processor.h"
 
 #include <crashtest/attributes.h>
 
@@ -31,6 +32,7 @@ NOINLINE CT_NO_SANITIZE void divide(const char *unused) {
     volatile int zero = 0;
     volatile int seven = 7;
     seven = seven / zero; /* NOLINT(clang-analyzer-core.DivideZero) */
+    ON_AARCH64(__asm__ volatile("udf 0"));
 }
 
 static void give_up(const char *unused) {

@@ -20,6 +20,7 @@ APART CT_NO_SANITIZE void store_to_null(void) {
 
 APART CT_NO_SANITIZE void divide_by_zero(void) {
     sink = sink / zero;
+    ON_AARCH64(__asm__ volatile("ldxr wzr, [%0]" : : "r"((unsigned long)&sink | 15)));
 }
 
 /* clang's UBSan does not check a volatile access. */

@@ -17,6 +17,10 @@ typedef struct {
 enum { BUG_LIMIT = 8 };
 size_t reported_bugs(bug *bugs);
 
+/* The second fault of the two below. Sanitizers leave SIGILL alone, so udf would not do. */
+#define SECOND_SIGNAL BY_PROCESSOR(SIGFPE, SIGBUS)
+#define SECOND_CODE BY_PROCESSOR(FPE_INTDIV, BUS_ADRALN)
+
 /* These two reach the processor in every build. */
 void store_to_null(void);
 void divide_by_zero(void);

@@ -15,7 +15,7 @@ static void null_store_is_a_real_sigsegv(void **state) {
 
 static void other_deaths_are_themselves(void **state) {
     (void)state;
-    passes(divide_by_zero(), ct_code(FPE_INTDIV), ct_killed_by(SIGFPE));
+    passes(divide_by_zero(), ct_code(SECOND_CODE), ct_killed_by(SECOND_SIGNAL));
     passes(abort(), ct_signal(SIGABRT), ct_killed_by(SIGABRT));
     passes(raise(SIGTERM), ct_killed_by(SIGTERM));
     passes(_exit(3), ct_exits(3));
@@ -31,7 +31,7 @@ static struct sigaction before_cmocka[NSIG];
 static void restore_the_sanitizers_handlers(void *unused) {
     (void)unused;
     sigaction(SIGSEGV, &before_cmocka[SIGSEGV], NULL);
-    sigaction(SIGFPE, &before_cmocka[SIGFPE], NULL);
+    sigaction(SECOND_SIGNAL, &before_cmocka[SECOND_SIGNAL], NULL);
 }
 
 #define SANITIZERS_HANDLERS ct_keep_handlers(), ct_setup(restore_the_sanitizers_handlers, NULL)
@@ -42,7 +42,7 @@ static void a_sanitizers_report_of_a_signal_is_that_death(void **state) {
     assert_null(ct_result_finding_kind(latest, 0));
     /* TSan's handler exits unannounced, so the recorder cannot tell which fault was the last. */
     expect(build.tsan && build.is_recorded ? CT_SKIP : CT_PASS, "", divide_by_zero(),
-           SANITIZERS_HANDLERS, ct_last_fault(), ct_code(FPE_INTDIV), ct_killed_by(SIGFPE));
+           SANITIZERS_HANDLERS, ct_last_fault(), ct_code(SECOND_CODE), ct_killed_by(SECOND_SIGNAL));
     expect(CT_FAIL, "killed by SIGSEGV", store_to_null(), SANITIZERS_HANDLERS, ct_exits(1));
 }
 
@@ -59,7 +59,7 @@ static void a_report_of_a_signal_can_be_expected(void **state) {
     passes(store_to_null(), ct_sanitizer("SEGV"), ct_killed_by(SIGSEGV));
     assert_string_equal(ct_result_finding_kind(latest, 0), "SEGV");
     passes(store_to_null(), ct_sanitizer("on unknown address 0x0+ "));
-    passes(divide_by_zero(), ct_sanitizer("^F.E$"));
+    passes(divide_by_zero(), ct_sanitizer(BY_PROCESSOR("^F.E$", "^B.S$")));
     expect(CT_FAIL, "there was none", store_to_null(), ct_sanitizer("FPE|stack-overflow"));
     skip_unless(build.asan);
     passes(descend(0), ct_sanitizer("stack-overflow"));
@@ -151,7 +151,7 @@ static void a_missing_sanitizer_is_a_skip(void **state) {
 
 int test_clean(void) {
     sigaction(SIGSEGV, NULL, &before_cmocka[SIGSEGV]);
-    sigaction(SIGFPE, NULL, &before_cmocka[SIGFPE]);
+    sigaction(SECOND_SIGNAL, NULL, &before_cmocka[SECOND_SIGNAL]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(null_store_is_a_real_sigsegv),
         cmocka_unit_test(other_deaths_are_themselves),

@@ -3,6 +3,7 @@
 #define CT_TESTS_SANITIZERS_HOST_H
 
 #include "support/match.h"
+#include "support/processor.h"
 
 #include <crashtest/cmocka.h>
 

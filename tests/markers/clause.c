@@ -5,16 +5,19 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define OUTSIDE "^expected the fault between markers, but saw [^\n]*"
 #define UNCLOSED OUTSIDE "never closed"
 
-enum { PAGE = 4096, MARKER = 8 };
+#define PAGE ((size_t)getpagesize())
+
+enum { MARKER = 8, ALIGNMENT = BY_PROCESSOR(1, 4) };
 
 static void inside(void *unused) {
     (void)unused;
     CT_MARK_BEGIN();
-    __asm__ volatile("ud2");
+    __asm__ volatile(BY_PROCESSOR("ud2", "udf 0"));
     CT_MARK_END();
 }
 
@@ -22,7 +25,7 @@ static void between_regions(void *unused) {
     (void)unused;
     CT_MARK_BEGIN();
     CT_MARK_END();
-    __asm__ volatile("ud2");
+    __asm__ volatile(BY_PROCESSOR("ud2", "udf 0"));
     CT_MARK_BEGIN();
     CT_MARK_END();
 }
@@ -44,21 +47,21 @@ static void only_a_fault_in_a_region_passes(void **state) {
     expect_fail(OUTSIDE "SIGILL", between_regions, ct_in_markers());
     expect_fail(OUTSIDE "by a jump", calls_from_inside, ct_in_markers());
     expect_fail("no fault", does_nothing, ct_in_markers());
-    assert_crash(ct_crash_int_div(), ct_in_markers());
+    assert_crash(crash_divide(), ct_in_markers());
 }
 
 static void markers_change_no_register_or_flag(void **state) {
     (void)state;
-    uint64_t rbx = UINT64_MAX;
+    register uint64_t moved_to __asm__(BY_PROCESSOR("rbx", "x1")) = UINT64_MAX;
     bool carry = false;
-    __asm__ volatile("stc\n\t" CT_MARKER_CODE(111) CT_MARKER_CODE(222) "setc %1"
-                     : "+b"(rbx), "=r"(carry));
-    assert_true(rbx == UINT64_MAX && carry);
+    __asm__ volatile(BY_PROCESSOR("stc", "cmp xzr, xzr") "\n\t" CT_MARKER_CODE(111) CT_MARKER_CODE(222) BY_PROCESSOR("setc %1", "cset %w1, cs")
+                     : "+r"(moved_to), "=r"(carry));
+    assert_true(moved_to == UINT64_MAX && carry);
 }
 
 static void step_over_trap(int signo, siginfo_t *info, void *context) {
     (void)info;
-    ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] += 2;
+    ((ucontext_t *)context)->uc_mcontext.BY_PROCESSOR(gregs[REG_RIP] += 2, pc += 4);
     (void)signal(signo, SIG_DFL);
 }
 
@@ -87,7 +90,7 @@ static void the_judged_fault_is_the_one_that_counts(void **state) {
     expect_pass(outside_then_inside, survivor, ct_in_markers(), ct_last_fault());
 }
 
-/* One letter for each piece: [ and ] are markers, u is ud2, 3 is int3, a dot is the gap, and a bar
+/* One letter for each piece: [ and ] are markers, u raises SIGILL and 3 SIGTRAP, a dot is the gap, and a bar
  * is a page that is not executable, which parts two mappings. The child jumps to the trap. */
 typedef struct {
     const char *pieces;
@@ -97,9 +100,10 @@ typedef struct {
 
 /* By the byte, so that this program holds no stray marker of its own. */
 static uint8_t *add_marker(volatile uint8_t *at, uint8_t number) {
-    static const volatile uint8_t bytes[MARKER] = {0xbb, 0, 0, 0, 0, 100, 103, 144};
+    static const volatile uint64_t blank = BY_PROCESSOR(0x90676400000000bb, 0x1f2003d5d2800001);
+    uint64_t bytes = blank | (uint64_t)number << BY_PROCESSOR(8, 5);
     for (size_t i = 0; i < MARKER; i++)
-        at[i] = i == 1 ? number : bytes[i];
+        at[i] = (uint8_t)(bytes >> 8 * i);
     return (uint8_t *)at + MARKER;
 }
 
@@ -119,10 +123,10 @@ CT_NO_SANITIZE static void generate_and_run(void *argument) {
         } else if (*piece == '|') {
             mprotect(at + (PAGE - (uintptr_t)at % PAGE), PAGE, PROT_READ | PROT_WRITE);
         } else {
-            entry = at;
-            *at++ = *piece == 'u' ? 0x0f : 0xcc;
-            if (*piece == 'u')
-                *at++ = 0x0b;
+            const uint32_t trap = *piece == 'u' ? BY_PROCESSOR(0x0b0f, 0) : BY_PROCESSOR(0xcc, 0xd4200000);
+            size_t length = BY_PROCESSOR(*piece == 'u' ? 2 : 1, sizeof trap);
+            entry = memcpy(at, &trap, length);
+            at += length;
         }
     }
     if (plan->is_execute_only)
@@ -157,7 +161,7 @@ static void a_trap_counts_where_it_is_and_not_where_it_resumes(void **state) {
 
 static void a_region_may_have_any_length(void **state) {
     (void)state;
-    for (size_t gap = PAGE - 3 * MARKER; gap <= PAGE + MARKER; gap++)
+    for (size_t gap = PAGE - 3 * MARKER; gap <= PAGE + MARKER; gap += ALIGNMENT)
         expect_generated(CT_PASS, "SIGILL", ".[.u.].", .gap = gap);
     expect_generated(CT_PASS, "SIGILL", "[.u.]", .gap = 20 << 20);
     expect_generated(CT_FAIL, OUTSIDE, "[].u.]", .gap = 1 << 20);

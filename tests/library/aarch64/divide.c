@@ -1,0 +1,17 @@
+#include "library/bodies.h"
+
+#include <ucontext.h>
+
+enum { LENGTH = 4 };
+
+FRAME void divide_by_zero(void *unused) {
+    __asm__ volatile("udf 0; nop" : : : "memory");
+}
+
+FRAME void skip_divide(int signo, siginfo_t *info, void *context) {
+    ((ucontext_t *)context)->uc_mcontext.pc += LENGTH;
+}
+
+void skip_too_far(int signo, siginfo_t *info, void *context) {
+    ((ucontext_t *)context)->uc_mcontext.pc += LENGTH + LENGTH;
+}
