@@ -16,6 +16,8 @@ unpack_libraries() {
         return
     # The packages name both, and the merged layout wants one to lead to the other.
     mkdir -p tree/usr/{bin,lib} && ln -s usr/bin usr/lib tree/ || return
+    # The cross compiler has its own headers of the C library, and two versions of those do not mix.
+    rm -f archives/{libc6-dev,linux-libc-dev}_*.deb
     for package in archives/*.deb; do
         dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C tree || return
     done

@@ -9,7 +9,7 @@
 // clang-format off
 static const expectation of_both[] = {
     {"lifecycle:has_lazy_thread_local", "sigill/fresh-thread", "fail", "malloc from .* thread-local variable"},
-    {"lifecycle:install", "sigfpe/fresh-thread", "pass", "allocates nothing"},
+    {"lifecycle:install", MODE_DIVIDE "/fresh-thread", "pass", "allocates nothing"},
     {"lifecycle:worker_inherits_full_mask", "sigsegv/thread-masks", "fail", "SIGSEGV is blocked on 1 of"},
     {"lifecycle:worker_blocks_sigbus", "sigbus/thread-masks", "fail", "SIGBUS is blocked on 1 of"},
     {"lifecycle:worker_unblocks_only_in_ppoll", "sigsegv/thread-masks", "fail", "SIGSEGV is blocked on 1 of"},

@@ -40,7 +40,7 @@ static bool read_own_mask(ct_session *session, const ct_thread *thread, watched 
     if (!known->is_own_mask_read && ct_ptrace_interrupt(thread->id) &&
         ct_thread_await(session, thread, ct_now() + LONGEST_WAIT_FOR_QUIET, &kind) &&
         ct_ptrace_get_registers(thread->id, &registers) &&
-        swaps_mask(ct_registers_syscall_number(&registers))) {
+        swaps_mask(ct_registers_syscall_number(&registers, thread->id))) {
         known->own_mask = ct_ptrace_mask(thread->id);
         known->is_own_mask_read = true;
     }
