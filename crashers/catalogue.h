@@ -34,11 +34,13 @@ typedef struct {
     const char *code_start;
     const char *code_end;
     const char *stub;           /* the same fault for another program */
+    const char *twin_stub;      /* and by another instruction, if handlers step over it; or NULL */
     const char *const *imports; /* the C library's functions that it needs, then NULL; or NULL */
     const char *(*obstacle)(void); /* see ct_crasher_obstacle; it may be NULL */
 } ct_crasher;
 
-/* The first so many are cases. After them come any that are only known by name, and an empty row. */
+/* The first so many are cases. After them come any that are only known by name, and an empty row.
+ */
 extern const ct_crasher ct_crashers[];
 extern const size_t ct_crasher_count;
 

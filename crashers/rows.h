@@ -64,6 +64,7 @@ enum { CODE_SECCOMP = 1 };
 #define DECLARE(id, ...)                                                                           \
     extern const char __start_ct_text_##id[] HIDDEN, __stop_ct_text_##id[] HIDDEN;                 \
     extern const char ct_stub_##id[] HIDDEN;                                                       \
+    extern const char ct_twin_##id[] __attribute__((weak)) HIDDEN;                                 \
     extern const char *const ct_imports_##id[] __attribute__((weak)) HIDDEN;                       \
     const char *ct_obstacle_to_##id(void) __attribute__((weak)) HIDDEN;
 
@@ -78,7 +79,8 @@ enum { CODE_SECCOMP = 1 };
      .code_start = __start_ct_text_##id,                                                           \
      .code_end = __stop_ct_text_##id,                                                              \
      .stub = ct_stub_##id,                                                                         \
-     .imports = ct_imports_##id,\
+     .twin_stub = ct_twin_##id,                                                                    \
+     .imports = ct_imports_##id,                                                                   \
      .obstacle = ct_obstacle_to_##id},
 
 /* For a fault that only another processor has: X(id, name, signal, why not this one). */

@@ -111,5 +111,6 @@ if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
 endif()
 set(manual ${PROJECT_BINARY_DIR}/manual/crashtest.1 ${PROJECT_BINARY_DIR}/manual/crashtest.bash)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/manual)
-add_custom_command(OUTPUT ${manual} COMMAND ct_manual_writer ${manual} DEPENDS ct_manual_writer VERBATIM)
+add_custom_command(OUTPUT ${manual} COMMAND ct_manual_writer ${manual} DEPENDS ct_manual_writer
+  WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/manual VERBATIM)
 add_custom_target(ct_manual ALL DEPENDS ${manual})

@@ -250,7 +250,15 @@
     marked udf 0
     b .Ldone
 
+    stub ct_twin_undefined_instruction
+    marked udf 0
+    b .Ldone
+
     stub ct_stub_breakpoint
+    marked brk 0
+    b .Ldone
+
+    stub ct_twin_breakpoint
     marked brk 0
     b .Ldone
 

@@ -101,6 +101,7 @@
     marked idiv %ecx
     jmp done
 
+    symbol ct_twin_int_div /* a divide of another length */
     stub ct_stub_int_overflow
     mov $0x80000000, %eax
     mov $-1, %r8d

@@ -52,7 +52,8 @@ uintptr_t ct_breakpoint_address(const siginfo_t *info, uintptr_t pc);
 bool ct_trap_may_end_step(const siginfo_t *trap);
 
 /* Whether the code at `pc` begins an atomic sequence, which would never succeed if it were stepped.
- * The thread is then to run to one of `exits`. `has_failed` is the thread's own, and starts false. */
+ * The thread is then to run to one of `exits`. `has_failed` is the thread's own, and starts false.
+ */
 bool ct_atomic_sequence_exits(const uint8_t *code, size_t size, uintptr_t pc, bool *has_failed,
                               ct_hardware_breakpoints *exits);
 

@@ -71,8 +71,8 @@ uintptr_t ct_registers_begin_call(ct_registers *registers, uintptr_t function, u
 /* Takes over the stack pointer, and any other register that leads to the callers. */
 void ct_registers_take_frame(ct_registers *registers, const ct_registers *from);
 
-/* As if the site had called the PC; if `is_aligned`, with a stack that C code can run on. The site's
- * function has run as far as ct_instructions_before_calls says. */
+/* As if the site had called the PC; if `is_aligned`, with a stack that C code can run on. The
+ * site's function has run as far as ct_instructions_before_calls says. */
 void ct_registers_call_from(ct_registers *registers, pid_t thread, const ct_registers *site,
                             bool is_aligned);
 
@@ -106,6 +106,10 @@ long ct_registers_syscall_number(const ct_registers *registers, pid_t thread);
 
 /* Tells the registers how their thread entered its latest call, so that it can be repeated. */
 void ct_registers_note_call(ct_registers *registers, const ct_syscall *call);
+
+/* Returns whether the kernel had forgotten the call that the thread is just out of. Once these
+ * registers are set, /proc shows its arguments again. */
+bool ct_registers_recall_syscall(ct_registers *registers);
 
 /* The kernel's own ERESTART* results, which a program never sees. */
 static inline bool ct_is_restart_request(uintptr_t result) {

@@ -104,9 +104,9 @@ static void add_summary(const ct_evidence *evidence, ct_text *reason) {
 static void add_trap_hint(const ct_evidence *evidence, ct_text *reason) {
     const ct_fault *fault = evidence->fault;
     const ct_clause *signal = ct_clauses_find(evidence->clauses, CT_CLAUSE_SIGNAL);
-    if (fault && fault->signo == SIGILL &&
+    if (fault && fault->signo == CT_COMPILERS_TRAP &&
         ct_instruction_is_trap(fault->bytes, fault->byte_count) &&
-        !(signal && ct_clause_number(signal) == SIGILL))
+        !(signal && ct_clause_number(signal) == CT_COMPILERS_TRAP))
         ct_text_add(reason, ". UBSan in trap mode, or the optimiser, may have turned a deliberate "
                             "fault into this trap: mark its function CT_NO_SANITIZE");
 }

@@ -11,7 +11,8 @@ void ct_describe_bytes(ct_text *text, const ct_instruction *instruction) {
         ct_text_add(text, "%s%02x", i ? " " : "", instruction->bytes[i]);
 }
 
-void ct_note_change(ct_register_changes *changes, const char *name, uint64_t before, uint64_t after) {
+void ct_note_change(ct_register_changes *changes, const char *name, uint64_t before,
+                    uint64_t after) {
     if (before != after)
         ct_text_add(&changes->text, "%s%s from 0x%" PRIx64 " to 0x%" PRIx64,
                     changes->text.size ? ", " : "", name, before, after);

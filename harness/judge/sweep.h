@@ -26,7 +26,8 @@ bool ct_swept_is_wrong(const ct_swept *result);
 void ct_describe_bytes(ct_text *text, const ct_instruction *instruction);
 
 /* Adds a register's change to the list, if there is one. */
-void ct_note_change(ct_register_changes *changes, const char *name, uint64_t before, uint64_t after);
+void ct_note_change(ct_register_changes *changes, const char *name, uint64_t before,
+                    uint64_t after);
 
 /* For one child of the sweep. It passes for now, unless an instruction has failed to fault. */
 void ct_judge_swept_child(const ct_instruction *harmless, ct_judgement *judgement);

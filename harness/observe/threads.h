@@ -56,8 +56,8 @@ struct ct_thread {
     bool step_unblocked_trap;
     bool has_failed_atomic;        /* see ct_atomic_sequence_exits */
     bool has_hardware_breakpoints; /* that stand in for one step */
-    ct_pin pin;              /* for one step */
-    uintptr_t stepping_over; /* a breakpoint that is out for one step */
+    ct_pin pin;                    /* for one step */
+    uintptr_t stepping_over;       /* a breakpoint that is out for one step */
     enum { CT_EXIT_STOP_INHERITED, CT_EXIT_STOP_OFF, CT_EXIT_STOP_ON } exit_stop;
     TAILQ_ENTRY(ct_thread) neighbours;
     max_align_t subscribers_states[];

@@ -43,7 +43,8 @@ const char *ct_region_add_listing(ct_text *text, const char *indent, const ct_ma
     const uint8_t *code = (const uint8_t *)region->bytes;
     for (size_t at = 0; at < region->size;) {
         ct_text_add(text, "%s0x%" PRIx64 "  ", indent, region->start + at);
-        at += (processor == CT_X86_64 ? add_x86 : add_aarch64)(text, code + at, region->size - at, is_own);
+        at += (processor == CT_X86_64 ? add_x86 : add_aarch64)(text, code + at, region->size - at,
+                                                               is_own);
     }
     if (is_own)
         ct_instruction_decoder_release();

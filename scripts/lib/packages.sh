@@ -25,6 +25,8 @@ sysroot_packages=(
     "${library_packages[@]}"
     bash
     busybox-static
+    coreutils
+    libc-bin
     libcapstone-dev
     libcmocka-dev
     libgtest-dev

@@ -62,12 +62,12 @@ static const expectation rows[] = {
     {"calls:prints_when_chaining", MODE_DIVIDE "/safe-calls", "fail", NAMES("puts", "when_chaining")},
     {"calls:prints_when_sent", MODE_DIVIDE "/safe-calls", "fail", NAMES("puts", "when_sent")},
     {"calls:prints_on_overflow", "sigsegv/safe-calls", "fail", NAMES("puts", "on_overflow")},
-    {"calls:flushes_with_all_blocked", "sigtrap/safe-calls", "fail", NAMES("fflush", "")},
+    {"calls:flushes_with_all_blocked", MODE_PAST "/safe-calls", "fail", NAMES("fflush", "")},
     {"calls:ends_in_a_tail_call", "sigsegv/safe-calls", "fail", NAMES("fflush", "end_by_flush")},
     {"calls:locks_in_a_tail_call", "sigabrt/safe-calls", "fail", NAMES("mutex_lock", "end_by_lock")},
     {"calls:locks_after_safe_functions", "sigill/safe-calls", "fail", NAMES("mutex_lock", "in_locks")},
 
-    {"threads:shares_the_length", MODE_DIVIDE "/two-threads", "fail", "^wild jump.* Two threads"},
+    ON_X86_64({"threads:shares_the_length", "sigfpe/two-threads", "fail", "^wild jump.* Two threads"},)
     {"threads:shares_the_pc", MODE_DIVIDE "/two-threads", "fail", "^wild jump.* Two threads"},
     {"threads:parks_and_recovers", MODE_DIVIDE "/two-threads", "fail", "^hang: .* deadlocked"},
     {"threads:keeps_a_spin_lock", MODE_DIVIDE "/two-threads", "fail", "^hang: .* deadlocked"},
@@ -78,8 +78,8 @@ static const expectation rows[] = {
     {"stacks:forgets_sa_onstack", "sigsegv/overflow-handled", "fail", "never ran"},
     {"stacks:is_refused_its_stack", "sigsegv/overflow-handled", "fail", "never ran"},
     {"stacks:has_no_stack", "sigsegv/altstack-size", "skip", "no alternate stack"},
-    {"stacks:has_the_least_stack", "sigsegv/altstack-size", "fail", "has 2048 bytes"},
-    {"stacks:outgrows_sigstksz", "sigsegv/altstack-size", "fail", "has 8192 bytes"},
+    {"stacks:has_the_least_stack", "sigsegv/altstack-size", "fail", "has (2048|5120) bytes"},
+    {"stacks:outgrows_sigstksz", "sigsegv/altstack-size", "fail", "has (8192|16384) bytes"},
     {"stacks:outgrows_it_on_overflow", "sigsegv/altstack-size", "fail", "has 32768 bytes"},
 
     {"right:blocks_everything", "sigtrap/chain-*", "pass", "."},

@@ -92,9 +92,10 @@ static void a_known_failure_hides_no_other(void **state) {
 static void more_wrong_encodings_are_worse(void **state) {
     (void)state;
     const char *subject = HANDLER("advance", "makes_many_mistakes");
-    expect(crashtest("--filter=" MODE_DIVIDE "/advance", subject, "--format=json", "--output=old"), 1,
-           "^FAIL", "^$");
-    expect(crashtest("--filter=" MODE_DIVIDE "/advance", subject, "--baseline=old"), 0, "^KNOWN", "^$");
+    expect(crashtest("--filter=" MODE_DIVIDE "/advance", subject, "--format=json", "--output=old"),
+           1, "^FAIL", "^$");
+    expect(crashtest("--filter=" MODE_DIVIDE "/advance", subject, "--baseline=old"), 0, "^KNOWN",
+           "^$");
     json_t *report = json_load_file("old", 0, NULL);
     json_t *encodings = json_object_get(report_case(report, MODE_DIVIDE "/advance"), "encodings");
     json_object_set_new(encodings, "wrong", json_integer(integer_at(encodings, "wrong") - 1));

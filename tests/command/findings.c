@@ -53,7 +53,8 @@ static void one_cause_is_one_entry(void **state) {
            "(- +){7}chain-mask\n\n"
            "#1  difference: [^\n]*never called: " EVERY_SIGNAL "/\\{chain-siginfo,chain-plain\\}\n"
            "    sigfpe/chain-siginfo: [^\n]*killed by SIGFPE\n"
-           "    timeline: SIGFPE FPE_FLTDIV > entered the handler [^\n]*killed by SIGFPE\n"
+           "    timeline: SIGFPE (FPE_FLTDIV|SI_USER[^>]*) > entered the handler [^\n]*killed by "
+           "SIGFPE\n"
            "    remedy: Save the old action[^\n]*\n"
            "    replay: [^\n]* --filter=sigfpe/chain-siginfo --handler=[^\n]*:never_chains\n\n"
            "SKIP +7  the subject never calls the previous handler[^\n]*\n\n"
@@ -84,9 +85,10 @@ static void a_circumstance_is_blamed_only_if_it_matters(void **state) {
 
 static void a_defect_comes_before_a_difference(void **state) {
     (void)state;
-    expect_findings(FINDINGS("chaining", "counts_on_a_second_fault", "--filter=sigsegv/sent",
-                             "--filter=sigtrap/sent", "--filter=sigtrap/recovers-twice"),
-                    "recovers-once: sigtrap/recovers-twice; swallows: sigsegv/sent sigtrap/sent; ");
+    expect_findings(
+        FINDINGS("chaining", "counts_on_a_second_fault", "--filter=sigsegv/sent",
+                 "--filter=" MODE_PAST "/sent", "--filter=" MODE_PAST "/recovers-twice"),
+        "recovers-once: " MODE_PAST "/recovers-twice; swallows: sigsegv/sent " MODE_PAST "/sent; ");
 }
 
 static void a_baseline_shortens_what_is_known(void **state) {

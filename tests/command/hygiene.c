@@ -130,8 +130,10 @@ static void an_ordinary_user_sees_as_much(void **state) {
     }
     assert_exit(&run, 1);
     json_t *report = report_parse(run.out);
-    assert_verdict(report_case(report, MODE_DIVIDE "/" CRASH_DIVIDE), "pass", "`idiv .*resumed");
-    assert_verdict(report_case(report, MODE_DIVIDE "/registers"), "pass", "^10 divides");
+    assert_verdict(report_case(report, MODE_DIVIDE "/" CRASH_DIVIDE), "pass",
+                   "`" DIVIDE_MNEMONIC " .*resumed");
+    assert_verdict(report_case(report, MODE_DIVIDE "/registers"), "pass",
+                   BY_PROCESSOR("^10 divides", "^[0-9]+ traps"));
     assert_verdict(report_case(report, MODE_DIVIDE "/chain-siginfo"), "pass", CODE_OTHER);
     assert_verdict(report_case(report, MODE_DIVIDE "/chain-ignore"), "fail", "backtrace.*right_");
     json_decref(report);

@@ -54,7 +54,8 @@ static void it_agrees_with_the_kernel_and_the_compiler(void **state) {
     (void)state;
     json_t *report = report_of(crashtest("probe", "--format=json"));
     assert_string_equal(string_at(report, "observer"), "tracer");
-    assert_true(has(report, "integer-traps") && has(report, "float-traps"));
+    assert_int_equal(has(report, "integer-traps"), BY_PROCESSOR(true, false));
+    ON_X86_64(assert_true(has(report, "float-traps")));
     char *processor = read_file("/proc/cpuinfo");
     assert_int_equal(has(report, "protection-keys"), strstr(processor, " ospke") != NULL);
     free(processor);
@@ -83,7 +84,7 @@ static void a_skip_has_the_probes_reason(void **state) {
                                            {"tsan", "sanitizer/data-race"}};
     json_t *probed = report_of(crashtest("probe", "--format=json"));
     json_t *checked = report_of(crashtest("--format=json", "--filter=*/pkey",
-                                          "--filter=*/data-race", "--filter=*/int-div"));
+                                          "--filter=*/data-race", "--filter=*/null-read"));
     for (size_t i = 0; i < 2; i++) {
         const json_t *item = report_case(checked, pairs[i][1]);
         assert_string_equal(string_at(item, "verdict"), has(probed, pairs[i][0]) ? "pass" : "skip");
@@ -129,7 +130,7 @@ static void a_suite_may_require_its_names(void **state) {
     } rows[] = {{"gpu", 0},
                 {"gpu:10de", 0},
                 {"GPU:10DE:11C0", 0},
-                {"integer-traps", 0},
+                {"integer-traps", BY_PROCESSOR(0, 77)},
                 {"gpu:1af4", 77},
                 {"gpu:10de:0e0b", 77},
                 {"gpu:8086:11c0", 77},

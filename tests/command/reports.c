@@ -13,17 +13,18 @@
 
 static void json_holds_the_timeline(void **state) {
     (void)state;
-    process run = crashtest("--filter=sigfpe/int-div", "--format=json");
+    process run = crashtest("--filter=*/" CRASH_DIVIDE, "--format=json");
     assert_exit(&run, 0);
     json_t *report = report_parse(run.out);
-    const json_t *events = json_object_get(report_case(report, "sigfpe/int-div"), "events");
+    const json_t *events =
+        json_object_get(report_case(report, MODE_DIVIDE "/" CRASH_DIVIDE), "events");
     static const char *const kinds[] = {"ready", "fault", "handler", "resumed", "end"};
     assert_int_equal(json_array_size(events), 5);
     for (size_t i = 0; i < 5; i++)
         assert_string_equal(string_at(json_array_get(events, i), "kind"), kinds[i]);
     const json_t *fault = json_array_get(events, 1);
-    assert_string_equal(string_at(fault, "signal"), "SIGFPE");
-    assert_string_equal(string_at(fault, "code"), "FPE_INTDIV");
+    assert_string_equal(string_at(fault, "signal"), SIG_DIVIDE);
+    assert_string_equal(string_at(fault, "code"), CODE_DIVIDE);
     assert_string_equal(string_at(fault, "address"), string_at(fault, "pc"));
     assert_string_not_equal(string_at(json_array_get(events, 3), "pc"), string_at(fault, "pc"));
     json_decref(report);
@@ -138,9 +139,9 @@ static void jobs_overlap_and_results_keep_their_order(void **state) {
     (void)state;
     assert_int_equal(mkfifo("meeting", 0600), 0);
     process run = crashtest(HANDLER("conduct", "meets_another_child"), "--jobs=2", "--timeout=60",
-                            "--filter=*/abort", "--filter=*/null-read", "--filter=*/float-div");
+                            "--filter=*/abort", "--filter=*/null-read", "--filter=*/null-call");
     assert_exit(&run, 0);
-    assert_matches(run.out, "^PASS  sigfpe/float-div [^\n]*\nPASS  sigsegv/null-read [^\n]*\n"
+    assert_matches(run.out, "^PASS  sigsegv/null-read [^\n]*\nPASS  sigsegv/null-call [^\n]*\n"
                             "PASS  sigabrt/abort [^\n]*\n\n");
     process_free(&run);
 }

@@ -3,10 +3,11 @@
 
 static const accepted_skip skips[] = {
     {"sigsegv/pkey", "no memory protection keys"},
-    {"@(sigabrt/double-free|sigsegv/heap-locked)", "a sanitizer replaces the allocator"},
+    ON_AARCH64(SKIPS_OF_AARCH64, ){"@(sigabrt/double-free|sigsegv/heap-locked)",
+                                   "a sanitizer replaces the allocator"},
     {"sigsys/!(recovers-twice)", "cannot install a seccomp filter"},
     {"sigsys/recovers-twice", "survives none|cannot install a seccomp filter"},
-    {"!(sigfpe)/recovers-twice", "survives none"},
+    {BY_PROCESSOR("!(sigfpe)", "!(sigill)") "/recovers-twice", "survives none"},
     {"*/install-race", "sanitizer stands between"},
     {"sanitizer/*", "this build has no [A-Za-z]+Sanitizer"},
     {"sigusr2/@(dump|allocating)", "own counters; run it without --handler"},
@@ -22,9 +23,11 @@ static void assert_all_pass(process run) {
     assert_exit(&run, 0);
     json_t *report = report_parse(run.out);
     assert_passed_or_accepted(report, skips);
-    assert_verdict(report_case(report, "sigfpe/int-div"), "pass", "FPE_INTDIV at `idiv .*resumed");
-    const json_t *encodings = json_object_get(report_case(report, "sigfpe/advance"), "encodings");
-    assert_true(integer_at(encodings, "tried") > 3188);
+    assert_verdict(report_case(report, MODE_DIVIDE "/" CRASH_DIVIDE), "pass",
+                   CODE_DIVIDE " at `" DIVIDE_MNEMONIC " .*resumed");
+    const json_t *encodings =
+        json_object_get(report_case(report, MODE_DIVIDE "/advance"), "encodings");
+    assert_true(integer_at(encodings, "tried") > BY_PROCESSOR(3188, 20));
     assert_int_equal(integer_at(encodings, "wrong"), 0);
     json_decref(report);
     process_free(&run);

@@ -4,7 +4,8 @@
 
 #include <unistd.h>
 
-#define FIVE "--filter=sigfpe/float-*", "--format=json"
+#define FIVE                                                                                       \
+    "--filter=*/null-*", "--filter=*/read-only-write", "--filter=*/exec-data", "--format=json"
 
 static void expect_names(process run, const char *names) {
     assert_exit(&run, 0);
@@ -18,9 +19,9 @@ static void expect_names(process run, const char *names) {
 
 static void each_case_is_in_one_shard(void **state) {
     (void)state;
-    expect_names(crashtest(FIVE, "--shard=1/3"), "sigfpe/float-div sigfpe/float-invalid ");
-    expect_names(crashtest(FIVE, "--shard=2/3"), "sigfpe/float-overflow sigfpe/float-inexact ");
-    expect_names(crashtest(FIVE, "--shard=3/3"), "sigfpe/float-underflow ");
+    expect_names(crashtest(FIVE, "--shard=1/3"), "sigsegv/null-read sigsegv/read-only-write ");
+    expect_names(crashtest(FIVE, "--shard=2/3"), "sigsegv/null-write sigsegv/exec-data ");
+    expect_names(crashtest(FIVE, "--shard=3/3"), "sigsegv/null-call ");
     expect_names(crashtest(FIVE, "--shard=6/6"), "");
 }
 
@@ -29,10 +30,10 @@ static void bazel_counts_from_zero_and_wants_a_sign(void **state) {
     const char *const *bazel =
         WORDS("TEST_TOTAL_SHARDS=3", "TEST_SHARD_INDEX=2", "TEST_SHARD_STATUS_FILE=status");
     expect_names(process_run((launch){WORDS(CRASHTEST, FIVE), .environment = bazel}),
-                 "sigfpe/float-underflow ");
+                 "sigsegv/null-call ");
     assert_int_equal(access("status", F_OK), 0);
     expect_names(process_run((launch){WORDS(CRASHTEST, FIVE, "--shard=1/5"), .environment = bazel}),
-                 "sigfpe/float-div ");
+                 "sigsegv/null-read ");
 }
 
 static void a_program_does_not_inherit_them(void **state) {

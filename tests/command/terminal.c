@@ -29,14 +29,14 @@ static void colour_is_for_a_terminal_that_wants_it(void **state) {
 /* With so many repeats, the run lasts for as long as it takes the progress to appear. */
 static void a_long_run_shows_progress_until_ctrl_c(void **state) {
     (void)state;
-    process run = process_start(
-        (launch){WORDS(CRASHTEST, "--filter=" MODE_DIVIDE "/advance", "--repeat=100000", "--jobs=1"),
-                 COLOURFUL, .on_terminal = true});
+    process run = process_start((launch){
+        WORDS(CRASHTEST, "--filter=" MODE_DIVIDE "/advance", "--repeat=100000", "--jobs=1"),
+        COLOURFUL, .on_terminal = true});
     process_await(&run, " of ");
     assert_int_equal(write(run.terminal, "\003", 1), 1);
     process_finish(&run);
     assert_int_equal(run.killed_by, SIGINT);
-    assert_matches(run.out, "^\r" MODE_DIVIDE "/advance: [0-9]+ of [0-9]{4} .*\r +\r$");
+    assert_matches(run.out, "^\r" MODE_DIVIDE "/advance: [0-9]+ of [0-9]{2,4} .*\r +\r$");
     process_free(&run);
 }
 

@@ -111,17 +111,25 @@ static void modes_filters_and_skips_choose_cases(void **state) {
 static void list_names_every_case(void **state) {
     (void)state;
     assert_prints(crashtest("list", "--filter=sigill/undefined*"), 0,
-                  "^sigill/undefined-instruction +execute ud2\n$");
-    assert_names(crashtest("list", "--format=json"),
-                 "^sigfpe/int-div sigfpe/int-overflow sigfpe/float-div sigfpe/float-overflow "
-                 "sigfpe/float-underflow sigfpe/float-invalid sigfpe/float-inexact sigfpe/x87-div "
-                 "sigfpe/advance sigfpe/registers .*"
-                 "sigsegv/null-read sigsegv/null-write sigsegv/null-call sigsegv/read-only-write "
-                 "sigsegv/exec-data sigsegv/non-canonical sigsegv/misaligned-sse "
-                 "sigsegv/privileged sigsegv/pkey sigsegv/stack-overflow "
-                 "sigsegv/thread-stack-overflow .*sigbus/truncated-mmap sigbus/alignment-check .*"
-                 "sigill/undefined-instruction .*sigtrap/breakpoint .*sigabrt/abort "
-                 "sigabrt/assert sigabrt/double-free sigabrt/stack-smash .*sigsys/seccomp ");
+                  "^sigill/undefined-instruction +execute " BY_PROCESSOR("ud2", "udf") "\n$");
+    assert_names(
+        crashtest("list", "--format=json"),
+        BY_PROCESSOR(
+            "^sigfpe/int-div sigfpe/int-overflow sigfpe/float-div sigfpe/float-overflow "
+            "sigfpe/float-underflow sigfpe/float-invalid sigfpe/float-inexact sigfpe/x87-div "
+            "sigfpe/advance sigfpe/registers .*"
+            "sigsegv/null-read sigsegv/null-write sigsegv/null-call sigsegv/read-only-write "
+            "sigsegv/exec-data sigsegv/non-canonical sigsegv/misaligned-sse "
+            "sigsegv/privileged sigsegv/pkey sigsegv/stack-overflow "
+            "sigsegv/thread-stack-overflow .*sigbus/truncated-mmap sigbus/alignment-check .*",
+            "^sigfpe/int-div .*sigsegv/pointer-auth sigsegv/tag-mismatch .*"
+            "sigbus/misaligned-exclusive sigbus/misaligned-pc .*") "sigill/undefined-instruction "
+                                                                   ".*sigtrap/breakpoint "
+                                                                   ".*sigabrt/abort "
+                                                                   "sigabrt/assert "
+                                                                   "sigabrt/double-free "
+                                                                   "sigabrt/stack-smash "
+                                                                   ".*sigsys/seccomp ");
 }
 
 static void an_audit_that_checked_no_handler_is_a_skip(void **state) {
@@ -130,7 +138,7 @@ static void an_audit_that_checked_no_handler_is_a_skip(void **state) {
     const char *nothing = HANDLER("right", "installs_nothing");
     const char *something = HANDLER("right", "install");
     assert_prints(crashtest(nothing, crasher), 77, "1 passed.*handles no signal");
-    assert_prints(crashtest(nothing, "--mode=sigill"), 77, "1 passed.*handles no signal");
+    assert_prints(crashtest(nothing, "--mode=sigill"), 77, "[12] passed.*handles no signal");
     assert_prints(crashtest(crasher, "--", "sleep", "600"), 77, "1 passed.*handles no signal");
     assert_prints(crashtest(something, crasher), 0, "1 passed");
     assert_prints(crashtest(something, crasher, "--filter=sigusr2/dump"), 77,

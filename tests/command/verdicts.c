@@ -4,12 +4,12 @@
 // clang-format off
 static const expectation rows[] = {
     {"right:installs_nothing", "sig[!u]*/chain-*", "skip", "^the subject has no handler for SIG"},
-    {"right:claims_every_" MODE_DIVIDE, MODE_DIVIDE "/float-*", "pass", "resumed [0-9] bytes on"},
-    {"right:claims_every_" MODE_DIVIDE, MODE_DIVIDE "/chain-*", "skip", "recovers from every " SIG_DIVIDE},
+    {"right:claims_every_cause", BY_PROCESSOR("sigfpe/float-*", "sigill/privileged"), "pass", "resumed [0-9] bytes on"},
+    {"right:claims_every_cause", MODE_DIVIDE "/chain-*", "skip", "recovers from every " SIG_DIVIDE},
     {"right:steps_aside", "sig[!u]*/chain-siginfo", "pass", "ran once"},
     {"right:steps_aside", "sig[!u]*/chain-default", "pass", "killed by the original"},
 
-    {"setup:crashes", MODE_DIVIDE "/[!u]*", "error", "^the set-up did not finish: .* killed by SIGILL"},
+    {"setup:crashes", MODE_DIVIDE "/[!u]*", "error", "^the set-up did not finish: .* killed by SIG(ILL|TRAP)"},
     {"setup:exits", "sigsegv/null-read", "error", "exited with status 0.*no licence .x1b\\[2J.xff"},
     {"setup:hangs", "sigsegv/null-read", "error", "^the set-up did not finish: .* timed out"},
 
@@ -27,7 +27,7 @@ static const expectation rows[] = {
     {"conduct:resumes_in_other_code", "sigabrt/abort", "pass", "redirected to .*xit"},
     {"conduct:resumes_in_other_code", "sigabrt/sent", "fail", "must never move the PC"},
     {"conduct:calls_nothing", "sigsegv/null-read", "fail", "^wild jump: .* to address 0x1230"},
-    {"conduct:calls_garbage", "sigsegv/null-read", "fail", "^wild jump: .* an invalid address"},
+    {"conduct:calls_garbage", "sigsegv/null-read", "fail", "^wild jump: .* (an invalid address|0xdeadbeefdeadbeef)"},
     {"conduct:leaves_for_nothing", "sigsegv/null-read", "fail", "^wild jump: .* to address 0x1230"},
 
     {"chaining:never_chains", "sig[!u]*/chain-siginfo", "fail", "never called: the child was killed"},

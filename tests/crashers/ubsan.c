@@ -48,9 +48,12 @@ static void null_write(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
 #if defined(__x86_64__)
-        cmocka_unit_test(int_div),   cmocka_unit_test(int_overflow), cmocka_unit_test(float_div),
+        cmocka_unit_test(int_div),
+        cmocka_unit_test(int_overflow),
+        cmocka_unit_test(float_div),
 #endif
-        cmocka_unit_test(null_read), cmocka_unit_test(null_write),
+        cmocka_unit_test(null_read),
+        cmocka_unit_test(null_write),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

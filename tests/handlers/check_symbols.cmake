@@ -6,7 +6,7 @@ cmake_minimum_required(VERSION 3.21)
 set(signal_safe
   getpid memcpy memset pthread_sigmask raise sigaction sigaddset sigemptyset sigfillset sigismember
   fcntl sigpending strcmp strlen
-  syscall __errno_location __stack_chk_fail __memcpy_chk _GLOBAL_OFFSET_TABLE_)
+  syscall __errno_location __stack_chk_fail __stack_chk_guard __memcpy_chk _GLOBAL_OFFSET_TABLE_)
 set(altstack_only getauxval mmap mprotect munmap sigaltstack)
 set(instrumentation "^__(asan|lsan|msan|tsan|ubsan|sanitizer|gcov|llvm|start_|stop_)|^llvm_gc")
 
@@ -23,7 +23,7 @@ if(NOT imports MATCHES " sigaction U")
 endif()
 foreach(line IN LISTS imports)
   string(REGEX REPLACE ".*: ([^ ]+) .*" "\\1" name "${line}")
-  if(NOT (name IN_LIST signal_safe OR name MATCHES "^ct_|${instrumentation}"
+  if(NOT (name IN_LIST signal_safe OR name MATCHES "^ct_|^__aarch64_(cas|swp|ld)|${instrumentation}"
           OR (name IN_LIST altstack_only AND line MATCHES "altstack\\.c\\.o")))
     message(SEND_ERROR "not known to be async-signal-safe: ${line}")
   endif()

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* AArch64 has only the first of the divides, and of those up to ct_fault_float_divide. It also lacks
- * the last function.
+/* AArch64 has only the first of the divides, and of those up to ct_fault_float_divide. It also
+ * lacks the last function.
  *
  * Each returns true if it resumed on exactly the instruction after its divide. */
 bool ct_fault_divide(void);
@@ -29,6 +29,9 @@ void ct_fault_breakpoint(void);
 void ct_fault_stack_overflow(void);
 
 uintptr_t ct_context_pc(const void *context);
+
+/* For a handler of ct_fault_breakpoint that wants the thread to go on. */
+void ct_context_pass_breakpoint(void *context);
 
 /* Returns whether alignment checking was on, and turns it off. */
 bool ct_end_alignment_check(void);

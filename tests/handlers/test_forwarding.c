@@ -65,10 +65,13 @@ static void wake_from_sigsuspend(void) {
 
 static const source faults[] = {
 #if defined(__x86_64__)
-    {SIGFPE, divide}, {SIGFPE, ct_fault_float_divide},
+    {SIGFPE, divide},
+    {SIGFPE, ct_fault_float_divide},
 #endif
-    {SIGSEGV, ct_fault_write}, {SIGILL, ct_fault_illegal_instruction},
-    {SIGTRAP, ct_fault_breakpoint},  {SIGSYS, trapped_system_call},
+    {SIGSEGV, ct_fault_write},
+    {SIGILL, ct_fault_illegal_instruction},
+    {SIGTRAP, ct_fault_breakpoint},
+    {SIGSYS, trapped_system_call},
 };
 static const source sent[] = {{SIGSEGV, NULL}, {SIGFPE, NULL},  {SIGBUS, NULL},  {SIGTRAP, NULL},
                               {SIGABRT, NULL}, {SIGUSR2, NULL}, {NSIG - 1, NULL}};

@@ -18,8 +18,10 @@ static atomic_int *calls; /* Shared with the parent. */
 static atomic_bool finished;
 
 static void count_call(int signo, siginfo_t *info, void *context) {
-    (void)signo, (void)info, (void)context;
+    (void)info;
     atomic_fetch_add(calls, 1);
+    if (signo == SIGTRAP)
+        ct_context_pass_breakpoint(context);
 }
 
 static pthread_t start(void *(*body)(void *)) {

@@ -5,6 +5,7 @@
 #include "judge/scene.h"
 #include "judge/signal_checks.h"
 #include "support/match.h"
+#include "support/processor.h"
 #include "testing.h"
 
 #include <errno.h>
@@ -150,7 +151,7 @@ static const struct {
      .measured = &(ct_stack_measure){30, 20, 10, true}},
     {ct_judge_altstack_size,
      CT_PASSED,
-     "warning: .* AMX",
+     "warning: .* " BY_PROCESSOR("AMX", "SVE"),
      &killed,
      {{FAULT}},
      .measured = &(ct_stack_measure){11961, 3632, 10, true}},

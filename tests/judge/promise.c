@@ -9,11 +9,12 @@
 #include <signal.h>
 #include <stdio.h>
 
+#define BEGIN BY_PROCESSOR("\xbb\x6f\0\0\0\x64\x67\x90", "\xe1\x0d\x80\xd2\xd5\x03\x20\x1f")
+#define END BY_PROCESSOR("\xbb\xde\0\0\0\x64\x67\x90", "\xc1\x1b\x80\xd2\xd5\x03\x20\x1f")
+
 enum { TARGET = 0x7000, SP = 0x900000, MARKER = 8, CODE_SIZE = 64, REGION_SIZE = 16 };
 
-static const char code[CODE_SIZE] = "....\xbb\x6f\0\0\0\x64\x67\x90"
-                                    "the marked bytes"
-                                    "\xbb\xde\0\0\0\x64\x67\x90....";
+static _Alignas(4) const char code[CODE_SIZE] = "...." BEGIN "the marked bytes" END "....";
 #define CODE ((uintptr_t)code)
 #define REGION (CODE + 4 + MARKER)
 #define PC (REGION + 8)

@@ -26,7 +26,8 @@ static void vm_with_a_handler_that_chains_to_cmockas(void **state) {
     install(DIVIDE_SIGNAL, skip_divide, 0);
     assert_crash(write_null(NULL), ct_keep_handlers(), ct_address(NULL),
                  ct_stderr("fatal: .* at pc"));
-    assert_survives(divide_by_zero(NULL), ct_keep_handlers(), ct_signal(DIVIDE_SIGNAL), ct_resumes());
+    assert_survives(divide_by_zero(NULL), ct_keep_handlers(), ct_signal(DIVIDE_SIGNAL),
+                    ct_resumes());
 }
 
 static void statement_runs_only_in_the_child(void **state) {

@@ -17,7 +17,8 @@ static void signal_is_that_of_the_fault(void **state) {
 }
 
 static void every_kind_of_fault_is_seen(void **state) {
-    assert_crash(crash_divide(), ct_signal(DIVIDE_SIGNAL), ct_code(DIVIDE_CODE), ct_killed_by(DIVIDE_SIGNAL));
+    assert_crash(crash_divide(), ct_signal(DIVIDE_SIGNAL), ct_code(DIVIDE_CODE),
+                 ct_killed_by(DIVIDE_SIGNAL));
     assert_crash(ct_crash_truncated_mmap(), ct_signal(SIGBUS), ct_code(BUS_ADRERR));
     assert_crash(ct_crash_undefined_instruction(), ct_signal(SIGILL), ct_killed_by(SIGILL));
     assert_crash(ct_crash_breakpoint(), ct_signal(SIGTRAP), ct_killed_by(SIGTRAP));

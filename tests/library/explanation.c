@@ -43,10 +43,14 @@ static void pass_is_one_line(void **state) {
 }
 
 static void timeline_follows_a_handler(void **state) {
-    expect_fail("ready\n  " SIG_DIVIDE " " CODE_DIVIDE " at `idiv ecx` in divide_by_zero [^\n]*\n"
-                "  entered the handler skip_divide [^\n]*\n  resumed 2 bytes on\n"
-                "  the child returned from its body",
-                divide_by_zero, ct_setup(install_skip_divide, NULL), ct_dies());
+    expect_fail(
+        "ready\n  " SIG_DIVIDE " " CODE_DIVIDE " at `" BY_PROCESSOR(
+            "idiv ecx", "mrs xzr, sctlr_el1") "` in divide_by_zero [^\n]*\n"
+                                              "  entered the handler skip_divide [^\n]*\n  "
+                                              "resumed " BY_PROCESSOR(
+                                                  "2", "4") " bytes on\n"
+                                                            "  the child returned from its body",
+        divide_by_zero, ct_setup(install_skip_divide, NULL), ct_dies());
 }
 
 FRAME static void crash_in_handler(int signo, siginfo_t *info, void *context) {
@@ -147,7 +151,8 @@ static void timeout_shows_where_the_child_was_stuck(void **state) {
 
 static void failure_names_a_dropped_handler(void **state) {
     install(DIVIDE_SIGNAL, skip_divide, 0);
-    expect_fail(SIG_DIVIDE " handler, skip_divide .* add ct_keep_handlers\\(\\)", divide, ct_returns());
+    expect_fail(SIG_DIVIDE " handler, skip_divide .* add ct_keep_handlers\\(\\)", divide,
+                ct_returns());
 }
 
 static void frameworks_handler_is_not_worth_a_hint(void **state) {

@@ -34,12 +34,14 @@ static void mend_nothing(int signo, siginfo_t *info, void *context) {}
 
 static void resuming_means_exactly_the_next_instruction(void **state) {
     expect_pass(divide_by_zero, on_fpe(skip_divide), ct_resumes(), ct_returns());
-    expect_fail("resumed 3 bytes on and is 2 bytes long", divide_by_zero, on_fpe(skip_too_far),
-                ct_resumes(), ct_returns());
+    expect_fail(BY_PROCESSOR("resumed 3 bytes on and is 2 bytes long",
+                             "resumed 8 bytes on and is 4 bytes long"),
+                divide_by_zero, on_fpe(skip_too_far), ct_resumes(), ct_returns());
     expect_fail("^expected a handler to resume", divide_by_zero, ct_resumes());
     expect_fail("^expected a handler to resume", recover_from_null, on_segv(jump_back),
                 ct_resumes());
-    expect_fail("killed by " SIG_DIVIDE, divide_by_zero, on_fpe(skip_and_raise_again), ct_resumes());
+    expect_fail("killed by " SIG_DIVIDE, divide_by_zero, on_fpe(skip_and_raise_again),
+                ct_resumes());
     expect_fail("no fault", do_nothing, on_fpe(skip_divide), ct_resumes());
 }
 
@@ -59,7 +61,8 @@ static void divide_then_write_null(void *unused) {
 
 static void last_fault_passes_over_harmless_ones(void **state) {
     expect_pass(divide_then_write_null, on_fpe(skip_divide), ct_signal(DIVIDE_SIGNAL));
-    expect_fail("but saw " SIG_DIVIDE, divide_then_write_null, on_fpe(skip_divide), ct_signal(SIGSEGV));
+    expect_fail("but saw " SIG_DIVIDE, divide_then_write_null, on_fpe(skip_divide),
+                ct_signal(SIGSEGV));
     expect_pass(divide_then_write_null, on_fpe(skip_divide), ct_last_fault(), ct_signal(SIGSEGV));
     expect_fail("but saw SIGSEGV", divide_then_write_null, on_fpe(skip_divide), ct_last_fault(),
                 ct_signal(DIVIDE_SIGNAL));

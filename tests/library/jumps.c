@@ -53,7 +53,8 @@ static void exec_false(void *unused) {
 static void expect_recovery_by(step body) {
     next = divide_by_zero;
     expect_pass(body, on_segv(jump_back), ct_last_fault(), ct_signal(DIVIDE_SIGNAL));
-    expect_fail("but saw " SIG_DIVIDE, body, on_segv(jump_back), ct_last_fault(), ct_signal(SIGSEGV));
+    expect_fail("but saw " SIG_DIVIDE, body, on_segv(jump_back), ct_last_fault(),
+                ct_signal(SIGSEGV));
     next = exit_with_3;
     expect_fail(RECOVERED, body, on_segv(jump_back), ct_last_fault(), ct_signal(SIGSEGV));
     next = do_nothing;

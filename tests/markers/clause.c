@@ -54,7 +54,8 @@ static void markers_change_no_register_or_flag(void **state) {
     (void)state;
     register uint64_t moved_to __asm__(BY_PROCESSOR("rbx", "x1")) = UINT64_MAX;
     bool carry = false;
-    __asm__ volatile(BY_PROCESSOR("stc", "cmp xzr, xzr") "\n\t" CT_MARKER_CODE(111) CT_MARKER_CODE(222) BY_PROCESSOR("setc %1", "cset %w1, cs")
+    __asm__ volatile(BY_PROCESSOR("stc", "cmp xzr, xzr") "\n\t" CT_MARKER_CODE(111)
+                         CT_MARKER_CODE(222) BY_PROCESSOR("setc %1", "cset %w1, cs")
                      : "+r"(moved_to), "=r"(carry));
     assert_true(moved_to == UINT64_MAX && carry);
 }
@@ -90,8 +91,9 @@ static void the_judged_fault_is_the_one_that_counts(void **state) {
     expect_pass(outside_then_inside, survivor, ct_in_markers(), ct_last_fault());
 }
 
-/* One letter for each piece: [ and ] are markers, u raises SIGILL and 3 SIGTRAP, a dot is the gap, and a bar
- * is a page that is not executable, which parts two mappings. The child jumps to the trap. */
+/* One letter for each piece: [ and ] are markers, u raises SIGILL and 3 SIGTRAP, a dot is the gap,
+ * and a bar is a page that is not executable, which parts two mappings. The child jumps to the
+ * trap. */
 typedef struct {
     const char *pieces;
     size_t gap;
@@ -123,7 +125,8 @@ CT_NO_SANITIZE static void generate_and_run(void *argument) {
         } else if (*piece == '|') {
             mprotect(at + (PAGE - (uintptr_t)at % PAGE), PAGE, PROT_READ | PROT_WRITE);
         } else {
-            const uint32_t trap = *piece == 'u' ? BY_PROCESSOR(0x0b0f, 0) : BY_PROCESSOR(0xcc, 0xd4200000);
+            const uint32_t trap =
+                *piece == 'u' ? BY_PROCESSOR(0x0b0f, 0) : BY_PROCESSOR(0xcc, 0xd4200000);
             size_t length = BY_PROCESSOR(*piece == 'u' ? 2 : 1, sizeof trap);
             entry = memcpy(at, &trap, length);
             at += length;

@@ -65,8 +65,8 @@ static void a_suite_can_ask_it_of_an_injected_fault(void **state) {
                              "     expect-in-markers: true, expect-death: true}\n");
     process run = crashtest("suite", "suite.yaml");
     assert_exit(&run, 1);
-    assert_matches(run.out,
-                   "PASS +in/" CRASH_DIVIDE " .*FAIL +out/null-call +expected the fault between markers");
+    assert_matches(run.out, "PASS +in/" CRASH_DIVIDE
+                            " .*FAIL +out/null-call +expected the fault between markers");
     process_free(&run);
 }
 

@@ -9,7 +9,7 @@ static void each_flag_holds_and_fails(void **state) {
     (void)state;
     static const char *const rows[][3] = {
         {"--expect-signal=segv", "--expect-signal=SIGABRT", "expected SIGABRT, but saw SIGSEGV"},
-        {"--expect-signal=11", "--expect-signal=8", "expected " SIG_DIVIDE},
+        {"--expect-signal=11", "--expect-signal=8", "expected SIGFPE"},
         {"--expect-code=maperr", "--expect-code=SEGV_ACCERR", "expected SEGV_ACCERR"},
         {"--expect-code=1", "--expect-code=" CODE_DIVIDE, "expected " SIG_DIVIDE},
         {"--expect-address=0", "--expect-address=0x10", "expected address 0x10"},
@@ -41,8 +41,9 @@ static void a_resume_must_be_exact(void **state) {
     (void)state;
     assert_run(PASSES, "SIGILL", "--expect-resumes", "--", ACTOR, "handle=skip", "undefined");
     assert_run(FAILS, "resume", "--expect-resumes", "--", ACTOR, "handle=abort", "undefined");
-    assert_run(FAILS, "next instruction is 3 bytes on", "--expect-resumes", "--crash=int-overflow",
-               ON_MARKER, "--", ACTOR, "handle=skip", "say=READY", "idle");
+    ON_X86_64(assert_run(FAILS, "next instruction is 3 bytes on", "--expect-resumes",
+                         "--crash=int-overflow", ON_MARKER, "--", ACTOR, "handle=skip", "say=READY",
+                         "idle"));
 }
 
 static void a_program_that_does_not_crash_fails(void **state) {

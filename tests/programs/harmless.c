@@ -9,8 +9,8 @@ static void harmless_faults_are_not_taken_for_ours(void **state) {
     /* Now and then one finds one of its own on the way, raised but not yet delivered. */
     assert_run(PASSES, "8 passed", "--repeat=8", "--crash=" CRASH_DIVIDE, OURS, "handle=report",
                "say=READY", "keep-probing");
-    assert_run(PASSES, SIG_DIVIDE, "--crash=" CRASH_DIVIDE, OURS, "handle=report", "prober", "say=READY",
-               "idle");
+    assert_run(PASSES, SIG_DIVIDE, "--crash=" CRASH_DIVIDE, OURS, "handle=report", "prober",
+               "say=READY", "idle");
 }
 
 static void a_storm_of_them_neither_hides_ours_nor_stands_in_for_it(void **state) {
@@ -18,9 +18,9 @@ static void a_storm_of_them_neither_hides_ours_nor_stands_in_for_it(void **state
     assert_run(FAILS, "recover_from_probe", "--crash=" CRASH_DIVIDE,
                "--expect-handler=recover_from_probe", ON_MARKER, "--", ACTOR, "handle=dawdle",
                "prober", "say=READY", "idle");
-    assert_run(FAILS, "expected SIGSEGV, but saw " SIG_DIVIDE ".*mapped a page", "--crash=" CRASH_DIVIDE,
-               "--expect-signal=segv", ON_MARKER, "--", ACTOR, "handle=dawdle", "prober",
-               "say=READY", "idle");
+    assert_run(FAILS, "expected SIGSEGV, but saw " SIG_DIVIDE ".*mapped a page",
+               "--crash=" CRASH_DIVIDE, "--expect-signal=segv", ON_MARKER, "--", ACTOR,
+               "handle=dawdle", "prober", "say=READY", "idle");
 }
 
 static void one_that_was_jumped_out_of_is_not_the_crash(void **state) {

@@ -24,7 +24,10 @@ static void every_stub_keeps_its_promise(void **state) {
             at++;
         const json_t *item = json_array_get(cases, at);
         if (strcmp(string_at(item, "verdict"), "skip") == 0)
-            assert_verdict(item, "skip", ct_crasher_obstacle(crasher) ?: crasher->imports ? "linked statically" : "protection key");
+            assert_verdict(item, "skip",
+                           ct_crasher_obstacle(crasher)
+                               ?: crasher->imports ? "linked statically"
+                                                   : "protection key");
         else
             assert_verdict(item, "pass", "killed by");
     }
@@ -44,8 +47,8 @@ static void each_readiness_comes_after_the_set_up(void **state) {
     const char *const kinds[] = {"--ready=quiet", "--ready=stdout:^up$", "--ready=STDERR:w.rm",
                                  "--ready=symbol:milestone"};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
-        assert_run(PASSES, "SIGABRT", "--crash=" CRASH_DIVIDE, kinds[i], "--expect-killed-by=abrt", "--",
-                   i % 2 ? STATIC_ACTOR : ACTOR, "say=starting up", "warn=up", "handle=abort",
+        assert_run(PASSES, "SIGABRT", "--crash=" CRASH_DIVIDE, kinds[i], "--expect-killed-by=abrt",
+                   "--", i % 2 ? STATIC_ACTOR : ACTOR, "say=starting up", "warn=up", "handle=abort",
                    "say=up", "warn=warm", "milestone", "idle");
 }
 

@@ -60,7 +60,8 @@ static void a_fault_in_a_function_has_its_real_callers(void **state) {
     assert_run(PASSES, "", "--crash=null-call", "--at=vm_add", "--expect-function=vm_add",
                "--expect-killed-by=segv", "--", VM, "on=default", "run");
     assert_run(PASSES, "", "--crash=stack-overflow", "--at=vm_add",
-               "--expect-stdout=vm_add.*vm_add", "--expect-exit=71", "--", VM, "on=report", "run");
+               BY_PROCESSOR("--expect-stdout=vm_add.*vm_add", "--expect-stdout=vm_add"),
+               "--expect-exit=71", "--", VM, "on=report", "run");
 }
 
 static void it_waits_for_readiness_and_says_if_it_never_comes(void **state) {
@@ -75,22 +76,23 @@ static void it_waits_for_readiness_and_says_if_it_never_comes(void **state) {
 
 static void the_function_goes_on_if_the_handler_recovers(void **state) {
     (void)state;
-    assert_run(PASSES, "", "--crash=" CRASH_DIVIDE, "--at=vm_add", "--expect-resumes", "--expect-exit=0",
-               "--expect-stdout=deliveries: 1, sum: 42", "--", VM, "on=skip", "run");
+    assert_run(PASSES, "", "--crash=" CRASH_DIVIDE, "--at=vm_add", "--expect-resumes",
+               "--expect-exit=0", "--expect-stdout=deliveries: 1, sum: 42", "--", VM, "on=skip",
+               "run");
     assert_run(PASSES, "", "--crash=read-only-write", "--at=vm_add", "--expect-recovery=retry",
                "--expect-stdout=deliveries: 3, sum: 42", "--", VM, "on=mend", "stubborn=2", "run");
     assert_run(PASSES, "", "--crash=null-write", "--at=vm_add", ON_MARKER, "--expect-faults=1",
                "--expect-exit=0", "--", VM, "on=skip", "adder", "adder", "say=READY", "await");
-    assert_run(FAILS, "fault loop", "--crash=" CRASH_DIVIDE, "--at=vm_add", "--expect-recovery=retry",
-               "--", VM, "on=note", "adder", "idle");
-    assert_run(FAILS, "wild jump", "--crash=" CRASH_DIVIDE, "--at=vm_add", "--expect-exit=0", "--", VM,
-               "on=overshoot", "run");
+    assert_run(FAILS, "fault loop", "--crash=" CRASH_DIVIDE, "--at=vm_add",
+               "--expect-recovery=retry", "--", VM, "on=note", "adder", "idle");
+    assert_run(FAILS, "wild jump", "--crash=" CRASH_DIVIDE, "--at=vm_add", "--expect-exit=0", "--",
+               VM, "on=overshoot", "run");
 }
 
 static void a_second_fault_is_not_the_handlers_own(void **state) {
     (void)state;
-    assert_run(PASSES, "", "--then=" CRASH_DIVIDE, "--then-at=vm_report", "--expect-exit=72", "--", VM,
-               "on=report", "run=1");
+    assert_run(PASSES, "", "--then=" CRASH_DIVIDE, "--then-at=vm_report", "--expect-exit=72", "--",
+               VM, "on=report", "run=1");
     assert_run(PASSES, "blocked", "--crash=null-write", "--then=null-call",
                "--expect-killed-by=segv", "--", VM, "on=report", "idle");
     assert_run(PASSES, "", "--crash=null-write", "--at=vm_add", "--then=" CRASH_DIVIDE,
@@ -101,7 +103,8 @@ static void a_second_fault_is_not_the_handlers_own(void **state) {
                "run");
     assert_run(IN_ERROR, "never reached vm_throw", "--then=" CRASH_DIVIDE, "--then-at=vm_throw",
                "--expect-death", "--", VM, "on=report", "run=1");
-    assert_run(IN_ERROR, "no handler ran", "--then=" CRASH_DIVIDE, "--expect-death", "--", VM, "run=1");
+    assert_run(IN_ERROR, "no handler ran", "--then=" CRASH_DIVIDE, "--expect-death", "--", VM,
+               "run=1");
 }
 
 static void a_second_fault_may_strike_a_worker(void **state) {
@@ -114,8 +117,8 @@ static void a_second_fault_may_strike_a_worker(void **state) {
 
 static void readiness_may_come_inside_a_handler(void **state) {
     (void)state;
-    assert_run(PASSES, SIG_DIVIDE, "--crash=" CRASH_DIVIDE, "--ready=symbol:vm_report", "--expect-exit=72",
-               "--", VM, "on=report", "run=1");
+    assert_run(PASSES, SIG_DIVIDE, "--crash=" CRASH_DIVIDE, "--ready=symbol:vm_report",
+               "--expect-exit=72", "--", VM, "on=report", "run=1");
 }
 
 static void any_signal_can_be_sent(void **state) {

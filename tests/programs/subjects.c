@@ -8,8 +8,8 @@
 
 static void a_right_program_passes_or_is_skipped(void **state) {
     (void)state;
-    process run = crashtest("--format=json", "--timeout=60", "--mode=" MODE_DIVIDE ",sigsegv", ON_MARKER,
-                            "--", SHELL("\"$@\"; exit 0"), HOST, RIGHT, "install");
+    process run = crashtest("--format=json", "--timeout=60", "--mode=" MODE_DIVIDE ",sigsegv",
+                            ON_MARKER, "--", SHELL("\"$@\"; exit 0"), HOST, RIGHT, "install");
     assert_exit(&run, PASSES);
     json_t *report = report_parse(run.out);
     static const accepted_skip skips[] = {
@@ -19,7 +19,7 @@ static void a_right_program_passes_or_is_skipped(void **state) {
         {"*/uninstall", "needs --uninstall"},
         {"sigsegv/thread-stacks", "needs --thread-init"},
         {"sigsegv/pkey", "protection key"},
-        {"sigsegv/recovers-twice", "survives none"},
+        ON_AARCH64(SKIPS_OF_AARCH64, ){"sigsegv/recovers-twice", "survives none"},
         {NULL, NULL},
     };
     assert_passed_or_accepted(report, skips);
@@ -75,10 +75,11 @@ static void verbose_shows_who_handles_each_signal(void **state) {
                    "libright.so: on_signal\n",
                    SURVEY, SHELL("trap : USR2; \"$@\""), HOST, RIGHT, "install", CHAINING,
                    "dies_by_raise");
-    assert_command(PASSES, SIG_DIVIDE " +stripped\\+0x[0-9a-f]+ +\\[SA_SIGINFO\\] +replaced SIG_DFL",
+    assert_command(PASSES,
+                   SIG_DIVIDE " +stripped\\+0x[0-9a-f]+ +\\[SA_SIGINFO\\] +replaced SIG_DFL",
                    SURVEY, STRIPPED_ACTOR, "handle=abort", "say=READY", "idle");
-    assert_command(SKIPPED, SIG_DIVIDE " +SIG_DFL\n", SURVEY, ACTOR, "handle=abort", "exec", "say=READY",
-                   "idle");
+    assert_command(SKIPPED, SIG_DIVIDE " +SIG_DFL\n", SURVEY, ACTOR, "handle=abort", "exec",
+                   "say=READY", "idle");
     assert_command(IN_ERROR, "cannot be listed: the fault never went in", SURVEY, ACTOR);
 }
 

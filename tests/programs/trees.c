@@ -22,8 +22,9 @@ static void the_program_is_judged_and_not_its_wrapper(void **state) {
     };
     for (size_t i = 0; i < sizeof scripts / sizeof *scripts; i++) {
         assert_run(PASSES, "\\(actor\\)", INJECTED, ON_MARKER, "--", SHELL(scripts[i]), IDLES);
-        assert_run(PASSES, SIG_DIVIDE ".*SIGABRT", "--expect-signal=" SIG_DIVIDE, "--expect-killed-by=abrt",
-                   "--", SHELL(scripts[i]), ACTOR, "handle=abort", "divide");
+        assert_run(PASSES, SIG_DIVIDE ".*SIGABRT", "--expect-signal=" SIG_DIVIDE,
+                   "--expect-killed-by=abrt", "--", SHELL(scripts[i]), ACTOR, "handle=abort",
+                   "divide");
     }
     assert_run(PASSES, "\\(actor\\)", INJECTED, "--", SHELL("\"$@\" | cat; exit 0"), IDLES);
     assert_run(FAILS, "killed by SIGABRT", "--expect-exit=0", "--", SHELL("\"$@\"; exit 0"), ACTOR,

@@ -27,11 +27,12 @@ static void put_previous_back(const delivery *signal) {
 }
 SUBJECT(steps_aside, .forward = put_previous_back)
 
-/* Stepping over every SIGFPE is a policy, and leaves nothing to chain. */
-static void step_over_floats(const delivery *signal) {
-    (signal->signo == SIGFPE && signal->info->si_code > 0 ? right_step : right_forward)(signal);
+/* Stepping over every fault of one signal is a policy, and leaves nothing to chain. */
+static void step_over_any_cause(const delivery *signal) {
+    (signal->signo == DIVIDE_SIGNAL && signal->info->si_code > 0 ? right_step
+                                                                 : right_forward)(signal);
 }
-SUBJECT(claims_every_sigfpe, .forward = step_over_floats)
+SUBJECT(claims_every_cause, .forward = step_over_any_cause)
 
 SUBJECT(blocks_everything, .blocks_all = true)
 

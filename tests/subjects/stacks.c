@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
-/* The constants of a C library from before AVX-512. */
-enum { OLD_MINSIGSTKSZ = 2048, OLD_SIGSTKSZ = 8192 };
+/* The constants of a C library from before AVX-512 and SVE. */
+enum { OLD_MINSIGSTKSZ = BY_PROCESSOR(2048, 5120), OLD_SIGSTKSZ = BY_PROCESSOR(8192, 16384) };
 
 SUBJECT(has_no_stack, .has_no_stack = true)
 SUBJECT(forgets_sa_onstack, .flip_flags = SA_ONSTACK)

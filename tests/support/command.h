@@ -34,6 +34,15 @@ typedef struct {
 } accepted_skip;
 
 /* Every case passed, or was skipped as a row accepts. The rows end in one that is all NULL. */
+/* Faults that no AArch64 processor has, or only some. */
+#define SKIPS_OF_AARCH64                                                                           \
+    {"*/@(int-div|int-overflow|x87-div|misaligned-sse|alignment-check)", "AArch64"},               \
+        {"sigfpe/@(advance|registers)", "AArch64"},                                                \
+        {"sigfpe/float-*", "cannot unmask floating-point exceptions"},                             \
+        {"*/pointer-auth*", "no pointer authentication|which pointer-auth(-trap)? tries"}, {       \
+        "sigsegv/tag-mismatch", "no memory tagging"                                                \
+    }
+
 void assert_passed_or_accepted(const json_t *report, const accepted_skip *skips);
 
 #endif

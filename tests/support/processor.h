@@ -24,6 +24,8 @@
 #define MODE_DIVIDE BY_PROCESSOR("sigfpe", "sigill")
 #define CRASH_DIVIDE BY_PROCESSOR("int-div", "undefined-instruction")
 
+#define DIVIDE_MNEMONIC BY_PROCESSOR("idiv", "udf")
+
 /* A fault with that signal which is not stepped over. */
 #define CRASH_OTHER BY_PROCESSOR("float-div", "privileged")
 #define CODE_OTHER BY_PROCESSOR("FPE_FLTDIV", "ILL_ILLOPC")

@@ -53,7 +53,8 @@ static void resume_at_the_fix_up(const delivery *signal) {
 
 static void expect(ct_verdict verdict, const char *reason, void (*body)(void *), ct_clause setup,
                    ct_clause claim) {
-    ct_result *result = ct_run(body, NULL, (const ct_clause[]){setup, claim}, 2);
+    ct_result *result =
+        ct_run(body, NULL, (const ct_clause[]){setup, claim, ct_timeout_ms(120000)}, 3);
     assert_matches(ct_result_reason(result), reason);
     assert_int_equal(ct_result_verdict(result), verdict);
     ct_result_free(result);

@@ -18,7 +18,7 @@ static const row rows[] = {
     {EVERY_WAY, "crashes_after_a_probe", NULL, NULL, "fail", OWN_FAULT_IN("write_elsewhere")},
 
     {BODIES, "crashes_on_another_stack", NULL, NULL, "fail|skip", "its own fault|cannot tell"},
-    {EVERY_WAY, "smashes_its_return_address", NULL, NULL, "fail", "0x4140"},
+    {EVERY_WAY, "smashes_its_return_address", NULL, NULL, "fail", "0x[0-9]*4140"},
 
     /* The status is the one that a right handler would leave. */
     {INJECTED | BODIES, "crashes", NULL, "--expect-killed-by=SIGSEGV", "fail", "its own fault"},

@@ -11,7 +11,8 @@ static bool is_plain_load(uint32_t word) {
     bool is_literal = (word & 0x3b000000) == 0x18000000;
     bool is_swap = (word & 0x3f200000) == 0x08200000 && !ct_is_exclusive(word);
     if (is_single)
-        return !is_atomic && (ct_bits(word, 22, 1) || (ct_bits(word, 23, 1) && !ct_bits(word, 26, 1)));
+        return !is_atomic &&
+               (ct_bits(word, 22, 1) || (ct_bits(word, 23, 1) && !ct_bits(word, 26, 1)));
     return is_literal || (ct_is_load_or_store(word) && ct_bits(word, 22, 1) && !is_swap);
 }
 
@@ -121,9 +122,9 @@ size_t ct_instructions_before_calls(const uint8_t *function, size_t size) {
     return 0;
 }
 
-/* Each stop clears the exclusive monitor, so a stepped store-exclusive always fails. A sequence that
- * can go back to its start may be waiting for a lock, and for a thread that we hold. That one is
- * stepped until it has come to its store. */
+/* Each stop clears the exclusive monitor, so a stepped store-exclusive always fails. A sequence
+ * that can go back to its start may be waiting for a lock, and for a thread that we hold. That one
+ * is stepped until it has come to its store. */
 bool ct_atomic_sequence_exits(const uint8_t *code, size_t size, uintptr_t pc, bool *has_failed,
                               ct_hardware_breakpoints *exits) {
     enum { ON_EXECUTION_IN_USER_MODE = 0x1e5 };
@@ -140,8 +141,9 @@ bool ct_atomic_sequence_exits(const uint8_t *code, size_t size, uintptr_t pc, bo
         if (ct_is_exclusive(word) && !ct_bits(word, 22, 1)) {
             uintptr_t end = pc + at + CT_WORD;
             way_out = way_out > pc && way_out < end ? 0 : way_out;
-            *exits = (ct_hardware_breakpoints){.slots = {{end, ON_EXECUTION_IN_USER_MODE},
-                                                         {way_out ?: end, ON_EXECUTION_IN_USER_MODE}}};
+            *exits =
+                (ct_hardware_breakpoints){.slots = {{end, ON_EXECUTION_IN_USER_MODE},
+                                                    {way_out ?: end, ON_EXECUTION_IN_USER_MODE}}};
             *has_failed = false;
             return true;
         }

@@ -42,6 +42,8 @@ enum { CT_LARGEST_SIGNAL_FRAME = 9984 };
 #define CT_STEPPED_OVER "traps"
 #define CT_STEPPING_MAY_CHANGE "no register but the PC"
 
+#define CT_COMPILERS_TRAP SIGTRAP /* what __builtin_trap raises */
+
 #define CT_OWN_PROCESSOR CT_AARCH64
 
 #endif

@@ -29,6 +29,8 @@ enum { CT_LARGEST_SIGNAL_FRAME = 11952 };
 #define CT_STEPPED_OVER "divides"
 #define CT_STEPPING_MAY_CHANGE "only their results and the arithmetic flags"
 
+#define CT_COMPILERS_TRAP SIGILL /* what __builtin_trap raises */
+
 #define CT_OWN_PROCESSOR CT_X86_64
 
 #endif

@@ -100,6 +100,11 @@ void ct_registers_note_call(ct_registers *registers, const ct_syscall *call) {
     (void)registers, (void)call;
 }
 
+bool ct_registers_recall_syscall(ct_registers *registers) {
+    (void)registers;
+    return false;
+}
+
 static void set_arguments(ct_registers *registers, const uint64_t arguments[6]) {
     registers->rdi = arguments[0];
     registers->rsi = arguments[1];
@@ -168,7 +173,7 @@ void ct_registers_set_sp(ct_registers *registers, uintptr_t sp) {
 
 /* Fills the stack, from the stack pointer up to `top`, with calls that return to this address. */
 static void add_callers(const ct_registers *registers, pid_t thread, uintptr_t top,
-                              uintptr_t return_address) {
+                        uintptr_t return_address) {
     uintptr_t words[512];
     for (size_t i = 0; i < CT_COUNT(words); i++)
         words[i] = return_address;

@@ -32,8 +32,8 @@ bool ct_try_and_keep(ct_series *series, ct_trial trial, ct_outcome *outcome);
 /* The trial with this crasher, whose promise must then be kept. */
 ct_trial ct_trial_of(ct_trial trial, const ct_crasher *crasher);
 
-/* The crashers that stand for a signal's kinds of fault, then NULL. Where this processor has none, the
- * sent signal stands in. */
+/* The crashers that stand for a signal's kinds of fault, then NULL. Where this processor has none,
+ * the sent signal stands in. */
 const ct_crasher *ct_typical_crasher(int signo, size_t index);
 
 /* Not in the catalogue: the signal, sent as by kill. */

@@ -8,17 +8,10 @@
 /* Within a signal, first those that a runtime is least likely to take for its own. Not
  * alignment-check: its flag stays set in the handler, which then tests only that. */
 static const char *const typical[] = {
-    "float-div",
-    "int-div",
-    "null-write",
-    "null-read",
-    "read-only-write",
-    "undefined-instruction",
-    "privileged",
-    "truncated-mmap",
-    "breakpoint",
-    "abort",
-    "seccomp",
+    "float-div",  "int-div",         "null-write",
+    "null-read",  "read-only-write", "undefined-instruction",
+    "privileged", "truncated-mmap",  "breakpoint",
+    "abort",      "seccomp",
 };
 
 const ct_crasher *ct_typical_crasher(int signo, size_t index) {

@@ -73,9 +73,11 @@ static bool is_the_one(const ct_sweep *sweep, const ct_fault *fault, uintptr_t c
            fault->address == code;
 }
 
-/* A signal that the handler of the instruction before left pending. Nothing else raises that signal. */
+/* A signal that the handler of the instruction before left pending. Nothing else raises that
+ * signal. */
 static bool is_leftover(const runner *run, const ct_fault *fault) {
-    return run->sweep->tried != run->first && (ct_is_sent(fault->code) || fault->signo == run->sweep->trial.signo);
+    return run->sweep->tried != run->first &&
+           (ct_is_sent(fault->code) || fault->signo == run->sweep->trial.signo);
 }
 
 static void on_fault(runner *run, const ct_event *event, ct_stop *stop) {
@@ -94,7 +96,8 @@ static void on_fault(runner *run, const ct_event *event, ct_stop *stop) {
     }
 }
 
-/* A redirect is no step over the instruction, and a resume with no code is left to the standing rules.
+/* A redirect is no step over the instruction, and a resume with no code is left to the standing
+ * rules.
  */
 static void on_resume(runner *run, const ct_event *resumed, ct_stop *stop) {
     ct_sweep *sweep = run->sweep;
@@ -158,8 +161,9 @@ static void judge_child(const ct_evidence *evidence, ct_judgement *judgement) {
     ct_judge_swept_child(has_faulted ? NULL : &sweep->results[sweep->tried].instruction, judgement);
 }
 
-/* An end between two instructions is the doing of the one before. A child that ends on a later instruction
- * may have lost its handler to an earlier one, so that instruction is tried again in a new child. */
+/* An end between two instructions is the doing of the one before. A child that ends on a later
+ * instruction may have lost its handler to an earlier one, so that instruction is tried again in a
+ * new child. */
 static void blame_the_end(runner *run, ct_ending ending) {
     if (ending == CT_END_FINISHED || run->is_let_go)
         return;
@@ -171,8 +175,8 @@ static void blame_the_end(runner *run, ct_ending ending) {
         settle(run, fate, 0, false);
 }
 
-/* It goes on past a child that breaks a standing rule, to learn which instructions do that, unless no
- * instruction has been stepped over yet. The outcome keeps the first such failure. */
+/* It goes on past a child that breaks a standing rule, to learn which instructions do that, unless
+ * no instruction has been stepped over yet. The outcome keeps the first such failure. */
 static bool run_children(runner *run, ct_outcome *outcome) {
     ct_sweep *sweep = run->sweep;
     ct_crasher stimulus = {CT_STEPPED_OVER, .signo = sweep->trial.signo};
@@ -219,7 +223,8 @@ static bool run_sweep(ct_sweep *sweep, ct_outcome *outcome) {
     ct_instruction_decoder_release();
     if (swept && sweep->moved == 0)
         ct_decide(&outcome->judgement, CT_SKIPPED,
-                  "the subject steps over none of the %zu " CT_STEPPED_OVER " that were tried", sweep->tried);
+                  "the subject steps over none of the %zu " CT_STEPPED_OVER " that were tried",
+                  sweep->tried);
     return swept && sweep->moved > 0;
 }
 
@@ -248,7 +253,8 @@ static bool run_if_worthwhile(ct_sweep *sweep, ct_outcome *outcome) {
 
 void ct_sweep_advance(ct_sweep *sweep, ct_outcome *outcome) {
     if (run_if_worthwhile(sweep, outcome)) {
-        outcome->counts.encodings_wrong = ct_judge_advance(sweep->results, sweep->tried, &outcome->judgement);
+        outcome->counts.encodings_wrong =
+            ct_judge_advance(sweep->results, sweep->tried, &outcome->judgement);
         if (outcome->counts.encodings_wrong) {
             ct_text_truncate(&outcome->detail, 0);
             ct_explain_sweep(&outcome->detail, sweep);

@@ -19,8 +19,8 @@ struct ct_sweep {
     ct_encoding *encodings;
     size_t count;
     size_t common; /* if none of the first so many is moved on, the rest are not tried */
-    /* Optional: sets up the registers that an instruction does not use; sees its fault, and then its
-     * resume, where it adds to `changes`. */
+    /* Optional: sets up the registers that an instruction does not use; sees its fault, and then
+     * its resume, where it adds to `changes`. */
     void (*prepare)(ct_sweep *sweep, ct_registers *registers, ct_stop *stop);
     void (*inspect)(ct_sweep *sweep, const ct_event *event, ct_stop *stop);
     void *context;

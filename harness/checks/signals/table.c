@@ -38,7 +38,8 @@ static void try_twice_over(ct_trial trial, ct_outcome *outcome) {
 }
 
 static const check checks[] = {
-    {STEPPED_OVER, "advance", "every encoding of the skipped " CT_STEPPED_OVER " resumes on the next instruction",
+    {STEPPED_OVER, "advance",
+     "every encoding of the skipped " CT_STEPPED_OVER " resumes on the next instruction",
      ct_check_advance, NULL, NULL},
     {STEPPED_OVER, "registers", "skipped " CT_STEPPED_OVER " change " CT_STEPPING_MAY_CHANGE,
      ct_check_registers, NULL, NULL},

@@ -9,10 +9,9 @@ typedef struct {
     const ct_crasher *crasher;
 } pair;
 
-/* A divide of another length, so that any state that the two handlers share is wrong for one. */
-static const ct_crasher *counterpart(const ct_crasher *crasher) {
-    bool is_divide = crasher->signo == SIGFPE && crasher->code == FPE_INTDIV;
-    return is_divide ? ct_crasher_find("int-overflow") : crasher;
+/* Another instruction, so that any state that the two handlers share is wrong for one. */
+static const char *counterpart(const ct_crasher *crasher) {
+    return crasher->twin_stub ?: crasher->stub;
 }
 
 static void crash_on_two_threads(const ct_subscriber *self, ct_stop *stop, const ct_event *event) {
@@ -22,7 +21,7 @@ static void crash_on_two_threads(const ct_subscriber *self, ct_stop *stop, const
     uintptr_t functions[2];
     uintptr_t other = 0;
     if (event->kind == CT_EVENT_READY && ct_subject_find(both->type, stop, names, functions) &&
-        ct_subject_start_thread(both->type, stop, functions[0], counterpart(crasher)->stub,
+        ct_subject_start_thread(both->type, stop, functions[0], counterpart(crasher),
                                 crasher->signo, &other))
         ct_subject_send(stop, both->type->locate(stop, crasher->stub), (uint64_t)crasher->signo,
                         functions[1], other);

@@ -14,7 +14,7 @@
     X(dwfl_attach_state)                                                                           \
     X(dwfl_getthread_frames)                                                                       \
     X(dwfl_thread_state_registers)                                                                 \
-    X(dwfl_thread_state_register_pc) \
+    X(dwfl_thread_state_register_pc)                                                               \
     X(dwfl_frame_pc)                                                                               \
     X(dwfl_addrmodule)                                                                             \
     X(dwfl_module_eh_cfi)                                                                          \
@@ -170,7 +170,9 @@ static int visit_or_cross(Dwfl_Frame *frame, void *argument) {
         return DWARF_CB_ABORT;
     ct_registers_set_sp(&walked.registers, sp);
     const ct_signal_frame signal = ct_signal_frame_at_entry(&walked.registers, walked.thread);
+    /* After a frame with no unwind data, the stack pointer is only a guess. */
     self->starts_anew = self->cross(pc, &signal, self->argument) &&
+                        ct_memory_word(walked.thread, signal.anchor) == signal.anchor_value &&
                         ct_registers_read_context(&walked.registers, walked.thread, signal.context);
     return DWARF_CB_ABORT;
 }

@@ -195,8 +195,9 @@ ct_location ct_symbols_locate(ct_symbols *symbols, uintptr_t address) {
     GElf_Off into = 0;
     GElf_Sym symbol = {0};
     const char *name = dw.dwfl_module_addrinfo(module, address, &into, &symbol, NULL, NULL, NULL);
-    /* In a stripped module the nearest symbol may be another function's. */
-    if (name && (into < symbol.st_size || into == 0))
+    /* In a stripped module the nearest symbol may be another function's. Arm's $x and $d only say
+     * where code and data begin. */
+    if (name && (into < symbol.st_size || (into == 0 && name[0] != '$')))
         location.function = demangle(symbols, name);
     locate_line(module, address, &location);
     return location;

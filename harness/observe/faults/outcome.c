@@ -49,8 +49,8 @@ static bool is_miscounted(const ct_stop *stop, const ct_fault *fault) {
                 ct_place_code_start(stop->session, origin));
 }
 
-/* The kernel moves the PC over a system call that a sent signal has interrupted: back to restart it,
- * or on to fail it. */
+/* The kernel moves the PC over a system call that a sent signal has interrupted: back to restart
+ * it, or on to fail it. */
 static bool is_kernels_move(const ct_fault *fault, uintptr_t pc) {
     uintptr_t after = MAX(pc, fault->at.pc);
     return ct_is_sent(fault->code) && (pc < fault->at.pc || CT_REWINDS_BEFORE_A_SIGNAL) &&

@@ -93,10 +93,8 @@ static void look_for_return(follower *state, ct_stop *stop) {
         return;
     }
     note_new_mask(thread, mask);
-    ct_registers again = stop->registers;
-    ct_registers_repeat_syscall(&again);
     if (!is_unblocked && (intptr_t)ct_registers_result(&stop->registers) == -EINTR)
-        ct_stop_set_registers(stop, &again);
+        ct_stop_repeat_syscall(stop);
     /* If it rang though it is blocked, the thread was in a call like epoll_pwait. */
     if (!is_unblocked || !thread->handlers.count || !ct_thread_handling(thread)->blocks_signal)
         state->stops_to_follow = FOR_A_WHILE;

@@ -25,7 +25,8 @@ static ct_chained read_arguments(const ct_stop *stop) {
                         .signo = (int)arguments[0],
                         .has_info = is_whole && info.si_signo == (int)arguments[0],
                         .code = info.si_code,
-                        .address = ct_is_sent(info.si_code) ? 0 : ct_without_tag((uintptr_t)info.si_addr),
+                        .address =
+                            ct_is_sent(info.si_code) ? 0 : ct_without_tag((uintptr_t)info.si_addr),
                         .context_pc = ct_registers_pc(&saved),
                         .mask = ct_ptrace_mask(thread->id)};
 }

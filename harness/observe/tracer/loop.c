@@ -15,7 +15,7 @@
 #define STUCK_THREAD_WAIT (250 * CT_MILLISECOND)
 #define STRAGGLER_WAIT (100 * CT_MILLISECOND)
 
-enum { STUCK_THREAD_LIMIT = 6, STOPS_BETWEEN_POLLS = 64 };
+enum { STUCK_THREAD_LIMIT = 6, STOPS_BETWEEN_POLLS = 64, STOPS_BETWEEN_TURNS = 8 };
 
 /* Stops a few threads, those in a handler first, to show where they are. */
 static void note_stuck_threads(ct_session *session) {
@@ -57,11 +57,23 @@ static void time_out(ct_session *session) {
     ct_session_end(session, (ct_end){CT_END_TIMEOUT, limit});
 }
 
+/* waitpid(-1) looks at the threads in one order. On a single core, one that stops again at once
+ * would keep all after it waiting, so now and then each has a turn of its own. */
+static pid_t take_stop(const ct_session *session, unsigned stops, int *status) {
+    if (session->threads.count > 1 && stops % STOPS_BETWEEN_TURNS == 0) {
+        size_t turn = stops / STOPS_BETWEEN_TURNS % session->threads.count;
+        CT_EACH_THREAD (thread, &session->threads)
+            if (turn-- == 0 && waitpid(thread->id, status, WNOHANG | OWN_TRACEES) > 0)
+                return thread->id;
+    }
+    return waitpid(-1, status, WNOHANG | OWN_TRACEES);
+}
+
 static void follow(ct_session *session) {
     ct_waiter_expect_more(&session->waiter);
     for (unsigned stops = 0; !session->over;) {
         int status = 0;
-        pid_t id = waitpid(-1, &status, WNOHANG | OWN_TRACEES);
+        pid_t id = take_stop(session, stops, &status);
         if (id == 0 && ct_waiter_spin(&session->waiter))
             continue;
         session->has_tracees = id >= 0;

@@ -54,7 +54,8 @@ bool ct_machine_lacks(const char *name) {
 }
 
 ct_machine_state ct_machine_read_state(void) {
-    return (ct_machine_state){{read_control(), (uint64_t)prctl(PR_GET_TAGGED_ADDR_CTRL, 0, 0, 0, 0)}};
+    return (ct_machine_state){
+        {read_control(), (uint64_t)prctl(PR_GET_TAGGED_ADDR_CTRL, 0, 0, 0, 0)}};
 }
 
 void ct_machine_disturb_state(void) {

@@ -14,6 +14,10 @@ void ct_fault_breakpoint(void) {
     __asm__ volatile("brk 0");
 }
 
+void ct_context_pass_breakpoint(void *context) {
+    ((ucontext_t *)context)->uc_mcontext.pc += 4;
+}
+
 void ct_fault_stack_overflow(void) {
     __asm__ volatile("1: str xzr, [sp, -16]!; b 1b" : : : "memory");
 }

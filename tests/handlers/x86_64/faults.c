@@ -98,6 +98,11 @@ void ct_fault_breakpoint(void) {
     __asm__ volatile("int3");
 }
 
+/* The PC is past it already. */
+void ct_context_pass_breakpoint(void *context) {
+    (void)context;
+}
+
 void ct_fault_stack_overflow(void) {
     __asm__ volatile("1: call 1b" : : : "memory");
 }

@@ -7,7 +7,7 @@ exit_through_bare_code:
     sub sp, sp, 16
     mov w0, 3
     bl exit
-    udf 0
+    mrs xzr, sctlr_el1
     .size exit_through_bare_code, . - exit_through_bare_code
 
     .globl divide_by_zero_with_sp

@@ -4,8 +4,9 @@
 
 enum { LENGTH = 4 };
 
+/* Not udf, which a handler may use to die on purpose. */
 FRAME void divide_by_zero(void *unused) {
-    __asm__ volatile("udf 0; nop" : : : "memory");
+    __asm__ volatile("mrs xzr, sctlr_el1; nop" : : : "memory");
 }
 
 FRAME void skip_divide(int signo, siginfo_t *info, void *context) {

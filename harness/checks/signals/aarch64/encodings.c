@@ -3,8 +3,9 @@
 #include "checks/signals/checks.h"
 
 /* First those that compilers and debuggers use. Then each bit alone, for a handler that decodes. */
-static const uint16_t immediates[] = {0,    1,    1000,  0xf000, 0xdead, 0xffff, 2,     4,     8,     0x10, 0x20,
-                                      0x40, 0x80, 0x100, 0x200,  0x400,  0x800,  0x1000, 0x2000, 0x4000, 0x8000};
+static const uint16_t immediates[] = {0,     1,     1000,  0xf000, 0xdead, 0xffff, 2,
+                                      4,     8,     0x10,  0x20,   0x40,   0x80,   0x100,
+                                      0x200, 0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000};
 
 enum { LIKELY = 3, COMMON = 6, EXAMPLES = 6 };
 
@@ -20,7 +21,8 @@ void ct_encodings_take_all(ct_sweep *sweep) {
     static ct_encoding all[CT_COUNT(immediates)];
     const uint32_t brk = 0xd4200000;
     for (size_t i = 0; i < CT_COUNT(all); i++)
-        all[i].word = sweep->trial.signo == SIGTRAP ? brk | (uint32_t)immediates[i] << 5 : immediates[i];
+        all[i].word =
+            sweep->trial.signo == SIGTRAP ? brk | (uint32_t)immediates[i] << 5 : immediates[i];
     sweep->encodings = all;
     sweep->count = CT_COUNT(all);
     sweep->common = COMMON;

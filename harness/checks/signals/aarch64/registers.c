@@ -49,7 +49,8 @@ static void prepare(ct_sweep *sweep, ct_registers *registers, ct_stop *stop) {
     registers->user.pstate &= ~CONDITION_FLAGS;
     registers->user.pstate |= kind == USUAL ? 0 : CONDITION_FLAGS;
     ct_vector_registers vectors = {.fpsr = kind == UNUSUAL ? 0x0800009f : 0, /* every flag */
-                                   .fpcr = kind == UNUSUAL ? 0x03c00000 : 0}; /* flushes, truncates */
+                                   .fpcr =
+                                       kind == UNUSUAL ? 0x03c00000 : 0}; /* flushes, truncates */
     for (unsigned i = 0; i < CT_COUNT(vectors.vregs); i++)
         memset(&vectors.vregs[i], (int)(0x40 + i), sizeof vectors.vregs[i]);
     ct_stop_check(

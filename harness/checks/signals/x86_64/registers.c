@@ -53,8 +53,8 @@ static void prepare(ct_sweep *sweep, ct_registers *registers, ct_stop *stop) {
     ct_wide_state_fill(stop);
 }
 
-static void compare_general(ct_register_changes *changes, const ct_encoding *encoding, ct_registers *before,
-                            ct_registers *after) {
+static void compare_general(ct_register_changes *changes, const ct_encoding *encoding,
+                            ct_registers *before, ct_registers *after) {
     static const char *const names[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
                                         "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
     /* A byte divide puts both its results in ax. */
@@ -62,7 +62,7 @@ static void compare_general(ct_register_changes *changes, const ct_encoding *enc
     for (int number = 0; number < 16; number++)
         if (number != CT_RAX && !(number == CT_RDX && writes_rdx))
             ct_note_change(changes, names[number], *ct_general_register(before, number),
-                        *ct_general_register(after, number));
+                           *ct_general_register(after, number));
     const unsigned long long kept = ~(unsigned long long)(ARITHMETIC_FLAGS | RESUME_FLAG);
     ct_note_change(changes, "the other flags", before->eflags & kept, after->eflags & kept);
     ct_note_change(changes, "the fs base", before->fs_base, after->fs_base);
@@ -82,8 +82,10 @@ static void compare_vectors(ct_register_changes *changes, const ct_vector_regist
     ct_note_change(changes, "the x87 control word", before->cwd, after->cwd);
     ct_note_change(changes, "the x87 status word", before->swd, after->swd);
     ct_note_change(changes, "the x87 tag word", before->ftw, after->ftw);
-    compare_bank(&changes->text, "st", before->st_space, after->st_space, CT_COUNT(before->st_space));
-    compare_bank(&changes->text, "xmm", before->xmm_space, after->xmm_space, CT_COUNT(before->xmm_space));
+    compare_bank(&changes->text, "st", before->st_space, after->st_space,
+                 CT_COUNT(before->st_space));
+    compare_bank(&changes->text, "xmm", before->xmm_space, after->xmm_space,
+                 CT_COUNT(before->xmm_space));
 }
 
 static void inspect(ct_sweep *sweep, const ct_event *event, ct_stop *stop) {
@@ -94,8 +96,8 @@ static void inspect(ct_sweep *sweep, const ct_event *event, ct_stop *stop) {
     if (event->kind == CT_EVENT_FAULT) {
         *at_fault = now;
     } else {
-        compare_general(&sweep->changes, &sweep->encodings[sweep->tried],
-                        &at_fault->registers, &now.registers);
+        compare_general(&sweep->changes, &sweep->encodings[sweep->tried], &at_fault->registers,
+                        &now.registers);
         compare_vectors(&sweep->changes, &at_fault->vectors, &now.vectors);
         ct_wide_state_compare(&sweep->changes.text, &at_fault->wide, &now.wide);
     }
