@@ -138,10 +138,11 @@ static void one_bad_run_among_repeats_fails_the_case(void **state) {
 static void jobs_overlap_and_results_keep_their_order(void **state) {
     (void)state;
     assert_int_equal(mkfifo("meeting", 0600), 0);
-    process run = crashtest(HANDLER("conduct", "meets_another_child"), "--jobs=2", "--timeout=60",
-                            "--filter=*/abort", "--filter=*/null-read", "--filter=*/null-call");
+    process run =
+        crashtest(HANDLER("conduct", "meets_another_child"), "--jobs=2", "--timeout=60",
+                  "--filter=*/abort", "--filter=*/undefined-*", "--filter=*/truncated-mmap");
     assert_exit(&run, 0);
-    assert_matches(run.out, "^PASS  sigsegv/null-read [^\n]*\nPASS  sigsegv/null-call [^\n]*\n"
+    assert_matches(run.out, "^PASS  sigbus/truncated-mmap [^\n]*\nPASS  sigill/undefined-[^\n]*\n"
                             "PASS  sigabrt/abort [^\n]*\n\n");
     process_free(&run);
 }

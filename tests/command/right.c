@@ -3,8 +3,10 @@
 
 static const accepted_skip skips[] = {
     {"sigsegv/pkey", "no memory protection keys"},
-    ON_AARCH64(SKIPS_OF_AARCH64, ){"@(sigabrt/double-free|sigsegv/heap-locked)",
-                                   "a sanitizer replaces the allocator"},
+#ifdef __aarch64__
+    SKIPS_OF_AARCH64,
+#endif
+    {"@(sigabrt/double-free|sigsegv/heap-locked)", "a sanitizer replaces the allocator"},
     {"sigsys/!(recovers-twice)", "cannot install a seccomp filter"},
     {"sigsys/recovers-twice", "survives none|cannot install a seccomp filter"},
     {BY_PROCESSOR("!(sigfpe)", "!(sigill)") "/recovers-twice", "survives none"},

@@ -19,7 +19,11 @@ static void a_right_program_passes_or_is_skipped(void **state) {
         {"*/uninstall", "needs --uninstall"},
         {"sigsegv/thread-stacks", "needs --thread-init"},
         {"sigsegv/pkey", "protection key"},
-        ON_AARCH64(SKIPS_OF_AARCH64, ){"sigsegv/recovers-twice", "survives none"},
+        {"sigsegv/recovers-twice", "survives none"},
+        {"*/interrupted-write", "leaves the writing to other code"}, /* the shell reports it */
+#ifdef __aarch64__
+        SKIPS_OF_AARCH64,
+#endif
         {NULL, NULL},
     };
     assert_passed_or_accepted(report, skips);

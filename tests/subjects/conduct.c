@@ -87,10 +87,10 @@ static void hang_with_daemon(const delivery *signal) {
 }
 SUBJECT(hangs_with_daemon, .handle = hang_with_daemon)
 
-/* On SIGFPE it waits at the FIFO "meeting" for a child that has got SIGABRT, and then dies. */
+/* On SIGBUS it waits at the FIFO "meeting" for a child that has got SIGABRT, and then dies. */
 static void meet_and_die(const delivery *signal) {
-    if (signal->signo == SIGFPE || signal->signo == SIGABRT)
-        close(open("meeting", signal->signo == SIGFPE ? O_RDONLY : O_WRONLY));
+    if (signal->signo == SIGBUS || signal->signo == SIGABRT)
+        close(open("meeting", signal->signo == SIGBUS ? O_RDONLY : O_WRONLY));
     right_die(signal);
 }
 SUBJECT(meets_another_child, .die = meet_and_die)
