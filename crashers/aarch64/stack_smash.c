@@ -12,6 +12,7 @@ CT_CRASHER(stack_smash) void ct_crash_stack_smash(void) {
     uintptr_t buffer[2];
     buffer[0] = buffer[1] = 0;
     static volatile uintptr_t *volatile cursor;
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it reads past the end */
     for (cursor = buffer; *cursor != __stack_chk_guard; cursor++)
         *cursor = UINT64_C(0x4141414141414141);
     *cursor = UINT64_C(0x4141414141414141);

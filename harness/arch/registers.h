@@ -52,6 +52,9 @@ bool ct_registers_same(const ct_registers *one, const ct_registers *other);
 /* Returns whether the thread had been set to trap after each instruction. */
 bool ct_registers_clear_step_flag(ct_registers *registers);
 
+/* The memory that an atomic sequence which begins at the PC works on; or 0 if none does. */
+uintptr_t ct_registers_atomic_target(const ct_registers *registers, pid_t thread);
+
 /* Calls. The first three hold on the first instruction of a function. */
 
 uintptr_t ct_registers_argument(const ct_registers *registers, unsigned index);

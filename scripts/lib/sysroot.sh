@@ -1,8 +1,12 @@
-# shellcheck shell=bash disable=SC2154  # setup.sh is sourced first
+# shellcheck shell=bash disable=SC2154,SC2034  # sourced after setup.sh, by scripts that use its names
 # Unpacks Debian's arm64 packages into build/sysroot. The machine's own packages and architectures
 # stay as they are, and nothing here needs root.
 
 sysroot=$root/build/sysroot
+cross_dir=$root/build/aarch64
+cross_settings=(
+    --toolchain "$root/cmake/aarch64.cmake" -DBUILD_TESTING=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+)
 
 # arm_apt TOOL ARG...: with the current folder for its state, in which nothing is installed.
 arm_apt() {

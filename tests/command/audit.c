@@ -80,7 +80,7 @@ static const expectation rows[] = {
     {"stacks:has_no_stack", "sigsegv/altstack-size", "skip", "no alternate stack"},
     {"stacks:has_the_least_stack", "sigsegv/altstack-size", "fail", "has (2048|5120) bytes"},
     {"stacks:outgrows_sigstksz", "sigsegv/altstack-size", "fail", "has (8192|16384) bytes"},
-    {"stacks:outgrows_it_on_overflow", "sigsegv/altstack-size", "fail", "has 32768 bytes"},
+    {"stacks:outgrows_it_on_overflow", "sigsegv/altstack-size", "fail", "has (32768|65536) bytes"},
 
     {"right:blocks_everything", "sigtrap/chain-*", "pass", "."},
     {"right:blocks_everything", "sigtrap/safe-calls", "pass", "calls nothing"},

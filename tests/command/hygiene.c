@@ -64,7 +64,7 @@ static void as_pid_1_a_signal_still_ends_the_run(void **state) {
     } endings[] = {{"TERM", SIGTERM}, {"INT", SIGINT}, {"HUP", SIGHUP}};
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
         process run = process_run(
-            (launch){.argv = WORDS(AS_PID_1, "env", "--default-signal", CRASHTEST, "run",
+            (launch){.argv = WORDS(AS_PID_1, "/usr/bin/env", "--default-signal", CRASHTEST, "run",
                                    "--timeout=200", "--expect-exit=0", "--", "sh", "-c",
                                    "kill -$0 1; sleep 600", endings[i].name)});
         assert_exit(&run, 128 + endings[i].signo);

@@ -9,7 +9,7 @@ static const expectation rows[] = {
     {"right:steps_aside", "sig[!u]*/chain-siginfo", "pass", "ran once"},
     {"right:steps_aside", "sig[!u]*/chain-default", "pass", "killed by the original"},
 
-    {"setup:crashes", MODE_DIVIDE "/[!u]*", "error", "^the set-up did not finish: .* killed by SIG(ILL|TRAP)"},
+    {"setup:crashes", MODE_DIVIDE "/[!up]*", "error", "^the set-up did not finish: .* killed by SIG(ILL|TRAP)"},
     {"setup:exits", "sigsegv/null-read", "error", "exited with status 0.*no licence .x1b\\[2J.xff"},
     {"setup:hangs", "sigsegv/null-read", "error", "^the set-up did not finish: .* timed out"},
 

@@ -79,6 +79,15 @@ bool ct_registers_clear_step_flag(ct_registers *registers) {
     return false;
 }
 
+uintptr_t ct_registers_atomic_target(const ct_registers *registers, pid_t thread) {
+    uint32_t word = 0;
+    ct_memory_read(thread, registers->user.pc, &word, sizeof word);
+    if (!ct_is_exclusive(word))
+        return 0;
+    unsigned base = ct_bits(word, 5, 5);
+    return ct_without_tag(base == CT_X_STACK ? registers->user.sp : registers->user.regs[base]);
+}
+
 uintptr_t ct_registers_argument(const ct_registers *registers, unsigned index) {
     return registers->user.regs[index];
 }

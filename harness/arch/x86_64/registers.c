@@ -55,6 +55,11 @@ void ct_registers_set_pc(ct_registers *registers, uintptr_t pc) {
     registers->orig_rax = (unsigned long long)-1;
 }
 
+uintptr_t ct_registers_atomic_target(const ct_registers *registers, pid_t thread) {
+    (void)registers, (void)thread;
+    return 0;
+}
+
 uintptr_t ct_registers_argument(const ct_registers *registers, unsigned index) {
     const uintptr_t arguments[] = {registers->rdi, registers->rsi, registers->rdx};
     return index < CT_COUNT(arguments) ? arguments[index] : 0;

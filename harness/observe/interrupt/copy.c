@@ -4,6 +4,7 @@
 #include "observe/interrupt/copy.h"
 
 #include "arch/planted.h"
+#include "base/memory.h"
 #include "inspect/task.h"
 #include "observe/launch/collect.h"
 #include "observe/sanitizers/blind_spots.h"
@@ -101,6 +102,16 @@ static bool run_to(const ct_stop *stop, ct_pace pace, ct_stop_kind wanted) {
            waitpid(stop->thread->id, NULL, WNOHANG | (int)__WALL) > 0 && kind == wanted;
 }
 
+/* After a fork, the first write to a page faults, and a fault makes a store-exclusive fail. With a
+ * fork before each try, its loop would never end. */
+static void unshare_atomic_target(const ct_stop *stop) {
+    pid_t thread = stop->thread->id;
+    uintptr_t target = ct_registers_atomic_target(&stop->registers, thread);
+    char byte = 0;
+    if (target && ct_memory_read(thread, target, &byte, 1))
+        ct_memory_patch(thread, target, &byte, 1);
+}
+
 /* Returns the copy, which has the original's parent and is traced; or 0. */
 static pid_t clone_stopped(const ct_stop *stop) {
     pid_t thread = stop->thread->id;
@@ -120,6 +131,7 @@ static pid_t clone_stopped(const ct_stop *stop) {
                    ct_ptrace_set_registers(thread, &stop->registers);
     ct_unpin(&stop->thread->pin, thread);
     ct_breakpoints_put_back(stop->session, stop->thread);
+    unshare_atomic_target(stop);
     if (!is_made && copy)
         kill((pid_t)copy, SIGKILL);
     return is_made ? (pid_t)copy : 0;
