@@ -46,6 +46,14 @@ static void a_resume_must_be_exact(void **state) {
                          "idle"));
 }
 
+/* So that one suite serves both processors. */
+static void another_processors_fault_is_a_skip(void **state) {
+    (void)state;
+    assert_run(SKIPPED, BY_PROCESSOR("x86-64 has no", "does not fault on AArch64"),
+               BY_PROCESSOR("--crash=pointer-auth", "--crash=int-div"), "--expect-death", ON_MARKER,
+               "--", ACTOR, "say=READY", "idle");
+}
+
 static void a_program_that_does_not_crash_fails(void **state) {
     (void)state;
     assert_run(FAILS, "exited with status 0", "--expect-death", "--", ACTOR);
@@ -112,6 +120,7 @@ int main(void) {
         scratch_test(each_flag_holds_and_fails),
         scratch_test(handlers_have_an_order),
         cmocka_unit_test(a_resume_must_be_exact),
+        cmocka_unit_test(another_processors_fault_is_a_skip),
         cmocka_unit_test(a_program_that_does_not_crash_fails),
         cmocka_unit_test(survived_faults_are_not_its_crash),
         cmocka_unit_test(a_hang_or_a_loop_fails),

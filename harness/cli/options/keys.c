@@ -45,13 +45,12 @@ static bool is_named(const ct_crasher *crasher, const char *value) {
 }
 
 static const ct_crasher *parse_crasher(const char *value, ct_text *why) {
-    const ct_crasher *end = ct_crashers + ct_crasher_count;
-    for (const ct_crasher *crasher = ct_crashers; crasher < end; crasher++)
+    for (const ct_crasher *crasher = ct_crashers; crasher->name; crasher++)
         if (is_named(crasher, value))
             return crasher;
     ct_text_add(why, "knows no '%s'; it takes one of:", value);
-    for (const ct_crasher *crasher = ct_crashers; crasher < end; crasher++)
-        ct_text_add(why, " %s", crasher->name);
+    for (size_t i = 0; i < ct_crasher_count; i++)
+        ct_text_add(why, " %s", ct_crashers[i].name);
     return NULL;
 }
 
