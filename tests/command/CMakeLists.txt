@@ -20,7 +20,7 @@ if(CT_ARCH STREQUAL x86_64)
   set_tests_properties(command_sweeps PROPERTIES LABELS slow)
 endif()
 
-foreach(source exhaustion.c findings.c probe.c shards.c)
+foreach(source exhaustion.c findings.c probe.c release.c shards.c)
   ct_add_command_test(${source})
 endforeach()
 foreach(test exhaustion probe)
