@@ -1,5 +1,6 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Dependencies.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/Sanitizers.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/StaticLibrary.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(handlers)
@@ -53,13 +54,10 @@ add_library(ct_library OBJECT ${sources})
 ct_source_target(ct_library)
 ct_exempt_from_msan(ct_library)
 
-foreach(kind SHARED STATIC)
-  set(target crashtest)
-  if(kind STREQUAL STATIC)
-    set(target crashtest_static)
-  endif()
-  add_library(${target} ${kind}
-    $<TARGET_OBJECTS:ct_library> $<TARGET_OBJECTS:ct_pipeline> $<TARGET_OBJECTS:ct_crashers>)
+add_library(crashtest SHARED
+  $<TARGET_OBJECTS:ct_library> $<TARGET_OBJECTS:ct_pipeline> $<TARGET_OBJECTS:ct_crashers>)
+ct_add_static_library(crashtest_static ct_library ct_pipeline ct_crashers)
+foreach(target crashtest crashtest_static)
   ct_source_target(${target})
   target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME crashtest)

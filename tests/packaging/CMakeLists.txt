@@ -1,5 +1,6 @@
 function(ct_add_exports_test target headers)
   add_test(NAME exports_${target} COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DHEADERS=${headers}"
+    -DRELEASED=${PROJECT_SOURCE_DIR}/tests/data/release-0.1.0/${target}.symbols ${ARGN}
     -DSHARED=$<TARGET_FILE:${target}> -DARCHIVE=$<TARGET_FILE:${target}_static>
     -P ${CMAKE_CURRENT_SOURCE_DIR}/check_exports.cmake)
 endfunction()
@@ -8,11 +9,12 @@ file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/crashtest/*.h)
 set(handlers_header ${PROJECT_SOURCE_DIR}/include/crashtest/handlers.h)
 list(REMOVE_ITEM headers ${handlers_header})
 ct_add_exports_test(crashtest "${headers}")
-ct_add_exports_test(crashtest_handlers ${handlers_header})
+ct_add_exports_test(crashtest_handlers ${handlers_header} -DARCHIVE_HAS_PARTS=ON)
 
 if(CT_ARCH STREQUAL x86_64)
   add_test(NAME cet_marks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cet_marks ${CMAKE_READELF}
-    $<TARGET_FILE:crashtest_static> $<TARGET_FILE:crashtest_handlers_static>)
+    $<TARGET_OBJECTS:ct_library> $<TARGET_OBJECTS:ct_pipeline> $<TARGET_OBJECTS:ct_crashers>
+    $<TARGET_OBJECTS:ct_handlers_objects> COMMAND_EXPAND_LISTS)
 endif()
 
 if(CMAKE_CROSSCOMPILING)

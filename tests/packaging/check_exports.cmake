@@ -1,5 +1,5 @@
-# SHARED exports exactly the functions that HEADERS declare. ARCHIVE, which cannot hide its names
-# from the linker, defines none outside ct_.
+# SHARED and ARCHIVE export exactly the functions that HEADERS declare, among them all that the file
+# RELEASED lists. With ARCHIVE_HAS_PARTS its members may share further names, all within ct_.
 cmake_minimum_required(VERSION 3.21)
 
 set(toolchain "^(_init|_fini|_edata|_end|__bss_start|mangle_path)$|^DW\\.ref\\.|^llvm_|^lprof"
@@ -32,21 +32,24 @@ function(declared_names result)
   set(${result} ${names} PARENT_SCOPE)
 endfunction()
 
+function(expect_among names others complaint)
+  list(REMOVE_ITEM names ${others})
+  if(names)
+    message(SEND_ERROR "${complaint}: ${names}")
+  endif()
+endfunction()
+
 declared_names(declared)
+file(STRINGS ${RELEASED} released)
+expect_among("${released}" "${declared}" "No header declares these released names")
+
 defined_names(exported --dynamic ${SHARED})
-foreach(name IN LISTS exported)
-  if(NOT name IN_LIST declared)
-    message(SEND_ERROR "${SHARED} exports ${name}, which no public header declares")
-  endif()
-endforeach()
-foreach(name IN LISTS declared)
-  if(NOT name IN_LIST exported)
-    message(SEND_ERROR "${SHARED} does not export ${name}")
-  endif()
-endforeach()
+expect_among("${declared}" "${exported}" "${SHARED} does not export")
+expect_among("${exported}" "${declared}" "${SHARED} exports what no public header declares")
 
 defined_names(global ${ARCHIVE})
-list(FILTER global EXCLUDE REGEX "^ct_")
-if(global)
-  message(SEND_ERROR "${ARCHIVE} defines names that may clash with a user's: ${global}")
+expect_among("${declared}" "${global}" "${ARCHIVE} does not define")
+if(ARCHIVE_HAS_PARTS)
+  list(FILTER global EXCLUDE REGEX "^ct_")
 endif()
+expect_among("${global}" "${declared}" "${ARCHIVE} defines names that may clash with a user's")

@@ -1,4 +1,5 @@
-ct_add_test(sanitizers_reader SOURCES reader.c LIBRARIES crashtest_static ct_test_support)
+ct_add_test(sanitizers_reader SOURCES reader.c
+  LIBRARIES ct_pipeline ct_crashers ct_test_support ${CMAKE_DL_LIBS})
 target_compile_definitions(test_sanitizers_reader PRIVATE
   REPORTS="${CMAKE_CURRENT_SOURCE_DIR}/reports/")
 ct_exempt_from_msan(test_sanitizers_reader)

@@ -4,6 +4,11 @@
 
 #include <cstdio>
 
+// The library has a function of this name inside.
+extern "C" int ct_now() {
+    return 0;
+}
+
 static void fetch(void *) {
     ct_safe_fetch(nullptr, 0);
 }
