@@ -63,6 +63,7 @@ static ssize_t take_message(void *cookie, const char *bytes, size_t size) {
         strstr(message, "Test failed with exception: ") == message ? strrchr(message, '(') : NULL;
     if (number) {
         ct_child_mark_escape(NULL);
+        ct_child_facts()->died_in_cmocka = true;
         ct_child_die_by((int)strtol(number + 1, NULL, 10));
     }
     char remark[CT_REMARK_SIZE];

@@ -90,6 +90,19 @@ bool ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen) {
     return false;
 }
 
+void ct_discount_cmockas_handler(ct_observation *seen) {
+    bool has_begun = false;
+    for (size_t i = 0; seen->facts.died_in_cmocka && i < seen->findings.count;) {
+        const ct_finding *finding = &seen->findings.items[i];
+        bool is_unsafe_call = strstr(finding->kind, "signal-unsafe-call");
+        has_begun |= is_unsafe_call && finding->is_cmockas_call;
+        if (has_begun && is_unsafe_call)
+            drop_finding(seen, i);
+        else
+            i++;
+    }
+}
+
 /* The folder has two links of its own, and TSan has a thread. */
 static bool has_other_threads(void) {
     struct stat threads;

@@ -11,6 +11,10 @@ void ct_wipe_unused_stack(void);
  * child. */
 bool ct_discount_inherited_leaks(const ct_plan *plan, ct_observation *seen);
 
+/* cmocka's fault handler allocates, and so does reading its message. Drops TSan's reports of that,
+ * but not those of a handler that ran before it. */
+void ct_discount_cmockas_handler(ct_observation *seen);
+
 /* In the child of a host with threads, TSan checks nothing. A child with one thread has no race,
  * so that matters where a finding is expected, or where TSan lets the child start more. */
 void ct_note_idle_tsan(bool expects_finding, ct_observation *seen);

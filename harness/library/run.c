@@ -29,6 +29,7 @@ static bool observe_host(const ct_trial *trial, ct_plan *plan, ct_subscribers *s
     if (ct_forked_body.observe(trial, plan, subscribers, seen) ||
         ct_discount_inherited_leaks(plan, seen))
         return true;
+    ct_discount_cmockas_handler(seen);
     ct_note_idle_tsan(ct_clauses_find(trial->claims.clauses, CT_CLAUSE_SANITIZER), seen);
     return false;
 }

@@ -73,6 +73,7 @@ typedef struct {
     int has_handler;     /* the subject has one for the signal under test */
     int is_left_blocked; /* that signal, by the install */
     int survived;        /* how many times the crasher has come back */
+    int died_in_cmocka;  /* cmocka's fault handler ran, in place of the default action */
 } ct_child_report;
 
 /* What could not be seen in this run. All but the last two are limits of the recorder. */

@@ -176,6 +176,7 @@ static bool names_a_line(const char *frame) {
 
 /* The finding's place is the first frame with a source line outside the sanitizer's runtime. */
 static void read_frame(ct_finding_reader *reader, const char *frame, ct_finding *finding) {
+    finding->is_cmockas_call |= strncmp(frame, "1 ", 2) == 0 && strstr(frame, "libcmocka");
     frame += strspn(frame, "0123456789");
     frame += strspn(frame, " ");
     if (strncmp(frame, "0x", 2) == 0 && after(frame, " in "))

@@ -29,6 +29,7 @@ typedef struct {
     int signo;   /* if it only reports a fatal signal, which is no finding of its own */
     int process; /* that wrote it, or 0 if the headline does not say */
     bool in_setup;
+    bool is_cmockas_call; /* its second frame, an interceptor's caller, is in cmocka */
     ct_leaks leaks;
 } ct_finding;
 
