@@ -72,6 +72,11 @@ static int64_t time_limit(const ct_stop *stop) {
     return ct_now() + MIN(LONGEST_CALL, stop->session->plan->timeout_ms * CT_MILLISECOND);
 }
 
+bool ct_subject_lacks_sanitizer(const ct_subject_type *type, ct_stop *stop, const char *function) {
+    return !ct_subject_lookup(type, stop, function) ||
+           ct_session_give_up(stop->session, "a sanitizer stands between kernel and handlers");
+}
+
 bool ct_subject_call(ct_stop *stop, uintptr_t function, uint64_t argument, uintptr_t *result) {
     return ct_call_function(stop, function, 0, (const uint64_t[6]){argument}, time_limit(stop),
                             result ?: &(uintptr_t){0}) ||

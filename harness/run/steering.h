@@ -14,6 +14,10 @@ bool ct_subject_find(const ct_subject_type *type, ct_stop *stop, const char *con
 /* For a function that it need not have. Returns 0 if there is none. */
 uintptr_t ct_subject_lookup(const ct_subject_type *type, ct_stop *stop, const char *name);
 
+/* For a check that a sanitizer's wrapper of the handler would pass in its place. `function` is one
+ * that only this sanitizer defines. */
+bool ct_subject_lacks_sanitizer(const ct_subject_type *type, ct_stop *stop, const char *function);
+
 /* Calls one, and puts the thread back. `result` may be NULL. */
 bool ct_subject_call(ct_stop *stop, uintptr_t function, uint64_t argument, uintptr_t *result);
 

@@ -16,6 +16,8 @@ void ct_check_default_and_ignore(ct_trial trial, ct_outcome *outcome) {
                                       .sa_flags = SA_SIGINFO};
     trial.previous = &flagged;
     ct_try_unclaimed(trial, outcome);
+    /* A sanitizer's sigaction may itself take such an action for a handler. */
+    ct_excuse_wrapped_handlers(trial, &outcome->judgement);
     if (outcome->judgement.verdict == CT_FAILED) {
         ct_text_add(&outcome->judgement.reason, " (only when SA_SIGINFO is set beside it)");
         outcome->judgement.cause = CT_CAUSE_FLAGS_FIRST;

@@ -29,6 +29,10 @@ void ct_try_also(ct_trial trial, const ct_crasher *crasher, ct_outcome *outcome)
  * Returns whether to go on: false after a failure or an error. */
 bool ct_try_and_keep(ct_series *series, ct_trial trial, ct_outcome *outcome);
 
+/* Turns a failure into a skip if a sanitizer wraps the handlers, for a trial that its wrapper may
+ * fail by itself. */
+void ct_excuse_wrapped_handlers(ct_trial trial, ct_judgement *judgement);
+
 /* The trial with this crasher, whose promise must then be kept. */
 ct_trial ct_trial_of(ct_trial trial, const ct_crasher *crasher);
 

@@ -58,5 +58,8 @@ void ct_check_crasher(const ct_case *self, const ct_settings *settings, ct_outco
         ct_try_bare_crasher(crasher, settings, &why) == CT_DOES_NOT_FAULT)
         ct_decide(&result.judgement, CT_SKIPPED, "%s", ct_text_string(&why));
     ct_text_free(&why);
+    /* Alignment checks stay on in the handler, and so in its wrapper. */
+    if (crasher->signo == SIGBUS && crasher->address == CT_ADDRESS_NULL)
+        ct_excuse_wrapped_handlers(trial, &result.judgement);
     ct_outcome_take(outcome, &result, settings->verbose);
 }

@@ -19,7 +19,8 @@ typedef struct {
 static void prepare(errno_check *check, ct_stop *stop) {
     static const char *const names[] = {"__errno_location", NULL};
     uintptr_t function = 0;
-    if (!ct_subject_find(check->type, stop, names, &function) ||
+    if (!ct_subject_lacks_sanitizer(check->type, stop, "__tsan_init") || /* it restores errno */
+        !ct_subject_find(check->type, stop, names, &function) ||
         !ct_subject_call(stop, function, 0, &check->address))
         return;
     for (uint64_t file = STDOUT_FILENO; check->measure.is_output_closed && file <= STDERR_FILENO;

@@ -116,6 +116,7 @@ void ct_check_nested_fault(ct_trial trial, ct_outcome *outcome) {
     static const char *const accidents[] = {"null-write", "truncated-mmap",
                                             "undefined-instruction"};
     ct_hostile hostile;
+    trial.needs |= CT_NEEDS_BARE_SIGNALS; /* the fault could land under a lock of the wrapper's */
     if (!ct_hostile_begin(&hostile, trial, CT_CAUSE_NESTED_FAULT, outcome))
         return;
     const ct_crasher *own = hostile.calm.crasher;

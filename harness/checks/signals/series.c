@@ -36,6 +36,13 @@ ct_trial ct_trial_of(ct_trial trial, const ct_crasher *crasher) {
     return trial;
 }
 
+void ct_excuse_wrapped_handlers(ct_trial trial, ct_judgement *judgement) {
+    trial.needs |= CT_NEEDS_BARE_SIGNALS;
+    const char *obstacle = trial.type->obstacle(&trial);
+    if (obstacle && judgement->verdict == CT_FAILED)
+        ct_decide(judgement, CT_SKIPPED, "%s", obstacle);
+}
+
 static bool keep(ct_outcome *outcome, ct_outcome *latest) {
     ct_ruling verdict = latest->judgement.verdict;
     if (verdict == CT_SKIPPED && outcome->judgement.verdict == CT_PASSED) {
