@@ -58,3 +58,10 @@ if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(coverage)
   add_subdirectory(frameworks)
 endif()
+
+# What scripts/soak runs.
+find_package(GTest REQUIRED)
+add_executable(drop_in EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/gtest/unchanged_test.cpp)
+target_link_libraries(drop_in PRIVATE crashtest::gtest_death GTest::gtest_main)
+add_custom_target(ct_soak DEPENDS crashtest_cli ct_subjects ct_program_host ct_program_vm
+  test_library_interrupts test_library_reexec drop_in)
