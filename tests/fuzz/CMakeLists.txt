@@ -27,6 +27,7 @@ function(ct_add_fuzzer stem)
     ct_source_target(fuzz_${name})
     target_compile_options(fuzz_${name} PRIVATE ${flags})
     target_compile_definitions(fuzz_${name} PRIVATE $<TARGET_PROPERTY:ct_command,COMPILE_DEFINITIONS>)
+    target_include_directories(fuzz_${name} PRIVATE $<TARGET_PROPERTY:ct_pipeline,INCLUDE_DIRECTORIES>)
     target_link_libraries(fuzz_${name} PRIVATE ct_fuzz_rest ${ARG_LINK})
     target_link_options(fuzz_${name} PRIVATE ${flags})
   endif()
@@ -37,7 +38,7 @@ ct_add_fuzzer(assembly_markers base/text.c markers/assembly_lexer.c markers/asse
 ct_add_fuzzer(findings inspect/sanitizers/findings.c inspect/sanitizers/kinds.c)
 ct_add_fuzzer(suite base/text.c run/command.c probe/probe.c scenario/scenario.c cli/options/keys.c
   cli/suite/reader.c cli/suite/schema.c cli/suite/suite.c cli/suite/yaml.c inspect/pattern.c inspect/pattern_syntax.c inspect/signals.c
-  judge/validate.c
+  inspect/syscalls.c judge/validate.c
   LINK -Wl,--wrap=ct_observe_fork)
 if(CT_ARCH STREQUAL x86_64)
   ct_add_fuzzer(x86_64/div_length handlers/div_length.c LINK ${CT_TEST_ZYDIS})
