@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #define NAMES(call, caller) "^the handler calls .*" call "[a-z_]* from [^.]*" caller
+#define ALLOCATES(call, caller) IF_TSAN("reported signal-unsafe-call.*" caller, NAMES(call, caller))
 
 // clang-format off
 static const expectation rows[] = {
@@ -53,10 +54,10 @@ static const expectation rows[] = {
     {"calls:formats", "sigsegv/safe-calls", "fail", NAMES("snprintf", "in_formats")},
     {"calls:prints", "sigtrap/safe-calls", "fail", NAMES("fprintf", "in_prints")},
     {"calls:warns", "sigabrt/safe-calls", "fail", NAMES("warnx", "in_warns")},
-    {"calls:allocates", "sigill/safe-calls", "fail", NAMES("malloc", "in_allocates")},
+    {"calls:allocates", "sigill/safe-calls", "fail", ALLOCATES("malloc", "in_allocates")},
     {"calls:locks", "sigbus/safe-calls", "fail", NAMES("pthread_mutex_lock", "in_locks")},
     {"calls:asks_the_loader", "sigsegv/safe-calls", "fail", NAMES("dladdr", "in_asks_the")},
-    {"calls:tells_the_time", "sigsegv/safe-calls", "fail", NAMES("localtime", "in_tells_the")},
+    {"calls:tells_the_time", "sigsegv/safe-calls", "fail", ALLOCATES("localtime", "in_tells_the")},
     {"calls:exits", "sigsegv/safe-calls", "fail", NAMES("exit", "in_exits")},
     {"calls:prints_on_divides", MODE_DIVIDE "/safe-calls", "fail", NAMES("puts", "on_divides")},
     {"calls:prints_when_chaining", MODE_DIVIDE "/safe-calls", "fail", NAMES("puts", "when_chaining")},

@@ -96,7 +96,9 @@ static void more_wrong_encodings_are_worse(void **state) {
            1, "^FAIL", "^$");
     expect(crashtest("--filter=" MODE_DIVIDE "/advance", subject, "--baseline=old"), 0, "^KNOWN",
            "^$");
-    json_t *report = json_load_file("old", 0, NULL);
+    char *text = read_file("old");
+    json_t *report = report_parse(text);
+    free(text);
     json_t *encodings = json_object_get(report_case(report, MODE_DIVIDE "/advance"), "encodings");
     json_object_set_new(encodings, "wrong", json_integer(integer_at(encodings, "wrong") - 1));
     assert_int_equal(json_dump_file(report, "old", 0), 0);

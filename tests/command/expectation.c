@@ -2,6 +2,7 @@
 
 #include "support/command.h"
 
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +17,12 @@ static int exit_status_for(const char *verdict) {
 
 static const char *program;
 
+static bool is_skipped_for_a_wrapper(const json_t *item) {
+    return !program && fnmatch(WRAPPED_CASES, string_at(item, "name"), FNM_EXTMATCH) == 0 &&
+           strcmp(string_at(item, "verdict"), "skip") == 0 &&
+           strstr(string_at(item, "reason"), WRAPPED_REASON);
+}
+
 static void check_row(void **state) {
     const expectation *row = *state;
     int file_size = (int)strcspn(row->subject, ":");
@@ -24,7 +31,8 @@ static void check_row(void **state) {
     (void)snprintf(handler, sizeof handler, "--handler=%s/lib%.*s.so%s", SUBJECTS, file_size,
                    row->subject, row->subject + file_size);
     (void)snprintf(filter, sizeof filter, "--filter=%s", row->cases);
-    const char *timeout = strstr(row->subject, "hangs") ? "--timeout=1" : "--timeout=60";
+    bool times_out = strstr(row->subject, "hangs") || strstr(row->pattern, "timed out");
+    const char *timeout = times_out ? "--timeout=1" : "--timeout=60";
 
     char *library = handler + strlen("--handler=");
     if (program)
@@ -36,9 +44,14 @@ static void check_row(void **state) {
     json_t *report = report_parse(run.out);
     const json_t *cases = json_object_get(report, "cases");
     assert_true(json_array_size(cases) > 0);
-    for (size_t i = 0; i < json_array_size(cases); i++)
+    const char *overall = "skip";
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        if (is_skipped_for_a_wrapper(json_array_get(cases, i)))
+            continue;
         assert_verdict(json_array_get(cases, i), row->verdict, row->pattern);
-    assert_exit(&run, exit_status_for(row->verdict));
+        overall = row->verdict;
+    }
+    assert_exit(&run, exit_status_for(overall));
     json_decref(report);
     process_free(&run);
 }

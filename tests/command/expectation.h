@@ -3,6 +3,7 @@
 #define CT_TESTS_COMMAND_EXPECTATION_H
 
 #include "support/processor.h"
+#include "support/wrappers.h"
 
 #include <stddef.h>
 
@@ -13,8 +14,8 @@ typedef struct {
     const char *pattern; /* for "REASON\nDETAIL" */
 } expectation;
 
-/* A subject with "hangs" in its name is given a short timeout. With a `host`, the subject is that
- * program, which loads the library. Returns the status for main. */
+/* A subject with "hangs" in its name, or that is to time out, is given a short timeout. With a
+ * `host`, the subject is that program, which loads the library. Returns the status for main. */
 int run_expectations(const char *host, const expectation *rows, size_t count);
 
 #define RUN_EXPECTATIONS_IN(host, rows) run_expectations(host, rows, sizeof(rows) / sizeof *(rows))

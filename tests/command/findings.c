@@ -10,6 +10,11 @@
 #define LONG_RUN "--filter=sig[!u]*/chain-[dmps]*", "--filter=*/keeps-siginfo"
 #define EVERY_SIGNAL "\\{sigfpe,sigsegv,sigbus,sigill,sigtrap,sigabrt,sigsys\\}"
 #define NEVER_CHAINS HANDLER("chaining", "never_chains")
+#define NO_CHAIN_MASK                                                                              \
+    IF_WRAPPED("this build's " WRAPPED_REASON, "the subject never calls the previous handler")
+#define RESETHAND IF_WRAPPED("", "sigfpe/chain-resethand ")
+#define NO_HANDLER                                                                                 \
+    IF_WRAPPED("28", "35") "  the subject has no handler for SIGFPE, SIGSEGV, [A-Z, ]*"
 
 static void expect(process run, int status, const char *pattern) {
     assert_exit(&run, status);
@@ -57,7 +62,7 @@ static void one_cause_is_one_entry(void **state) {
            "SIGFPE\n"
            "    remedy: Save the old action[^\n]*\n"
            "    replay: [^\n]* --filter=sigfpe/chain-siginfo --handler=[^\n]*:never_chains\n\n"
-           "SKIP +7  the subject never calls the previous handler[^\n]*\n\n"
+           "SKIP +7  " NO_CHAIN_MASK "[^\n]*\n\n"
            "35 cases: 14 passed, 14 failed, 7 skipped");
 }
 
@@ -78,8 +83,7 @@ static void a_circumstance_is_blamed_only_if_it_matters(void **state) {
                     "under-sig-ign: sigsegv/chain-ignore; ");
     expect_findings(FINDINGS("chaining", "aborts_for_sig_dfl", "--filter=sigfpe/chain-*",
                              "--filter=sigfpe/keeps-siginfo"),
-                    "other-death: sigfpe/chain-default sigfpe/chain-resethand "
-                    "sigfpe/keeps-siginfo; ");
+                    "other-death: sigfpe/chain-default " RESETHAND "sigfpe/keeps-siginfo; ");
     expect_findings(FINDINGS("right", "install", "--filter=sigfpe/chain-*"), "");
 }
 
@@ -113,7 +117,7 @@ static void a_new_failure_stands_out_among_known_ones(void **state) {
 static void errors_and_skips_take_a_line_for_each_reason(void **state) {
     (void)state;
     expect(crashtest(LONG_RUN, HANDLER("right", "installs_nothing")), 77,
-           "\n\nSKIP +35  the subject has no handler for SIGFPE, SIGSEGV, [A-Z, ]*SIGSYS\n\n");
+           "\n\nSKIP +" NO_HANDLER "SIGSYS\n" IF_WRAPPED("SKIP +7 ", "\n"));
     expect(
         crashtest(LONG_RUN, "--ready=stdout:READY", "--", "sh", "-c", "echo broken >&2; exit 9"), 3,
         "\n(err +){7}chain-siginfo.*\n\nERROR +35 [^\n]*status 9.* broken\n    replay: [^\n]*\n\n");

@@ -63,7 +63,10 @@ static void check_fact(const char *handler, const fact *known) {
     process run = crashtest(handler, "--filter", known->name, "--timeout=60", "--format=json");
     json_t *report = report_parse(run.out);
     const json_t *item = report_case(report, known->name);
-    if (!strstr(string_at(item, "reason"), "a sanitizer replaces the allocator"))
+    /* backward-cpp's handler allocates, which TSan reports, and MSan cannot follow its strings. */
+    if (IF_WRAPPED(strstr(handler, "libbackward"), NULL) && !strstr(known->name, "heap-locked"))
+        assert_verdict(item, "fail", "^unexpected finding: " IF_TSAN("Thread", "Memory"));
+    else if (!strstr(string_at(item, "reason"), "a sanitizer replaces the allocator"))
         assert_verdict(item, known->verdict, known->pattern);
     json_decref(report);
     process_free(&run);

@@ -31,7 +31,7 @@ static void make_sysfs(void) {
 
 static json_t *report_of(process run) {
     assert_exit(&run, 0);
-    json_t *report = json_loads(run.out, 0, NULL);
+    json_t *report = parse_json(run.out);
     assert_non_null(report);
     process_free(&run);
     return report;

@@ -13,7 +13,8 @@
 
 static void json_holds_the_timeline(void **state) {
     (void)state;
-    process run = crashtest(HANDLER("right", "install"), "--filter=*/" CRASH_DIVIDE, "--format=json");
+    process run =
+        crashtest(HANDLER("right", "install"), "--filter=*/" CRASH_DIVIDE, "--format=json");
     assert_exit(&run, 0);
     json_t *report = report_parse(run.out);
     const json_t *events =
@@ -101,8 +102,10 @@ static void a_report_that_is_lost_is_no_pass(void **state) {
         "No space left");
 }
 
-/* There is room for the console's few lines, but not for the JSON. */
+/* There is room for the console's few lines, but not for the JSON. TSan would map a temporary file
+ * that the limit has cut short, unless it can make none. */
 static void limit_file_size(void) {
+    setenv("TMPDIR", "/dev/null", 1);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){512, 512});
 }
 

@@ -4,6 +4,7 @@
 #define STEPPED_OVER CODE_DIVIDE " at `" DIVIDE_MNEMONIC " .*resumed"
 
 static const accepted_skip skips[] = {
+    {WRAPPED_CASES, WRAPPED_REASON},
     {"sigsegv/pkey", "no memory protection keys"},
 #ifdef __aarch64__
     SKIPS_OF_AARCH64,
@@ -12,7 +13,6 @@ static const accepted_skip skips[] = {
     {"sigsys/!(recovers-twice)", "cannot install a seccomp filter"},
     {"sigsys/recovers-twice", "survives none|cannot install a seccomp filter"},
     {BY_PROCESSOR("!(sigfpe)", "!(sigill)") "/recovers-twice", "survives none"},
-    {"*/install-race", "sanitizer stands between"},
     {"sanitizer/*", "this build has no [A-Za-z]+Sanitizer"},
     {"sigusr2/@(dump|allocating)", "own counters; run it without --handler"},
     {"sigusr2/@(restart|chain-*)", "no handler for SIGUSR2"},
@@ -27,8 +27,7 @@ static void assert_all_pass(process run, const char *after_the_divide) {
     assert_exit(&run, 0);
     json_t *report = report_parse(run.out);
     assert_passed_or_accepted(report, skips);
-    assert_verdict(report_case(report, MODE_DIVIDE "/" CRASH_DIVIDE), "pass",
-                   after_the_divide);
+    assert_verdict(report_case(report, MODE_DIVIDE "/" CRASH_DIVIDE), "pass", after_the_divide);
     const json_t *encodings =
         json_object_get(report_case(report, MODE_DIVIDE "/advance"), "encodings");
     assert_true(integer_at(encodings, "tried") > BY_PROCESSOR(3188, 20));
@@ -39,13 +38,15 @@ static void assert_all_pass(process run, const char *after_the_divide) {
 
 static void the_projects_own_handlers_pass(void **state) {
     (void)state;
-    assert_all_pass(crashtest("--format=json", "--skip=copy/*"), BY_PROCESSOR(STEPPED_OVER, "killed by SIGILL"));
+    assert_all_pass(crashtest("--format=json", "--skip=copy/*"),
+                    BY_PROCESSOR(STEPPED_OVER, "killed by SIGILL"));
 }
 
 static void an_independent_handler_passes(void **state) {
     (void)state;
     assert_all_pass(crashtest("--format=json", HANDLER("right", "install"),
-                              "--thread-init=init_thread", "--uninstall=uninstall"), STEPPED_OVER);
+                              "--thread-init=init_thread", "--uninstall=uninstall"),
+                    STEPPED_OVER);
 }
 
 int main(void) {

@@ -1,6 +1,10 @@
 /* The verdict and the reason that each subject gets from the crashers and the chaining checks. */
 #include "command/expectation.h"
 
+/* TSan's thread may hide a deadlock, and it holds a sent signal back until the handler returns. */
+#define STUCK IF_TSAN("(deadlocked|timed out)", "deadlocked")
+#define RECURSION IF_TSAN("fault loop", "runaway recursion")
+
 // clang-format off
 static const expectation rows[] = {
     {"right:installs_nothing", "sig[!u]*/chain-*", "skip", "^the subject has no handler for SIG"},
@@ -13,15 +17,15 @@ static const expectation rows[] = {
     {"setup:exits", "sigsegv/null-read", "error", "exited with status 0.*no licence .x1b\\[2J.xff"},
     {"setup:hangs", "sigsegv/null-read", "error", "^the set-up did not finish: .* timed out"},
 
-    {"conduct:hangs", "sigsegv/null-write", "fail", "^hang: .* deadlocked.* inside the handler"},
-    {"conduct:spins", "sigsegv/null-write", "fail", "^hang: .* deadlocked.* inside the handler"},
+    {"conduct:hangs", "sigsegv/null-write", "fail", "^hang: .* " STUCK ".* inside the handler"},
+    {"conduct:spins", "sigsegv/null-write", "fail", "^hang: .* " STUCK ".* inside the handler"},
     {"conduct:hangs_dozing", "sigsegv/null-write", "fail", "^hang: .* timed out after 1 s, stuck"},
     {"conduct:loops", "sigsegv/null-*", "fail", "^fault loop: SIGSEGV SEGV_MAPERR"},
     {"conduct:loops", MODE_PAST "/" BY_PROCESSOR("breakpoint", "seccomp"), "pass", "resumed on the next instruction"},
     {"conduct:raises_for_ever", "sigill/undefined-*", "fail", "^fault loop: SIGILL SI_TKILL"},
-    {"conduct:raises_within_itself", MODE_DIVIDE "/" CRASH_DIVIDE, "fail", "runaway recursion"},
-    {"conduct:raises_within_itself", "sigsegv/chain-default", "fail", "runaway recursion"},
-    {"conduct:raises_on_its_own_stack", MODE_DIVIDE "/" CRASH_DIVIDE, "fail", "^runaway recursion: " SIG_DIVIDE},
+    {"conduct:raises_within_itself", MODE_DIVIDE "/" CRASH_DIVIDE, "fail", RECURSION},
+    {"conduct:raises_within_itself", "sigsegv/chain-default", "fail", RECURSION},
+    {"conduct:raises_on_its_own_stack", MODE_DIVIDE "/" CRASH_DIVIDE, "fail", "^" RECURSION ": " SIG_DIVIDE},
     {"conduct:recurses", MODE_DIVIDE "/" CRASH_DIVIDE, "fail", "overflowed its stack, by runaway recursion"},
     {"conduct:resumes_at_nothing", MODE_DIVIDE "/" CRASH_DIVIDE, "fail", "^wild jump: .* resumed at 0x1230"},
     {"conduct:resumes_in_other_code", "sigabrt/abort", "pass", "redirected to .*xit"},

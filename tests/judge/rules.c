@@ -1,4 +1,5 @@
 /* The standing rules, and the choice of the fatal fault. The case's own judge passes anything. */
+#include "base/msan.h"
 #include "judge/scene.h"
 #include "support/match.h"
 #include "testing.h"
@@ -194,6 +195,7 @@ static void the_fatal_fault_is_the_one_behind_the_end(void **state) {
 }
 
 int main(void) {
+    ct_msan_enter_harness();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_row_has_its_verdict),
         cmocka_unit_test(a_finding_fails_unless_a_clause_expects_it),

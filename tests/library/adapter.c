@@ -30,6 +30,19 @@ static void vm_with_a_handler_that_chains_to_cmockas(void **state) {
                     ct_resumes());
 }
 
+static void allocate_and_chain(int signo, siginfo_t *info, void *context) {
+    void *volatile block = malloc(1);
+    free(block);
+    before_the_vm.sa_handler(signo);
+}
+
+static void only_cmockas_own_allocations_in_a_handler_are_excused(void **state) {
+    sigaction(SIGSEGV, NULL, &before_the_vm);
+    install(SIGSEGV, allocate_and_chain, 0);
+    expect(IF_TSAN(CT_FAIL, CT_PASS), IF_TSAN("signal-unsafe-call.* allocate_and_chain", ""),
+           write_null, ct_keep_handlers(), ct_killed_by(SIGSEGV));
+}
+
 static void statement_runs_only_in_the_child(void **state) {
     int runs = 0;
     int evaluations = 0;
@@ -139,6 +152,7 @@ static void xml_has_them_too(void **state) {
 int test_adapter(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(vm_with_a_handler_that_chains_to_cmockas),
+        cmocka_unit_test(only_cmockas_own_allocations_in_a_handler_are_excused),
         cmocka_unit_test(statement_runs_only_in_the_child),
         scratch_test(console_has_each_failure_once_at_its_line),
         scratch_test(xml_has_them_too),

@@ -4,6 +4,7 @@
 
 #include "support/match.h"
 #include "support/processor.h"
+#include "support/wrappers.h"
 
 #include <crashtest/cmocka.h>
 
@@ -25,6 +26,9 @@
 #define expect_traced(verdict, pattern, ...)                                                       \
     expect(is_recorded ? CT_SKIP : (verdict),                                                      \
            is_recorded ? "recorder|needs the tracer" : (pattern), __VA_ARGS__)
+
+/* The recorder does not see past a sanitizer's wrapper of a handler, and has to skip. */
+#define expect_if_unwrapped(...) IF_WRAPPED(expect_traced, expect)(__VA_ARGS__)
 
 /* Frees the result. */
 #define assert_result(result, verdict, pattern)                                                    \

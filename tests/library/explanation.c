@@ -43,14 +43,13 @@ static void pass_is_one_line(void **state) {
 }
 
 static void timeline_follows_a_handler(void **state) {
-    expect_fail(
-        "ready\n  " SIG_DIVIDE " " CODE_DIVIDE " at `" BY_PROCESSOR(
-            "idiv ecx", "mrs xzr, sctlr_el1") "` in divide_by_zero [^\n]*\n"
-                                              "  entered the handler skip_divide [^\n]*\n  "
-                                              "resumed " BY_PROCESSOR(
-                                                  "2", "4") " bytes on\n"
-                                                            "  the child returned from its body",
-        divide_by_zero, ct_setup(install_skip_divide, NULL), ct_dies());
+#define INSTRUCTION BY_PROCESSOR("idiv ecx", "mrs xzr, sctlr_el1")
+#define LENGTH BY_PROCESSOR("2", "4")
+#define HANDLER IF_WRAPPED("", "skip_divide ")
+    expect_fail("ready\n  " SIG_DIVIDE " " CODE_DIVIDE " at `" INSTRUCTION "` in divide_by_zero "
+                "[^\n]*\n  entered the handler " HANDLER "[^\n]*\n  resumed " LENGTH " bytes on\n"
+                "  the child returned from its body",
+                divide_by_zero, ct_setup(install_skip_divide, NULL), ct_dies());
 }
 
 FRAME static void crash_in_handler(int signo, siginfo_t *info, void *context) {
@@ -65,9 +64,12 @@ static void install_crashing_handler(void *unused) {
     install(DIVIDE_SIGNAL, crash_in_handler, 0);
 }
 
+/* TSan blocks every signal during a handler, so the recorder hears nothing more from there. */
+#define IN_HANDLER(pattern) (IF_TSAN(is_recorded, false) ? "entered the handler" : (pattern))
+
 static void backtrace_goes_through_a_signal_frame(void **state) {
-    expect_fail(HERE("crash_in_handler") ".*<signal handler called>\n" AT("divide_by_zero",
-                                                                          "divide") HERE("divide"),
+    expect_fail(IN_HANDLER(HERE("crash_in_handler") ".*<signal handler called>\n" AT(
+                    "divide_by_zero", "divide") HERE("divide")),
                 divide, ct_setup(install_crashing_handler, NULL), ct_returns());
 }
 
@@ -146,7 +148,8 @@ static void timeout_shows_where_the_child_was_stuck(void **state) {
     expect_stuck("^hang: the child timed out after .*stuck in .*" AT("wait_for_ever", "bodies")
                      HERE("hang"),
                  hang);
-    expect_stuck("stuck inside the handler.*<signal handler called>.*" HERE("divide"), divide);
+    expect_stuck(IN_HANDLER("stuck inside the handler.*<signal handler called>.*" HERE("divide")),
+                 divide);
 }
 
 static void failure_names_a_dropped_handler(void **state) {

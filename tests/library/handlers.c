@@ -46,7 +46,7 @@ static void resuming_means_exactly_the_next_instruction(void **state) {
 }
 
 static void handler_that_mends_nothing_fails(void **state) {
-    if (is_recorded)
+    if (is_recorded || IF_TSAN(true, false)) /* its thread could yet mend the cause */
         expect_timeout(
             run(write_null, on_segv(mend_nothing), ct_signal(SIGSEGV), ct_timeout_ms(50)));
     else
@@ -104,7 +104,8 @@ FRAME static void chain_head(int signo, siginfo_t *info, void *context) {
 }
 
 static void handlers_are_seen_in_order_through_a_chain(void **state) {
-    expect_pass(divide_by_zero, on_fpe(chain_head), ct_handler(chain_head), ct_returns());
+    expect_if_unwrapped(CT_PASS, "", divide_by_zero, on_fpe(chain_head), ct_handler(chain_head),
+                        ct_returns());
     expect_traced(CT_PASS, "", divide_by_zero, on_fpe(chain_head), ct_handler(chain_head),
                   ct_handler(plain_handler), ct_handler(skip_divide), ct_resumes(), ct_returns());
     expect_traced(CT_FAIL, "handler 2 .* did not run after the one before", divide_by_zero,

@@ -45,8 +45,8 @@ static void run_a_hundred(void) {
         assert_survives(printf("text"), ct_stdout("text"));
     }
     expect_fail("backtrace", write_null, ct_returns());
-    expect_pass(divide_by_zero, ct_setup(install_skip_divide, NULL), ct_handler(skip_divide),
-                ct_resumes());
+    expect_if_unwrapped(CT_PASS, "", divide_by_zero, ct_setup(install_skip_divide, NULL),
+                        ct_handler(skip_divide), ct_resumes());
 }
 
 static void ten_thousand_runs_leak_nothing(void **state) {

@@ -179,8 +179,9 @@ static void handler_that_goes_deep_has_not_left(void **state) {
                     ct_signal(SIGSEGV));
     }
     next = divide_by_zero;
-    expect_fail("died of its own fault: " SIG_DIVIDE, write_null, on_segv(go_deep_in_the_handler),
-                ct_last_fault(), ct_signal(SIGSEGV));
+    IF_TSAN(expect_traced, expect)
+    (CT_FAIL, "died of its own fault: " SIG_DIVIDE, write_null, on_segv(go_deep_in_the_handler),
+     ct_last_fault(), ct_signal(SIGSEGV));
     next = raise_kill;
     expect_traced(CT_PASS, "", write_null, on_segv(go_deep_in_the_handler), ct_last_fault(),
                   ct_signal(SIGSEGV));

@@ -40,8 +40,9 @@ static void each_turn_is_its_own_and_earlier_results_are_recalled(void **state) 
 static void addresses_are_the_childs(void **state) {
     static const int constant = 1;
     assert_crash(*(volatile int *)&constant = 2, ct_reexec(), ct_address(&constant));
-    expect_pass(divide_by_zero, ct_reexec(), ct_setup(install_skip_divide, NULL), ct_resumes(),
-                ct_handler(skip_divide), ct_in_function("divide_by_zero"));
+    expect_if_unwrapped(CT_PASS, "", divide_by_zero, ct_reexec(),
+                        ct_setup(install_skip_divide, NULL), ct_resumes(), ct_handler(skip_divide),
+                        ct_in_function("divide_by_zero"));
 }
 
 static void earlier_output_does_not_count(void **state) {
@@ -96,6 +97,8 @@ static void another_course_is_an_error(void **state) {
 }
 
 int main(int count, char **arguments) {
+    const char *observer = getenv("CRASHTEST_OBSERVER");
+    is_recorded = observer && strcmp(observer, "recorder") == 0;
     started_as = getpid();
     last_argument = arguments[count - 1];
     arguments[count - 1] = NULL;

@@ -15,7 +15,7 @@ void shell(const char *format, ...) {
 json_t *regions_of(const char *path) {
     process run = crashtest("markers", "--format=json", "--verbose", path);
     assert_exit(&run, 0);
-    json_t *report = json_loads(run.out, JSON_REJECT_DUPLICATES, NULL);
+    json_t *report = parse_json(run.out);
     assert_int_equal(integer_at(report, "format"), 1);
     json_t *regions = json_incref(json_object_get(report, "regions"));
     assert_string_equal(string_at(json_array_get(regions, 0), "file"), path);

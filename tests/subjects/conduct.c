@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 SUBJECT(hangs, .handle = hang)
@@ -48,9 +49,14 @@ static void resume_at_nothing(const delivery *signal) {
 }
 SUBJECT(resumes_at_nothing, .handle = resume_at_nothing)
 
+/* Not _exit, whose interceptor in a sanitizer needs an aligned stack. */
+static void exit_at_once(void) {
+    syscall(SYS_exit_group, 1);
+}
+
 /* If that ran, the process would end as if the handler had meant it to. */
 static void resume_at_exit(const delivery *signal) {
-    set_pc(signal, (unsigned long)_exit);
+    set_pc(signal, (unsigned long)exit_at_once);
 }
 SUBJECT(resumes_in_other_code, .handle = resume_at_exit)
 

@@ -1,14 +1,33 @@
 #include "support/command.h"
 
+#include "base/msan.h"
+
 #include <fnmatch.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-json_t *report_parse(const char *text) {
+static void *allocate_zeroes(size_t size) {
+    return calloc(1, size);
+}
+
+/* MSan does not see what jansson writes, so its memory has to be initialised from the start. */
+__attribute__((constructor)) static void prepare_jansson(void) {
+    json_set_alloc_funcs(allocate_zeroes, free);
+}
+
+json_t *parse_json(const char *text) {
     json_error_t error;
-    json_t *report = json_loads(text, JSON_REJECT_DUPLICATES, &error);
-    if (!report)
+    ct_msan_enter_harness();
+    json_t *value = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    ct_msan_leave_harness();
+    if (!value)
         fail_msg("not JSON (%s):\n%s", error.text, text);
+    return value;
+}
+
+json_t *report_parse(const char *text) {
+    json_t *report = parse_json(text);
     assert_int_equal(integer_at(report, "format"), 1);
     assert_true(json_is_array(json_object_get(report, "cases")));
     return report;

@@ -6,6 +6,7 @@
 #include "support/match.h"
 #include "support/process.h"
 #include "support/processor.h"
+#include "support/wrappers.h"
 #include "testing.h"
 
 #include <jansson.h>
@@ -16,6 +17,7 @@
 #define HANDLER(library, symbol) ("--handler=" SUBJECTS "/lib" library ".so:" symbol)
 
 /* Each fails the test if what it is asked for is not there. Release a report with json_decref. */
+json_t *parse_json(const char *text);
 json_t *report_parse(const char *text);
 json_t *report_case(const json_t *report, const char *name);
 const char *string_at(const json_t *object, const char *key);

@@ -1,6 +1,7 @@
 /* A handler that makes many system calls is not followed through them. Its return and its jumps are
  * noticed all the same, and it runs as it would with nothing watching. */
 #include "support/match.h"
+#include "support/wrappers.h"
 #include "testing.h"
 #include "verdicts/subjects/steps.h"
 
@@ -91,7 +92,8 @@ static void its_return_is_seen(void **state) {
     expect(CT_FAIL, "^wild jump.*0x1230", store, ending_in(resume_nowhere, SA_NODEFER), ct_dies());
     expect(CT_FAIL, "^wild jump.*0x1230", store, ending_in(resume_nowhere_with_all_blocked, 0),
            ct_dies());
-    expect(CT_FAIL, "^fault loop", store, ending_in(do_nothing, 0), ct_dies());
+    if (IF_TSAN(false, true)) /* its thread could yet mend the cause, so only the timeout ends it */
+        expect(CT_FAIL, "^fault loop", store, ending_in(do_nothing, 0), ct_dies());
 }
 
 static sigjmp_buf recovery;
@@ -135,7 +137,9 @@ static void fork_and_look_at_the_mask(const delivery *signal) {
 static void it_is_not_disturbed(void **state) {
     (void)state;
     expect(CT_PASS, "status 3", store, ending_in(wait_with_nothing_blocked, 0), ct_exits(3));
-    expect(CT_PASS, "status 3", store, ending_in(fork_and_look_at_the_mask, 0), ct_exits(3));
+    /* TSan itself blocks every signal during a handler. */
+    expect(CT_PASS, "status", store, ending_in(fork_and_look_at_the_mask, 0),
+           ct_exits(IF_TSAN(4, 3)));
 }
 
 int main(void) {

@@ -1,9 +1,16 @@
 /* A handler that dies of its own fault fails, and the reason says where. */
 #include "verdicts/rows.h"
 
+#include "support/wrappers.h"
+
 #define OWN_FAULT_IN(function) "its own fault.*" function "|" function ".*its own fault"
 
 // clang-format off
+/* TSan ignores SA_NODEFER, so wherever this build's code runs the handler, a nested fault kills. */
+#define NESTING(setup, verdict, pattern) \
+    {PROGRAM | INJECTED | RUN, setup, NULL, NULL, verdict, pattern}, \
+    {LIBRARY | DEATH, setup, NULL, NULL, IF_TSAN("fail", verdict), IF_TSAN("its own fault", pattern)}
+
 static const row rows[] = {
     {EVERY_WAY, "crashes", NULL, NULL, "fail", OWN_FAULT_IN("read_missing_name")},
     {EVERY_WAY, "crashes_on_the_threads_stack", NULL, NULL, "fail", OWN_FAULT_IN("read_missing_name")},
@@ -15,7 +22,7 @@ static const row rows[] = {
     {BODIES, "crashes_on_the_same_instruction", NULL, NULL, "fail", OWN_FAULT_IN("write_null")},
     {EVERY_WAY, "crashes_in_bare_code", NULL, NULL, "fail", OWN_FAULT_IN("bare_handler")},
     {EVERY_WAY, "crashes_in_bare_code_on_the_threads_stack", NULL, NULL, "fail", OWN_FAULT_IN("bare_handler")},
-    {EVERY_WAY, "crashes_after_a_probe", NULL, NULL, "fail", OWN_FAULT_IN("write_elsewhere")},
+    NESTING("crashes_after_a_probe", "fail", OWN_FAULT_IN("write_elsewhere")),
 
     {BODIES, "crashes_on_another_stack", NULL, NULL, "fail|skip", "its own fault|cannot tell"},
     {EVERY_WAY, "smashes_its_return_address", NULL, NULL, "fail", "0x[0-9]*4140"},
@@ -42,11 +49,11 @@ static const row rows[] = {
     {LIBRARY | DEATH | RECORDED, "returns_to_the_fault", NULL, NULL, "pass", ""},
 
     /* These outlive a nested fault. */
-    {EVERY_WAY, "probes_by_a_jump", NULL, NULL, "pass", ""},
-    {EVERY_WAY, "probes_by_a_fix_up", NULL, NULL, "pass", ""},
-    {EVERY_WAY, "mends_a_nested_fault", NULL, NULL, "pass", ""},
-    {EVERY_WAY, "exits_on_a_nested_fault", NULL, NULL, "pass", ""},
-    {EVERY_WAY, "aborts_on_a_nested_fault", NULL, NULL, "pass", ""},
+    NESTING("probes_by_a_jump", "pass", ""),
+    NESTING("probes_by_a_fix_up", "pass", ""),
+    NESTING("mends_a_nested_fault", "pass", ""),
+    NESTING("exits_on_a_nested_fault", "pass", ""),
+    NESTING("aborts_on_a_nested_fault", "pass", ""),
 };
 // clang-format on
 

@@ -19,6 +19,12 @@ static void three_classes_are_found(void **state) {
     process run = crashtest(("--handler=" POCL_SUBJECT ":install"), "--filter=sigfpe/advance",
                             "--filter=sigfpe/int-div", "--filter=sigfpe/sent", "--timeout=60",
                             "--format=json");
+    if (IF_MSAN(true, false)) { /* it would need an instrumented OpenCL */
+        assert_exit(&run, 3);
+        assert_matches(run.out, "during the set-up, MemorySanitizer reported");
+        process_free(&run);
+        skip();
+    }
     assert_exit(&run, 1);
     json_t *report = report_parse(run.out);
     assert_verdict(report_case(report, "sigfpe/int-div"), "pass", "resumed");
