@@ -15,6 +15,10 @@ if(CMAKE_CROSSCOMPILING)
   set(CT_TEST_SECONDS 3000)
 endif()
 
+# What scripts/aarch64 builds for a command: the libraries too, for users' programs to link.
+add_custom_target(ct_for_emulated_commands)
+add_dependencies(ct_for_emulated_commands crashtest_cli crashtest_static crashtest_handlers_static)
+
 # Makes the test one of those that CI runs under emulation. TARGET is what it needs built.
 add_custom_target(ct_quick_tests)
 function(ct_run_in_emulator_by_ci test target)
