@@ -42,12 +42,14 @@ TEST(OperandStack, AbortsOnUnderflow) {
     EXPECT_CRASH(stack.pop(), ct_killed_by(SIGABRT), ct_stderr("^fatal: stack underflow"));
 }
 
+#ifdef __x86_64__ // on AArch64, a division by zero yields 0
 TEST(OperandStack, TrapsOnDivisionByZero) {
     operand_stack stack;
     stack.push(1);
     stack.push(0);
     EXPECT_CRASH(stack.divide(), ct_signal(SIGFPE), ct_code(FPE_INTDIV), ct_in_function("divide"));
 }
+#endif
 
 TEST(OperandStack, ChangesOnlyInTheChild) {
     operand_stack stack;

@@ -17,7 +17,7 @@ scenarios:
     expect-file: "hs_err_pid*.log:FPE_INTDIV"
   - name: openjdk
     crash: undefined-instruction
-    expect-file: "hs_err_pid*.log:ILL_ILLOPN"
+    expect-file: "hs_err_pid*.log:ILL_ILLOP[NC]"
   - name: openjdk
     crash: truncated-mmap
     expect-file: "hs_err_pid*.log:BUS_ADRERR"

@@ -1,5 +1,6 @@
 /* The example suites, on the real runtimes. */
 #include "programs/runs.h"
+#include "support/processor.h"
 
 static void assert_all_pass(const char *suite) {
     assert_shell("cp '" RUNTIMES "'/* .");
@@ -7,7 +8,7 @@ static void assert_all_pass(const char *suite) {
     process run = process_run(
         (launch){.argv = WORDS(CRASHTEST, "suite", suite), .environment = WORDS("TMPDIR=.")});
     assert_exit(&run, PASSES);
-    assert_matches(run.out, "5 cases: 5 passed");
+    assert_matches(run.out, BY_PROCESSOR("5 cases: 5 passed", "5 cases: 4 passed, 1 skipped"));
     assert_int_equal(scratch_count(), files);
     process_free(&run);
 }
