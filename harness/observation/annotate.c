@@ -21,8 +21,18 @@ static bool is_unnamed(const ct_place *place, size_t map) {
     return place->pc && place->map == map && !place->where.module;
 }
 
+/* Segments that are aligned to more than a page leave gaps, in which other code may be mapped. */
+static bool is_in_no_file(const ct_observation *seen, const ct_place *place) {
+    ct_mapping mapping;
+    return place->map &&
+           ct_address_map_find(&seen->maps.items[place->map - 1], place->pc, &mapping) &&
+           mapping.executable && !mapping.path_size;
+}
+
 static void name_place(ct_observation *seen, ct_symbols *symbols, ct_place *place) {
     ct_location found = ct_symbols_locate(symbols, place->pc - place->is_after);
+    if (!found.function && is_in_no_file(seen, place))
+        return;
     place->where = (ct_location){
         .module = keep(seen, found.module),
         .offset = found.offset + place->is_after,

@@ -67,7 +67,8 @@ static bool read_word(Dwfl *session, Dwarf_Addr address, Dwarf_Word *value, void
     }
     memcpy(value, walked.block + (address - walked.block_start), sizeof *value);
     *value = ct_without_signature(*value);
-    walked.found_slot |= address == walked.slot && *value == walked.return_address;
+    walked.found_slot |=
+        address == walked.slot && *value == ct_without_signature(walked.return_address);
     walked.passed_slot |= address >= walked.slot;
     return true;
 }

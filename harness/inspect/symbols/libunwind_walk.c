@@ -71,10 +71,14 @@ static size_t follow(unw_cursor_t *cursor, ct_frame *frames, size_t capacity) {
 
 static size_t unwind_from_walked(ct_frame *frames, size_t capacity) {
     size_t count = 1;
-    unw_accessors_t accessors = *remote._UPT_accessors;
-    accessors.access_mem = read_word;
-    accessors.access_reg = read_register;
-    unw_addr_space_t space = unwind.unw_create_addr_space(&accessors, 0);
+    /* Later releases with the same soname read more accessors, which may be NULL. */
+    struct {
+        unw_accessors_t known;
+        void *later[8];
+    } accessors = {.known = *remote._UPT_accessors};
+    accessors.known.access_mem = read_word;
+    accessors.known.access_reg = read_register;
+    unw_addr_space_t space = unwind.unw_create_addr_space(&accessors.known, 0);
     if (!space)
         return count;
     unwind.unw_set_caching_policy(space, UNW_CACHE_GLOBAL);
