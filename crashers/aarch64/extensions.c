@@ -94,7 +94,8 @@ CT_CRASHER(tag_mismatch) void ct_crash_tag_mismatch(void) {
     if (!ct_is_clear_of(ct_obstacle_to_tag_mismatch()))
         return;
     long usual = prctl(PR_GET_TAGGED_ADDR_CTRL, 0UL, 0UL, 0UL, 0UL);
-    if (prctl(PR_SET_TAGGED_ADDR_CTRL, PR_MTE_TCF_SYNC, 0UL, 0UL, 0UL) != 0) {
+    unsigned long checking = ((unsigned long)usual & ~PR_MTE_TCF_MASK) | PR_MTE_TCF_SYNC;
+    if (prctl(PR_SET_TAGGED_ADDR_CTRL, checking, 0UL, 0UL, 0UL) != 0) {
         ct_note_obstacle("cannot turn on the checking of memory tags", errno);
         return;
     }

@@ -43,6 +43,10 @@ uintptr_t ct_without_tag(uintptr_t address);
 /* Takes the register that a system call's stop hides from those of another kind of stop. */
 void ct_registers_reveal(ct_registers *registers, const ct_registers *at_rest);
 
+/* The size of the registers that a system call would clear, or 0 if the thread is not using them.
+ */
+size_t ct_scalable_size(const ct_scalable_registers *scalable);
+
 /* The value of a register by its DWARF number. Returns false for one that is not kept. */
 bool ct_registers_by_number(const ct_registers *registers, int number, uintptr_t *value);
 

@@ -10,6 +10,9 @@ static bool is_plain_load(uint32_t word) {
     bool is_atomic = (word & 0x3b200c00) == 0x38200000;
     bool is_literal = (word & 0x3b000000) == 0x18000000;
     bool is_swap = (word & 0x3f200000) == 0x08200000 && !ct_is_exclusive(word);
+    bool copies_or_sets = (word & 0x3b200c00) == 0x19000400;
+    if (copies_or_sets)
+        return false;
     if (is_single)
         return !is_atomic &&
                (ct_bits(word, 22, 1) || (ct_bits(word, 23, 1) && !ct_bits(word, 26, 1)));

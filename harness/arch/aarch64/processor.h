@@ -15,6 +15,13 @@ typedef struct {
 
 typedef struct user_fpsimd_struct ct_vector_registers;
 
+/* The kernel's user_sve_header, and SVE's registers at the longest that they can be. */
+typedef struct {
+    uint32_t size, max_size;
+    uint16_t length, max_length, flags, reserved;
+    uint8_t bytes[8752];
+} ct_scalable_registers;
+
 /* The start of the kernel's user_hwdebug_state. Every processor has two. */
 typedef struct {
     uint64_t info;
@@ -28,6 +35,7 @@ enum {
     CT_BREAKPOINT_SIZE = 4,
     CT_LONGEST_ATOMIC_SEQUENCE = 16 * 4,
     CT_HARDWARE_BREAKPOINT_SET = NT_ARM_HW_BREAK,
+    CT_SCALABLE_SET = NT_ARM_SVE,
     CT_DWARF_SP = 31,
     CT_SA_RESTORER = 0,
     CT_SYSCALL_STOPS_HIDE_A_REGISTER = 1,

@@ -51,6 +51,11 @@ uintptr_t ct_without_tag(uintptr_t address) {
     return address >> 55 & 1 ? address : address << 8 >> 8;
 }
 
+size_t ct_scalable_size(const ct_scalable_registers *scalable) {
+    enum { HOLDS_SVE = 1 };
+    return scalable->flags & HOLDS_SVE ? scalable->size : 0;
+}
+
 bool ct_registers_by_number(const ct_registers *registers, int number, uintptr_t *value) {
     if (number < 0 || number > CT_DWARF_SP + 1)
         return false;

@@ -9,12 +9,14 @@ typedef struct user_regs_struct ct_registers;
 typedef struct user_fpregs_struct ct_vector_registers;
 
 typedef int ct_hardware_breakpoints; /* none is needed */
+typedef int ct_scalable_registers;   /* a system call keeps every vector */
 
 enum {
     CT_INSTRUCTION_MAX = 15,
     CT_BREAKPOINT_SIZE = 1,
     CT_LONGEST_ATOMIC_SEQUENCE = 0,
     CT_HARDWARE_BREAKPOINT_SET = 0,
+    CT_SCALABLE_SET = 0,
     CT_DWARF_SP = 7,
     CT_SA_RESTORER = 0x04000000,
     CT_SYSCALL_STOPS_HIDE_A_REGISTER = 0,

@@ -89,6 +89,11 @@ void ct_registers_from_context(ct_registers *registers, const ucontext_t *contex
     registers->orig_rax = registers->rcx == registers->rip ? 0 : (unsigned long long)-1;
 }
 
+size_t ct_scalable_size(const ct_scalable_registers *scalable) {
+    (void)scalable;
+    return 0;
+}
+
 bool ct_registers_by_number(const ct_registers *registers, int number, uintptr_t *value) {
     if (number < 0 || (size_t)number >= CT_COUNT(general))
         return false;

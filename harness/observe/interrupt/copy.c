@@ -113,7 +113,8 @@ static void unshare_atomic_target(const ct_stop *stop) {
 }
 
 /* Returns the copy, which has the original's parent and is traced; or 0. */
-static pid_t clone_stopped(const ct_stop *stop) {
+static pid_t clone_stopped(ct_copier *copier) {
+    const ct_stop *stop = copier->original;
     pid_t thread = stop->thread->id;
     const uint8_t *instruction = ct_instruction_find_syscall(
         (const uint8_t *)ct_planted_start, (size_t)(ct_planted_end - ct_planted_start));
@@ -121,6 +122,7 @@ static pid_t clone_stopped(const ct_stop *stop) {
     ct_registers_begin_syscall(&registers, (uintptr_t)instruction,
                                &(ct_syscall){SYS_clone, {CLONE_PARENT | SIGCHLD}});
     unsigned long copy = 0;
+    ct_ptrace_get_scalable(thread, &copier->scalable);
     ct_breakpoints_lift(stop);
     /* The copy keeps the pin, and is abandoned if it asks about that. */
     ct_pin_here(&stop->thread->pin, thread);
@@ -128,7 +130,8 @@ static pid_t clone_stopped(const ct_stop *stop) {
                    run_to(stop, CT_RUN_FREELY, CT_STOP_CREATING) &&
                    ct_ptrace_get_message(thread, &copy) &&
                    run_to(stop, CT_RUN_TO_SYSCALL, CT_STOP_SYSCALL_ENTRY) &&
-                   ct_ptrace_set_registers(thread, &stop->registers);
+                   ct_ptrace_set_registers(thread, &stop->registers) &&
+                   ct_ptrace_set_scalable(thread, &copier->scalable);
     ct_unpin(&stop->thread->pin, thread);
     ct_breakpoints_put_back(stop->session, stop->thread);
     unshare_atomic_target(stop);
@@ -144,6 +147,7 @@ static void on_stop(const ct_subscriber *self, ct_stop *stop) {
         ct_registers registers = copier->original->registers;
         ct_registers_reveal(&registers, &stop->registers);
         ct_stop_set_registers(stop, &registers);
+        ct_ptrace_set_scalable(stop->thread->id, &copier->scalable);
         ct_ptrace_stop_at_exit(stop->thread->id, stop->session->plan->stop_at_exit);
         ct_stepping_send(copier->stepping, stop);
     } else if (stop->kind == CT_STOP_SYSCALL_ENTRY && !is_private(&stop->call)) {
@@ -187,7 +191,7 @@ void ct_observe_copy(ct_copier *copier, ct_plan *plan, ct_subscribers *subscribe
                      ct_observation *seen) {
     ct_session *original = copier->original->session;
     copier->is_abandoned = false;
-    seen->child = clone_stopped(copier->original);
+    seen->child = clone_stopped(copier);
     if (!seen->child) {
         ct_session_fail(original, "cannot copy the child", 0);
         ct_observation_fail(seen, original->seen->error, 0);

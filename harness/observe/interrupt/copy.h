@@ -8,6 +8,7 @@
 /* One for each run of the original. All zeroes to begin with. */
 typedef struct {
     ct_stop *original;
+    ct_scalable_registers scalable; /* the original's, which its fork clears in both */
     bool has_looked;
     bool has_unshared_state; /* as of the last look */
     ct_stepping *stepping;   /* of the latest copy */

@@ -18,6 +18,7 @@ ct_detour ct_detour_begin(ct_stop *stop) {
     pid_t thread = stop->thread->id;
     ct_detour detour = {stop->kind, stop->registers, .mask = ct_ptrace_mask(thread)};
     ct_ptrace_get_register_set(thread, NT_PRFPREG, &detour.vectors, sizeof detour.vectors);
+    ct_ptrace_get_scalable(thread, &detour.scalable);
     return detour;
 }
 
@@ -41,6 +42,7 @@ void ct_detour_end(ct_stop *stop, const ct_detour *detour) {
         ct_registers_restart_if_interrupted(&registers);
     ct_stop_set_registers(stop, &registers);
     ct_ptrace_set_register_set(thread, NT_PRFPREG, &detour->vectors, sizeof detour->vectors);
+    ct_ptrace_set_scalable(thread, &detour->scalable);
     ct_ptrace_set_mask(thread, detour->mask);
 }
 

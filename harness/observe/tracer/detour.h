@@ -8,6 +8,7 @@ typedef struct {
     ct_stop_kind kind; /* of the stop that it left from */
     ct_registers registers;
     ct_vector_registers vectors;
+    ct_scalable_registers scalable;
     uint64_t mask;
 } ct_detour;
 

@@ -74,6 +74,16 @@ bool ct_ptrace_set_registers(pid_t thread, const ct_registers *registers) {
     return !part->set;
 }
 
+void ct_ptrace_get_scalable(pid_t thread, ct_scalable_registers *scalable) {
+    if (CT_SCALABLE_SET != 0)
+        ct_ptrace_get_register_set(thread, CT_SCALABLE_SET, scalable, sizeof *scalable);
+}
+
+bool ct_ptrace_set_scalable(pid_t thread, const ct_scalable_registers *scalable) {
+    size_t size = ct_scalable_size(scalable);
+    return size == 0 || ct_ptrace_set_register_set(thread, CT_SCALABLE_SET, scalable, size);
+}
+
 bool ct_ptrace_get_signal(pid_t thread, siginfo_t *info) {
     *info = (siginfo_t){0};
     return request(PTRACE_GETSIGINFO, thread, 0, (uintptr_t)info);

@@ -19,6 +19,10 @@ bool ct_ptrace_detach(pid_t thread, int signo);
 bool ct_ptrace_get_registers(pid_t thread, ct_registers *registers);
 bool ct_ptrace_set_registers(pid_t thread, const ct_registers *registers);
 
+/* Keep these across any system call that a thread is made to make. */
+void ct_ptrace_get_scalable(pid_t thread, ct_scalable_registers *scalable);
+bool ct_ptrace_set_scalable(pid_t thread, const ct_scalable_registers *scalable);
+
 /* `set` is an NT_* number of <elf.h>. Getting returns the size, or 0 if there is no such set. */
 size_t ct_ptrace_get_register_set(pid_t thread, unsigned set, void *buffer, size_t capacity);
 bool ct_ptrace_set_register_set(pid_t thread, unsigned set, const void *buffer, size_t size);

@@ -1,6 +1,7 @@
-/* What only AArch64 has: exclusive loads and stores, and signed return addresses. */
+/* What only AArch64 has: exclusive loads and stores, SVE, and signed return addresses. */
 #include "library/expect.h"
 
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #define PLAIN CT_NO_SANITIZE __attribute__((noinline)) static
@@ -60,6 +61,25 @@ static void an_exclusive_sequence_is_stepped_as_one(void **state) {
                 ct_interrupt(SIGPROF));
 }
 
+/* A system call clears the predicates, and each vector past its first 16 bytes. */
+PLAIN void hold_scalable_registers(void *unused) {
+    long lost = 0;
+    __asm__ volatile(".arch_extension sve; ptrue p3.b; dup z5.b, 1; str xzr, [%1]; str xzr, [%1];"
+                     "uaddv d5, p3, z5.b; fmov %0, d5; decb %0"
+                     : "=r"(lost)
+                     : "r"(&counter)
+                     : "v5", "memory");
+    if (lost)
+        _exit(3);
+}
+
+static void scalable_registers_outlast_each_interruption(void **state) {
+    if (!(getauxval(AT_HWCAP) & HWCAP_SVE))
+        skip(); /* this processor has no SVE */
+    expect_pass(hold_scalable_registers, ct_returns(), ct_setup(handle_ticks, NULL),
+                ct_interrupt(SIGPROF));
+}
+
 SIGNED void signed_leaf(void) {
     __asm__ volatile("str wzr, [%0]" : : "r"(0L) : "memory");
 }
@@ -83,6 +103,7 @@ static void a_backtrace_survives_signed_return_addresses(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_exclusive_sequence_is_stepped_as_one),
+        cmocka_unit_test(scalable_registers_outlast_each_interruption),
         cmocka_unit_test(a_backtrace_survives_signed_return_addresses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

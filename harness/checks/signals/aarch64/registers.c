@@ -8,30 +8,22 @@
 
 #define CONDITION_FLAGS UINT64_C(0xf0000000)
 
-/* The header of NT_ARM_SVE, and its registers at the longest that the architecture allows. */
-typedef struct {
-    struct user_sve_header header;
-    uint8_t bytes[SVE_PT_SVE_SIZE(16, SVE_PT_REGS_SVE)];
-} scalable_state;
+_Static_assert(sizeof(ct_scalable_registers) == SVE_PT_SIZE(16, SVE_PT_REGS_SVE), "2,048 bits");
 
 typedef struct {
     ct_registers registers;
     ct_vector_registers vectors;
     uint64_t thread_pointer;
-    scalable_state scalable;
+    ct_scalable_registers scalable;
 } snapshot;
-
-static bool has_scalable_registers(const scalable_state *state) {
-    return (state->header.flags & SVE_PT_REGS_MASK) == SVE_PT_REGS_SVE;
-}
 
 /* Without SVE there is no such register set, and nothing to fill. */
 static void fill_scalable(pid_t thread) {
-    static scalable_state state;
+    static ct_scalable_registers state;
     if (!ct_ptrace_get_register_set(thread, NT_ARM_SVE, &state, sizeof state))
         return;
-    size_t quadwords = sve_vq_from_vl(state.header.vl);
-    state.header.flags |= SVE_PT_REGS_SVE;
+    size_t quadwords = sve_vq_from_vl(state.length);
+    state.flags |= SVE_PT_REGS_SVE;
     memset(state.bytes, 0, sizeof state.bytes);
     for (size_t at = SVE_PT_SVE_ZREGS_OFFSET; at < SVE_PT_SVE_FFR_OFFSET(quadwords); at++)
         ((uint8_t *)&state)[at] = (uint8_t)(at % 251 + 1);
@@ -39,12 +31,12 @@ static void fill_scalable(pid_t thread) {
 }
 
 /* The traps take turns: default controls, others, and then SVE's registers in use. So resetting a
- * field shows too. x18 and x28 are left alone, since runtimes find their own state through them. */
+ * field shows too. x18 and x28 keep any value, since runtimes find their own state through them. */
 static void prepare(ct_sweep *sweep, ct_registers *registers, ct_stop *stop) {
     enum { USUAL, UNUSUAL, SCALABLE, KINDS };
     size_t kind = sweep->tried % KINDS;
     for (unsigned i = 0; i < CT_COUNT(registers->user.regs); i++)
-        if (i != 18 && i != 28)
+        if ((i != 18 && i != 28) || !registers->user.regs[i])
             registers->user.regs[i] = 0x0101010101010101ULL * (0x10U + i);
     registers->user.pstate &= ~CONDITION_FLAGS;
     registers->user.pstate |= kind == USUAL ? 0 : CONDITION_FLAGS;
@@ -65,7 +57,7 @@ static void take(snapshot *now, const ct_stop *stop) {
     now->registers = stop->registers;
     ct_ptrace_get_register_set(thread, NT_PRFPREG, &now->vectors, sizeof now->vectors);
     ct_ptrace_get_register_set(thread, NT_ARM_TLS, &now->thread_pointer, sizeof(uint64_t));
-    ct_ptrace_get_register_set(thread, NT_ARM_SVE, &now->scalable, sizeof now->scalable);
+    ct_ptrace_get_scalable(thread, &now->scalable);
 }
 
 static void compare_general(ct_register_changes *changes, const struct user_regs_struct *before,
@@ -88,7 +80,7 @@ static void compare(ct_register_changes *changes, const snapshot *before, const 
     for (size_t i = 0; i < CT_COUNT(before->vectors.vregs); i++)
         if (before->vectors.vregs[i] != after->vectors.vregs[i])
             ct_text_add(&changes->text, "%sv%zu", changes->text.size ? ", " : "", i);
-    if (!changes->text.size && has_scalable_registers(&before->scalable) &&
+    if (!changes->text.size && ct_scalable_size(&before->scalable) &&
         memcmp(before->scalable.bytes, after->scalable.bytes, sizeof after->scalable.bytes) != 0)
         ct_text_add(&changes->text, "SVE's vectors or predicates");
 }
