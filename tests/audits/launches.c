@@ -29,8 +29,8 @@ static void a_handler_that_comes_only_over_another_is_checked(void **state) {
 }
 
 #define SAME_RUN                                                                                   \
-    "--filter=sigill/undefined-instruction", "--filter=sigill/keeps-siginfo",                      \
-        "--filter=sigill/recovers-twice"
+    "--filter=sigbus/truncated-mmap", "--filter=sigbus/keeps-siginfo",                             \
+        "--filter=sigbus/recovers-twice"
 
 static void checks_share_a_run_but_repeats_do_not(void **state) {
     (void)state;

@@ -69,6 +69,7 @@ void allow_misaligned_access(void);
 unsigned long pc_of(const delivery *signal);
 unsigned long sp_of(const delivery *signal);
 unsigned long frame_pointer_of(const delivery *signal);
+unsigned long leaf_return_address(const delivery *signal, unsigned long word_at_sp);
 unsigned long length_at_pc(const delivery *signal);
 void set_pc(const delivery *signal, unsigned long pc);
 _Noreturn void jump_with_stack(unsigned long pc, void *stack);

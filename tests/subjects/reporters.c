@@ -85,8 +85,9 @@ static void walk(const delivery *signal) {
     bool trusts_sp = flaw == TRUSTS_STACK_POINTER || flaw == GIVES_UP_ON_A_FAULT;
     uintptr_t top = read_word(sp_of(signal), trusts_sp);
     uintptr_t frame = frame_pointer_of(signal);
+    uintptr_t caller = leaf_return_address(signal, top);
     read_word(frame, flaw == TRUSTS_FRAME_POINTER && frame >> 62 == far >> 62);
-    read_word(top, flaw == TRUSTS_RETURN_ADDRESS && top >> 62 == far >> 62);
+    read_word(caller, flaw == TRUSTS_RETURN_ADDRESS && caller >> 62 == far >> 62);
     say(top ? "1 frame" : "no frames");
 }
 

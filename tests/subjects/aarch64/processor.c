@@ -21,6 +21,11 @@ unsigned long frame_pointer_of(const delivery *signal) {
     return signal->context->uc_mcontext.regs[29];
 }
 
+unsigned long leaf_return_address(const delivery *signal, unsigned long word_at_sp) {
+    (void)word_at_sp;
+    return signal->context->uc_mcontext.regs[30];
+}
+
 unsigned long pc_of(const delivery *signal) {
     return signal->context->uc_mcontext.pc;
 }

@@ -37,6 +37,11 @@ unsigned long frame_pointer_of(const delivery *signal) {
     return (unsigned long)signal->context->uc_mcontext.gregs[REG_RBP];
 }
 
+unsigned long leaf_return_address(const delivery *signal, unsigned long word_at_sp) {
+    (void)signal;
+    return word_at_sp;
+}
+
 unsigned long pc_of(const delivery *signal) {
     return (unsigned long)signal->context->uc_mcontext.gregs[REG_RIP];
 }
