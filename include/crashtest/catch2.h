@@ -13,6 +13,7 @@
 #include <cstdio>
 #include <sstream>
 
+/* CT_CATCH2_V2 is not for direct use. */
 #if defined(TWOBLUECUBES_SINGLE_INCLUDE_CATCH_HPP_INCLUDED)
 #define CT_CATCH2_V2
 #elif defined(CATCH_AMALGAMATED_HPP_INCLUDED)
@@ -36,6 +37,8 @@
     CT_CATCH2_RUN("CHECK_SURVIVES", false, #__VA_ARGS__, __VA_ARGS__, ct_returns())
 #define REQUIRE_SURVIVES(...)                                                                      \
     CT_CATCH2_RUN("REQUIRE_SURVIVES", true, #__VA_ARGS__, __VA_ARGS__, ct_returns())
+
+/* Not for direct use: the rest of this file serves the macros above, and may change. */
 
 #define CT_CATCH2_RUN(macro, is_required, source, statement, ...)                                  \
     do {                                                                                           \
@@ -213,7 +216,8 @@ class tee : public std::streambuf {
 
 } // namespace ct_catch2
 
-/* The library calls this in each child, if the program has it, so it covers ct_run too. */
+/* Not for direct use. The library calls this in each child, if the program has it, so it covers
+ * ct_run too. */
 extern "C" __attribute__((used, visibility("default"))) inline void ct_framework_enter_child() {
     ct_catch2::enter_child();
     ct_catch2::tee::mend(std::cout, stdout);

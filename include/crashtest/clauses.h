@@ -1,7 +1,8 @@
 /* Clauses: what a test claims about a child, and the settings of its run. <crashtest/crashtest.h>
  * includes this. What a clause points to is borrowed until the run ends.
  *
- * A fault is a SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS or SIGABRT, real or sent. */
+ * A fault is a SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS or SIGABRT, real or sent. The body
+ * is the code under test, the host is the test program, and a finding is a sanitizer's report. */
 #ifndef CT_CLAUSES_H
 #define CT_CLAUSES_H
 
@@ -16,7 +17,7 @@ typedef struct {
     uintptr_t second;
 } ct_clause;
 
-/* Compiled into users' programs, so new kinds go at the end. */
+/* Not for direct use. These are compiled into users' programs, so new kinds go at the end. */
 enum {
     CT_CLAUSE_SIGNAL = 1,
     CT_CLAUSE_CODE,
@@ -66,6 +67,7 @@ enum {
 #define CT_NUMBER(number) ((uintptr_t)(number))
 #endif
 
+/* Not for direct use. */
 static inline ct_clause ct_make_clause(int kind, uintptr_t first, uintptr_t second) {
     ct_clause clause = {kind, first, second};
     return clause;
@@ -118,7 +120,7 @@ static inline ct_clause ct_resumes_in(const char *name) {
     return ct_make_clause(CT_CLAUSE_RESUMES_IN, CT_WORD(name), 0);
 }
 
-/* There were so many faults. A handler's own abort or re-raise is not one more. */
+/* There were this many faults. A handler's own abort or re-raise is not one more. */
 static inline ct_clause ct_faults(size_t count) {
     return ct_make_clause(CT_CLAUSE_FAULTS, count, count);
 }
@@ -220,7 +222,8 @@ static inline ct_clause ct_then_at(const char *name) {
     return ct_make_clause(CT_CLAUSE_THEN_AT, CT_WORD(name), 0);
 }
 
-/* From the first fault on, this system call fails so: ct_fail_call(SYS_openat, ENOSPC). */
+/* From the first fault on, this system call fails with this error, as in
+ * ct_fail_call(SYS_openat, ENOSPC). */
 static inline ct_clause ct_fail_call(long number, int error) {
     return ct_make_clause(CT_CLAUSE_FAIL_CALL, CT_NUMBER(number), CT_NUMBER(error));
 }

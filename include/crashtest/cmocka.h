@@ -29,6 +29,8 @@ extern "C" {
 #define assert_crash(...) CT_CMOCKA_RUN(#__VA_ARGS__, __VA_ARGS__, ct_dies())
 #define assert_survives(...) CT_CMOCKA_RUN(#__VA_ARGS__, __VA_ARGS__, ct_returns())
 
+/* Not for direct use: the rest of this file serves the macros above, and may change. */
+
 #define CT_CMOCKA_RUN(source, statement, ...)                                                      \
     do {                                                                                           \
         const ct_clause ct_clauses[] = {__VA_ARGS__};                                              \
@@ -159,6 +161,7 @@ static inline int ct_cmocka_run_group(const char *name, const struct CMUnitTest 
     return failures;
 }
 
+/* cmocka's macros that run a group expand to this name. */
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 #define _cmocka_run_group_tests ct_cmocka_run_group
 

@@ -1,7 +1,7 @@
 /* crashtest: crash on purpose in a child process, and prove what happened next.
  *
- * The library installs no handler in its host, never prints or exits there, reaps only its own
- * children, and may be called from several threads. */
+ * The library installs no handler in the calling process (the host), never prints or exits there,
+ * reaps only its own children, and may be called from several threads. */
 #ifndef CT_CRASHTEST_H
 #define CT_CRASHTEST_H
 
@@ -17,9 +17,9 @@ extern "C" {
 
 typedef enum {
     CT_PASS,  /* every clause was observed to hold */
-    CT_FAIL,  /* the subject did something else */
-    CT_SKIP,  /* this machine, build or subject cannot show it */
-    CT_ERROR, /* the check never got to its crash */
+    CT_FAIL,  /* the child did something else */
+    CT_SKIP,  /* this machine or build cannot show it */
+    CT_ERROR, /* the test could not be made, as when its clauses contradict each other */
 } ct_verdict;
 
 typedef struct ct_result ct_result;
@@ -70,27 +70,31 @@ const char *ct_result_finding_tool(const ct_result *result, size_t index);
 const char *ct_result_finding_kind(const ct_result *result, size_t index);
 const char *ct_result_finding_location(const ct_result *result, size_t index);
 
-/* For macros that take a statement, as the adapters' do:
+/* The rest of this file is not for direct use in a test. It serves the adapters, which are the
+ * headers that give a test framework its macros. An adapter of your own may use ct_body_begin,
+ * ct_body_escape and CT_BODY, and nothing else from here on. Its macro runs a statement so:
  *
  *     ct_result *result = ct_body_begin(clauses, count);
  *     if (!result)
  *         CT_BODY(statement)
  *
  * ct_body_begin returns twice, like fork: NULL in the child, and the result in the parent. In a
- * re-executed program, an earlier statement is not run: it has the host's verdict, and no more. */
+ * program that ct_reexec() has started, it returns a result at once for each earlier statement.
+ * That result holds only the verdict that the host got. */
 ct_result *ct_body_begin(const ct_clause *clauses, size_t count);
 
 /* In the child: ends it, and fails the run with `how` as the reason. */
 __attribute__((noreturn)) void ct_body_escape(const char *how);
 
-/* The parts of CT_BODY. ct_body_end does not return, but is not declared so: the compiler would
- * then drop the caller's pointers, and LeakSanitizer would report what they point at. */
+/* Not for direct use: the parts of CT_BODY. ct_body_end does not return, but is not declared so,
+ * or the compiler would drop the caller's pointers, and LeakSanitizer would report their blocks. */
 int ct_body_guard(void *stack_space);
 void ct_body_end(void);
 __attribute__((noreturn)) void ct_body_threw(void);
 
 #pragma GCC visibility pop
 
+/* Not for direct use, and nor are the CT_BODY_ macros below. */
 static inline void ct_body_left(const int *guard) {
     (void)guard;
     ct_body_escape("the statement was left by return, break, continue or goto");
@@ -109,6 +113,7 @@ static inline void ct_body_left(const int *guard) {
 
 #define CT_BODY_GUARD_SIZE 64
 
+/* For adapters, in the child: runs the statement, and then ends the child. */
 #define CT_BODY(...)                                                                               \
     {                                                                                              \
         const int ct_guard __attribute__((cleanup(ct_body_left), unused)) =                        \
@@ -121,8 +126,8 @@ static inline void ct_body_left(const int *guard) {
     }
 
 #if defined(__GNUC__) && !defined(__clang__)
-/* Never called. With --coverage, gcc turns this call into one that links in __gcov_dump and
- * __gcov_reset, which the library needs to keep a child's coverage. */
+/* Not for direct use, and never called. With --coverage, gcc turns this call into one that links in
+ * __gcov_dump and __gcov_reset, which the library needs to keep a child's coverage. */
 __attribute__((used, no_profile_instrument_function, cold)) static void
 ct_link_coverage(const char *path, char *const *arguments) {
     __builtin_execv(path, arguments);

@@ -5,7 +5,7 @@
  * They keep their meaning. Define either setting as a macro, or in the environment, which wins:
  *
  *     CRASHTEST_DEATH_TIMEOUT_MS       a child fails if it takes longer; 10000 by default
- *     CRASHTEST_DEATH_ALLOW_FINDINGS   1 lets a finding pass that the matcher does not name
+ *     CRASHTEST_DEATH_ALLOW_FINDINGS   1 allows a sanitizer's report that the matcher does not name
  *
  * The file that follows knows nothing of crashtest. So each name that this adds to GoogleTest's
  * begins with crashtest, and it includes neither <crashtest/crashtest.h> nor <limits.h>. */
@@ -29,6 +29,8 @@
 #ifndef CRASHTEST_DEATH_ALLOW_FINDINGS
 #define CRASHTEST_DEATH_ALLOW_FINDINGS 0
 #endif
+
+/* Not for direct use: the rest of this file serves GoogleTest's macros, and may change. */
 
 /* Each of GoogleTest's forms expands to this one. */
 #undef GTEST_DEATH_TEST_

@@ -21,6 +21,8 @@
 #define ASSERT_SURVIVES(...)                                                                       \
     CT_GTEST_RUN(return, kFatalFailure, #__VA_ARGS__, __VA_ARGS__, ct_returns())
 
+/* Not for direct use: the rest of this file serves the macros above, and may change. */
+
 #define CT_GTEST_RUN(leave, severity, source, statement, ...)                                      \
     GTEST_AMBIGUOUS_ELSE_BLOCKER_                                                                  \
     if (const ::ct_gtest::run ct_ran =                                                             \
@@ -50,7 +52,8 @@ class reporter : public ::testing::ScopedFakeTestPartResultReporter {
 
 } // namespace ct_gtest
 
-/* The library calls this in each child, if the program has it, so it covers ct_run too. */
+/* Not for direct use. The library calls this in each child, if the program has it, so it covers
+ * ct_run too. */
 extern "C" __attribute__((used, visibility("default"))) inline void ct_gtest_enter_child() {
     /* Never destroyed: the child may exit after gtest's own state has gone. */
     static ct_gtest::reporter *const volatile reporters[] = {

@@ -14,6 +14,7 @@
 #ifndef CT_MARKERS_H
 #define CT_MARKERS_H
 
+/* CT_MARKER_CODE is not for direct use. */
 #if defined(__x86_64__)
 #define CT_MARKER_CODE(number)                                                                     \
     "jmp 1f\n\t{movl $" #number ", %%ebx|mov ebx, " #number "}\n\t.byte 100, 103, 144\n1:"
