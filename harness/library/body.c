@@ -24,7 +24,8 @@ describe_exception_and_abort(void) __asm__("_ZN9__gnu_cxx27__verbose_terminate_h
 
 /* In the adapters' headers. */
 __attribute__((weak)) void ct_gtest_enter_child(void);
-__attribute__((weak)) void ct_framework_enter_child(void);
+__attribute__((weak)) void ct_catch2_enter_child(void);
+__attribute__((weak)) void ct_doctest_enter_child(void);
 
 __attribute__((weak)) extern bool
     gtest_throws_on_failure __asm__("_ZN7testing28FLAGS_gtest_throw_on_failureE");
@@ -103,8 +104,10 @@ void ct_body_prepare(ct_clauses clauses) {
     /* In GoogleTest's own death tests, a failed EXPECT is only for the child to know. */
     if (!ct_clauses_matcher(clauses))
         hear_of_gtest_failures();
-    if (ct_framework_enter_child)
-        ct_framework_enter_child();
+    if (ct_catch2_enter_child)
+        ct_catch2_enter_child();
+    if (ct_doctest_enter_child)
+        ct_doctest_enter_child();
     for (const ct_clause *clause = clauses.items; clause < clauses.items + clauses.count; clause++)
         if (clause->kind == CT_CLAUSE_SETUP)
             ct_body_call((void (*)(void *))clause->first, (void *)clause->second);

@@ -170,7 +170,7 @@ static bool observe(const ct_trial *trial, ct_plan *plan, ct_subscribers *subscr
 static const char *obstacle(const ct_trial *trial) {
     unsigned tools = ct_linked_runtimes()->tools;
     if ((trial->needs & CT_NEEDS_BARE_SIGNALS) && (tools & (CT_TOOL_TSAN | CT_TOOL_MSAN)))
-        return "this build's sanitizer stands between kernel and handlers";
+        return CT_WRAPPED_HANDLERS;
     if ((trial->needs & CT_NEEDS_LIBC_MALLOC) && (tools & ~(unsigned)CT_TOOL_UBSAN))
         return "a sanitizer replaces the allocator in this build";
     if ((trial->needs & CT_NEEDS_BUILT_IN) && trial->subject->library)

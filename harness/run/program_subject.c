@@ -81,6 +81,14 @@ static void give_imports(const ct_subscriber *self, ct_stop *stop, const ct_even
                         stop->session->mailbox->note.arguments);
 }
 
+/* Unlike the obstacles of a library, this one shows only once the subject runs. */
+static void refuse_wrapped_handlers(const ct_subscriber *self, ct_stop *stop,
+                                    const ct_event *event) {
+    (void)self;
+    if (event->kind == CT_EVENT_READY)
+        ct_subject_has_bare_signals(&ct_program_subject, stop);
+}
+
 static void subscribe(const ct_program_plan *program, ct_subscribers *subscribers) {
     ct_subscribe(subscribers, ct_program_lifetime(program));
     if (program->crasher) {
@@ -105,6 +113,8 @@ static bool observe(const ct_trial *trial, ct_plan *plan, ct_subscribers *subscr
     program.signo = trial->signo;
     program.previous = trial->previous;
     subscribe(&program, subscribers);
+    if (trial->needs & CT_NEEDS_BARE_SIGNALS)
+        ct_subscribe_first(subscribers, (ct_subscriber){.on_event = refuse_wrapped_handlers});
     plan->ignores_startup = subject->ignores_startup;
     plan->needs_tracer = plan->whole_tree = plan->judges_recoveries = true;
 

@@ -74,7 +74,13 @@ static int64_t time_limit(const ct_stop *stop) {
 
 bool ct_subject_lacks_sanitizer(const ct_subject_type *type, ct_stop *stop, const char *function) {
     return !ct_subject_lookup(type, stop, function) ||
-           ct_session_give_up(stop->session, "a sanitizer stands between kernel and handlers");
+           ct_session_give_up(stop->session, CT_WRAPPED_HANDLERS);
+}
+
+bool ct_subject_has_bare_signals(const ct_subject_type *type, ct_stop *stop) {
+    const definitions found = search(type, stop, (const char *[]){"__tsan_init", "__msan_init"}, 2);
+    return !(found.addresses[0] || found.addresses[1]) ||
+           ct_session_give_up(stop->session, CT_WRAPPED_HANDLERS);
 }
 
 bool ct_subject_call(ct_stop *stop, uintptr_t function, uint64_t argument, uintptr_t *result) {

@@ -18,6 +18,9 @@ uintptr_t ct_subject_lookup(const ct_subject_type *type, ct_stop *stop, const ch
  * that only this sanitizer defines. */
 bool ct_subject_lacks_sanitizer(const ct_subject_type *type, ct_stop *stop, const char *function);
 
+/* The same for every sanitizer that wraps handlers. */
+bool ct_subject_has_bare_signals(const ct_subject_type *type, ct_stop *stop);
+
 /* Calls one, and puts the thread back. `result` may be NULL. */
 bool ct_subject_call(ct_stop *stop, uintptr_t function, uint64_t argument, uintptr_t *result);
 

@@ -68,7 +68,7 @@ static bool deserves_names(const ct_trial *trial, const ct_trial_result *result)
 static bool is_plain(const ct_trial *trial) {
     const struct sigaction *previous = trial->previous;
     return trial->shared && trial->crasher && trial->crasher->crash && !trial->set_up &&
-           !trial->body && !trial->installs_twice && !trial->plan.stop_at_ready &&
+           !trial->body && !trial->needs && !trial->installs_twice && !trial->plan.stop_at_ready &&
            !trial->subscribers[0].on_event && !trial->claims.clauses.count &&
            (!previous || (previous->sa_handler == SIG_DFL && !previous->sa_flags));
 }

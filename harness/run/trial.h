@@ -44,6 +44,8 @@ enum {
     CT_NEEDS_BUILT_IN = 8, /* the handlers are crashtest's own */
 };
 
+#define CT_WRAPPED_HANDLERS "a sanitizer stands between kernel and handlers"
+
 /* Runs in which the subject died of a fault, with the default action before it and nobody steering.
  * Every such trial of that subject and crasher would see the same. All zeroes is empty. */
 typedef struct {

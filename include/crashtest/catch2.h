@@ -218,7 +218,7 @@ class tee : public std::streambuf {
 
 /* Not for direct use. The library calls this in each child, if the program has it, so it covers
  * ct_run too. */
-extern "C" __attribute__((used, visibility("default"))) inline void ct_framework_enter_child() {
+extern "C" __attribute__((used, visibility("default"))) inline void ct_catch2_enter_child() {
     ct_catch2::enter_child();
     ct_catch2::tee::mend(std::cout, stdout);
     ct_catch2::tee::mend(std::cerr, stderr);
@@ -236,7 +236,7 @@ inline void begin(ct_adapter::run &run, std::initializer_list<ct_clause> clauses
         "--out", "-o", "--reporter", "-r", seed() ? "--rng-seed" : nullptr, nullptr};
     run.begin(clauses, {added, dropped, file, line});
     if (run.is_child())
-        ct_framework_enter_child();
+        ct_catch2_enter_child();
 }
 
 inline void report(const ct_adapter::run &run, const char *macro, bool is_required,

@@ -11,7 +11,7 @@
 #define EVERY_SIGNAL "\\{sigfpe,sigsegv,sigbus,sigill,sigtrap,sigabrt,sigsys\\}"
 #define NEVER_CHAINS HANDLER("chaining", "never_chains")
 #define NO_CHAIN_MASK                                                                              \
-    IF_WRAPPED("this build's " WRAPPED_REASON, "the subject never calls the previous handler")
+    IF_WRAPPED("a " WRAPPED_REASON, "the subject never calls the previous handler")
 #define RESETHAND IF_WRAPPED("", "sigfpe/chain-resethand ")
 #define NO_HANDLER                                                                                 \
     IF_WRAPPED("28", "35") "  the subject has no handler for SIGFPE, SIGSEGV, [A-Z, ]*"

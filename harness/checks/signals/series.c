@@ -36,11 +36,24 @@ ct_trial ct_trial_of(ct_trial trial, const ct_crasher *crasher) {
     return trial;
 }
 
+static bool at_once(const ct_observation *seen, const ct_event *event) {
+    (void)seen, (void)event;
+    return true;
+}
+
 void ct_excuse_wrapped_handlers(ct_trial trial, ct_judgement *judgement) {
+    if (judgement->verdict != CT_FAILED)
+        return;
+    const ct_crasher sent = ct_sent_signal(trial.signo);
+    ct_trial_result probe = {0};
+    trial = ct_trial_of(trial, &sent);
     trial.needs |= CT_NEEDS_BARE_SIGNALS;
-    const char *obstacle = trial.type->obstacle(&trial);
-    if (obstacle && judgement->verdict == CT_FAILED)
-        ct_decide(judgement, CT_SKIPPED, "%s", obstacle);
+    trial.is_brief = true;
+    trial.until = at_once;
+    ct_trial_run(&trial, &probe);
+    if (strcmp(ct_text_string(&probe.judgement.reason), CT_WRAPPED_HANDLERS) == 0)
+        ct_decide(judgement, CT_SKIPPED, CT_WRAPPED_HANDLERS);
+    ct_trial_result_free(&probe);
 }
 
 static bool keep(ct_outcome *outcome, ct_outcome *latest) {

@@ -21,9 +21,7 @@ static void crash_on_two_threads(const ct_subscriber *self, ct_stop *stop, const
     uintptr_t functions[2];
     uintptr_t other = 0;
     /* The threads would fall out of step in a wrapper, before the subject's handler begins. */
-    if (event->kind == CT_EVENT_READY &&
-        ct_subject_lacks_sanitizer(both->type, stop, "__tsan_init") &&
-        ct_subject_lacks_sanitizer(both->type, stop, "__msan_init") &&
+    if (event->kind == CT_EVENT_READY && ct_subject_has_bare_signals(both->type, stop) &&
         ct_subject_find(both->type, stop, names, functions) &&
         ct_subject_start_thread(both->type, stop, functions[0], counterpart(crasher),
                                 crasher->signo, &other))

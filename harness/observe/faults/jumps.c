@@ -70,7 +70,7 @@ bool ct_has_left_handler(const ct_stop *stop, const ct_taken_fault *taken, bool 
     uintptr_t sp = ct_registers_sp(&stop->registers);
     if (!seems_still_in(stop, taken))
         return true;
-    if (!is_exact || (taken->stack_low && sp >= taken->stack_low && sp <= taken->frame.entry_sp))
+    if (!is_exact || (taken->stack_low && sp > taken->stack_low && sp <= taken->frame.entry_sp))
         return false;
     bool is_in_restorer = ct_registers_pc(&stop->registers) - taken->frame.restorer < RESTORER_SIZE;
     if (sp == taken->frame.return_sp && (is_in_restorer || sp > taken->frame.entry_sp))
