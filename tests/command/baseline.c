@@ -91,7 +91,7 @@ static void a_known_failure_hides_no_other(void **state) {
 
 static void more_wrong_encodings_are_worse(void **state) {
     (void)state;
-    const char *subject = HANDLER("advance", "makes_many_mistakes");
+    const char *subject = HANDLER("advance", BY_PROCESSOR("makes_many_mistakes", "skips_two"));
     expect(crashtest("--filter=" MODE_DIVIDE "/advance", subject, "--format=json", "--output=old"),
            1, "^FAIL", "^$");
     expect(crashtest("--filter=" MODE_DIVIDE "/advance", subject, "--baseline=old"), 0, "^KNOWN",

@@ -43,7 +43,7 @@ static void few_descriptors_never_change_a_verdict(void **state) {
         assert_in_range(count, 0, 64);
         (void)snprintf(limit, sizeof limit, "--nofile=%d", count);
         process run =
-            under(limit, "run", "--expect-function=kill", "--", "sh", "-c", "kill -SEGV $$");
+            under(limit, "run", "--expect-function=kill", "--", "bash", "-c", "kill -SEGV $$");
         status = run.exit_status;
         assert_ends(run, status ? 3 : 0, status ? "^ERROR .*Too many open files" : "^PASS");
     }

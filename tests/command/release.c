@@ -24,6 +24,7 @@ static void assert_has_each(process run, const char *path, const char *before, c
 
 static void every_case_is_listed(void **state) {
     (void)state;
+    ON_AARCH64(skip()); /* that release ran only on x86-64, where `privileged` has another signal */
     assert_has_each(crashtest("list"), RELEASE "cases", "(^|\n)", " ");
 }
 

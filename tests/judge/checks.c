@@ -154,7 +154,7 @@ static const struct {
      "warning: .* " BY_PROCESSOR("AMX", "SVE"),
      &killed,
      {{FAULT}},
-     .measured = &(ct_stack_measure){11961, 3632, 10, true}},
+     .measured = &(ct_stack_measure){BY_PROCESSOR(11961, 9993), 3632, 10, true}},
     {ct_judge_altstack_size,
      CT_PASSED,
      "used 10$",

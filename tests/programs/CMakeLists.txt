@@ -30,6 +30,7 @@ add_library(ct_program_runs STATIC runs.c)
 ct_source_target(ct_program_runs)
 target_include_directories(ct_program_runs PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(ct_program_runs PUBLIC PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(ct_program_runs PRIVATE IS_EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
 target_link_libraries(ct_program_runs PUBLIC ct_test_support)
 add_dependencies(ct_program_runs ct_programs)
 

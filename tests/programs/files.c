@@ -12,7 +12,7 @@ static void an_old_file_does_not_count(void **state) {
     assert_run(FAILS, "older ones do not count", WRITES("cat old.log"));
     assert_run(FAILS, "older text does not count", WRITES("touch old.log"));
     assert_run(FAILS, "older text does not count", WRITES("touch -m old.log; touch -m old.log"));
-    assert_run(FAILS, "older text does not count", WRITES("truncate -s +1 old.log"));
+    assert_run(FAILS, "older text does not count", WRITES("truncate -s 7 old.log"));
     assert_run(FAILS, "older text does not count", WRITES("truncate -s 5 old.log"));
     assert_run(FAILS, "older ones do not count", WRITES(": >>old.log; chmod 600 old.log"));
     assert_run(FAILS, "wrote none", WRITES("mv old.log new.log"));
@@ -49,14 +49,19 @@ static void old_text_stays_old_when_it_is_rotated_or_edited(void **state) {
     assert_run(IN_ERROR, "old file from elsewhere", WRITES("echo >>far/app; mv far/app app.log"));
 }
 
+static void a_file_may_be_written_through_a_mapping(void **state) {
+    (void)state;
+    need_python();
+    write_file("same.log", "fatal\n");
+    assert_run(PASSES, "3 passed", "--repeat=3", WRITES("python3 -c \"$1\""),
+               "import mmap; f = open('same.log', 'r+'); mmap.mmap(f.fileno(), 0)[:5] = b'fatal'");
+}
+
 static void a_file_may_be_written_again_or_renamed_into_place(void **state) {
     (void)state;
     assert_run(PASSES, "10 passed", "--repeat=10", WRITES("echo fatal >same.log"));
     assert_run(PASSES, "10 passed", "--repeat=10", WRITES("rm same.log; echo fatal >same.log"));
     assert_run(PASSES, "status 0", WRITES("touch same.log; echo fatal >same.log"));
-    const char *through_a_mapping =
-        "import mmap; f = open('same.log', 'r+'); mmap.mmap(f.fileno(), 0)[:5] = b'fatal'";
-    assert_run(PASSES, "3 passed", "--repeat=3", WRITES("python3 -c \"$1\""), through_a_mapping);
     assert_run(PASSES, "3 passed", "--repeat=3", WRITES("echo fatal >same.log; cat same.log"));
     assert_run(PASSES, "3 passed", "--repeat=3", WRITES("echo fatal >draft; cp draft same.log"));
     assert_run(PASSES, "status 0", WRITES("echo fatal >part; mv part same.log"));
@@ -95,6 +100,7 @@ int main(void) {
         scratch_test(an_old_file_does_not_count),
         scratch_test(of_a_file_that_grew_only_the_new_part_counts),
         scratch_test(old_text_stays_old_when_it_is_rotated_or_edited),
+        scratch_test(a_file_may_be_written_through_a_mapping),
         scratch_test(a_file_may_be_written_again_or_renamed_into_place),
         scratch_test(a_scratch_folder_is_fresh_and_goes_away),
         scratch_test(artifacts_are_kept_of_failures_only),

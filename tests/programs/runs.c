@@ -15,3 +15,8 @@ void check_shell(const char *script, const char *file, int line) {
     check_exit(&run, 0, file, line);
     process_free(&run);
 }
+
+void need_python(void) {
+    if (IS_EMULATED)
+        skip();
+}

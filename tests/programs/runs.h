@@ -30,6 +30,9 @@ enum { PASSES = 0, FAILS = 1, REFUSED = 2, IN_ERROR = 3, SKIPPED = 77 };
 void check_command(const char *const *words, int status, const char *pattern, const char *file,
                    int line);
 
+/* Skips the test on the emulated machine, which has no Python. */
+void need_python(void);
+
 /* Runs a shell command that must succeed. */
 #define assert_shell(script) check_shell(script, __FILE__, __LINE__)
 void check_shell(const char *script, const char *file, int line);

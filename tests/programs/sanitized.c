@@ -59,6 +59,7 @@ static void an_exit_through_the_leak_check_is_still_its_own(void **state) {
 /* As when its SIGCHLD is merged with that of the next command in a pipeline. */
 static void a_wrapper_need_not_take_its_sigchld(void **state) {
     (void)state;
+    need_python();
 #define BLOCKS(wait)                                                                               \
     ("import os, signal, sys; signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD]); "        \
      "child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]); " wait)

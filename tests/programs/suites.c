@@ -56,7 +56,7 @@ static void files_may_share_a_name_and_have_their_own_folders(void **state) {
     (void)state;
     const char *text = "scenarios: [{name: same, command: [./program], expect-exit: 0, "
                        "artifacts: kept}]";
-    assert_shell("mkdir a b; ln -s /bin/true a/program; ln -s /bin/false b/program");
+    assert_shell("mkdir a b; ln -s /usr/bin/true a/program; ln -s /usr/bin/false b/program");
     write_file("a/s.yaml", text);
     write_file("b/s.yaml", text);
     assert_command(FAILS, "PASS +same .*FAIL +b/s.yaml:same .*artifacts: b/kept/", "suite",

@@ -67,7 +67,7 @@ static void assert_canary(const char *command, const canary *bird, const char *o
                           const char *options, const char *verdict, const char *pattern) {
     char filter[64];
     (void)snprintf(filter, sizeof filter, "--filter=%s", bird->name);
-    process run = run_with(observer, options, WORDS(command, filter));
+    process run = run_with(observer, options, WORDS(command, filter, "--timeout=120"));
     char line[128];
     (void)snprintf(line, sizeof line, "^%s +%s [^\n]*%s", verdict, bird->name, pattern);
     assert_matches(run.out, line);

@@ -1,5 +1,6 @@
 /* Subjects that go wrong on other threads, or as they are taken away. This one can be unloaded. */
 #include "subjects/parts.h"
+#include "support/processor.h"
 
 #include <poll.h>
 #include <pthread.h>
@@ -9,14 +10,15 @@
 
 SUBJECT(install, .handle = right_handle)
 
-static _Thread_local volatile int depth;
+/* Too large for the spare room that AArch64's loader gives a small one in every thread. */
+static _Thread_local volatile int depths[1024];
 
 EXPORT void touch_thread_local(void) {
-    depth = 1;
+    depths[0] = 1;
 }
 
 static void die_by_thread_local(const delivery *signal) {
-    depth = 1;
+    depths[0] = 1;
     right_die(signal);
 }
 SUBJECT(has_lazy_thread_local, .die = die_by_thread_local)
@@ -32,7 +34,7 @@ static void *idle(void *unused) {
 }
 
 static void *block_and_idle(void *unused) {
-    for (int i = 0; i < 2000; i++)
+    for (int i = 0; i < BY_PROCESSOR(2000, 20); i++) /* well within the check's wait, if emulated */
         getppid();
     pthread_sigmask(SIG_SETMASK, &blocked, NULL);
     return idle(unused);

@@ -24,10 +24,11 @@ typedef struct {
 
 extern build_facts build;
 
-/* expect(verdict, pattern of the reason, statement, clause...). The result stays in `latest`. */
+/* expect(verdict, pattern of the reason, statement, clause...). The result stays in `latest`.
+ * Under emulation, one leak check can outlast the default timeout. */
 #define expect(verdict, pattern, statement, ...)                                                   \
     do {                                                                                           \
-        const ct_clause clauses[] = {__VA_ARGS__};                                                 \
+        const ct_clause clauses[] = {__VA_ARGS__, ct_timeout_ms(120000)};                          \
         ct_result *result = ct_body_begin(clauses, sizeof clauses / sizeof clauses[0]);            \
         if (!result)                                                                               \
             CT_BODY(statement)                                                                     \
