@@ -6,7 +6,8 @@
  *
  *     CT_SA_RESTORER                    the flag that an action needs to return from a handler
  *     CT_SYSCALL_STOPS_HIDE_A_REGISTER  one has another value there, and a write to it is undone
- *     CT_REWINDS_BEFORE_A_SIGNAL        its stop shows the PC on a call that it interrupted */
+ *     CT_REWINDS_BEFORE_A_SIGNAL        its stop shows the PC on a call that it interrupted,
+ *                                       but not which call it has ended with EINTR */
 #include <processor.h>
 
 #include <stdbool.h>
@@ -113,10 +114,6 @@ long ct_registers_syscall_number(const ct_registers *registers, pid_t thread);
 
 /* Tells the registers how their thread entered its latest call, so that it can be repeated. */
 void ct_registers_note_call(ct_registers *registers, const ct_syscall *call);
-
-/* Returns whether the kernel had forgotten the call that the thread is just out of. Once these
- * registers are set, /proc shows its arguments again. */
-bool ct_registers_recall_syscall(ct_registers *registers);
 
 /* The kernel's own ERESTART* results, which a program never sees. */
 static inline bool ct_is_restart_request(uintptr_t result) {

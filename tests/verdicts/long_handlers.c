@@ -73,6 +73,7 @@ static void store_and_tell_of_stops(void *unused) {
 
 static void its_calls_cause_no_stops(void **state) {
     (void)state;
+    ON_AARCH64(skip()); /* there they are followed: see may_use_bell */
     expect(CT_PASS, "status 3", store_and_tell_of_stops, ending_in(resume_at_the_fix_up, 0),
            ct_exits(3));
 }

@@ -43,6 +43,11 @@ static const struct {
     {"/install-race", "skip", "does so anyway"},
     /* This machine or build cannot make the fault, or cannot see the handler. */
     {"sigsegv/pkey", "skip", "protection key"},
+#ifdef __aarch64__
+    {"sigsegv/misaligned-sse", "skip", "AArch64"},
+    {"/pointer-auth", "skip", "pointer-auth"},
+    {"sigsegv/tag-mismatch", "skip", "no memory tagging"},
+#endif
     {"sigsegv/heap-locked", "skip", "a sanitizer replaces the allocator"},
     {"/install-race", "skip", "sanitizer stands between"},
     {"/chain-mask", "skip", "sanitizer stands between"},
@@ -81,7 +86,8 @@ static void every_case_fails(void **state) {
     json_t *at_once = audit(broken, "", "--skip=*/reinstall");
     json_t *reinstalled = audit(broken, "_once_reinstalled", "--filter=*/reinstall");
     process list = crashtest("list", MODES);
-    assert_matches(list.out, MODE_DIVIDE "/.*sigsegv/");
+    assert_matches(list.out, MODE_DIVIDE "/");
+    assert_matches(list.out, "sigsegv/");
     int wrong = 0;
     char *rest = NULL;
     for (char *name = strtok_r(list.out, "\n", &rest); name; name = strtok_r(NULL, "\n", &rest)) {

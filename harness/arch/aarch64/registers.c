@@ -182,13 +182,6 @@ void ct_registers_note_call(ct_registers *registers, const ct_syscall *call) {
     registers->first_argument = call->arguments[0];
 }
 
-bool ct_registers_recall_syscall(ct_registers *registers) {
-    if (registers->syscall >= 0)
-        return false;
-    registers->syscall = (int)registers->user.regs[SYSCALL_NUMBER];
-    return true;
-}
-
 void ct_registers_begin_syscall(ct_registers *registers, uintptr_t pc, const ct_syscall *call) {
     ct_registers_set_pc(registers, pc);
     set_arguments(registers, call->arguments);

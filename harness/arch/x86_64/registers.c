@@ -110,11 +110,6 @@ void ct_registers_note_call(ct_registers *registers, const ct_syscall *call) {
     (void)registers, (void)call;
 }
 
-bool ct_registers_recall_syscall(ct_registers *registers) {
-    (void)registers;
-    return false;
-}
-
 static void set_arguments(ct_registers *registers, const uint64_t arguments[6]) {
     registers->rdi = arguments[0];
     registers->rsi = arguments[1];

@@ -93,8 +93,11 @@ static void look_for_return(follower *state, ct_stop *stop) {
         return;
     }
     note_new_mask(thread, mask);
-    if (!is_unblocked && (intptr_t)ct_registers_result(&stop->registers) == -EINTR)
-        ct_stop_repeat_syscall(stop);
+    if (!is_unblocked && (intptr_t)ct_registers_result(&stop->registers) == -EINTR) {
+        ct_registers again = stop->registers;
+        ct_registers_repeat_syscall(&again);
+        ct_stop_set_registers(stop, &again);
+    }
     /* If it rang though it is blocked, the thread was in a call like epoll_pwait. */
     if (!is_unblocked || !thread->handlers.count || !ct_thread_handling(thread)->blocks_signal)
         state->stops_to_follow = FOR_A_WHILE;
@@ -214,6 +217,12 @@ static void choose_exit_stop(const ct_session *session, ct_thread *thread) {
     thread->exit_stop = is_wanted ? CT_EXIT_STOP_ON : CT_EXIT_STOP_OFF;
 }
 
+/* A call like epoll_pwait lets the bell in, and fails. Where the kernel has by then forgotten the
+ * call, it cannot be repeated, so only our own handlers get the bell: they make no such call. */
+static bool may_use_bell(const ct_session *session) {
+    return !CT_REWINDS_BEFORE_A_SIGNAL || session->seen->facts.is_built_in;
+}
+
 static void before_resume(const ct_subscriber *self, ct_stop *stop) {
     ct_thread *thread = stop->thread;
     follower *state = ct_thread_state_of(self, thread);
@@ -230,7 +239,7 @@ static void before_resume(const ct_subscriber *self, ct_stop *stop) {
     bool was_armed = state->is_armed;
     state->is_armed = true; /* so that only other reasons to follow system calls show */
     /* A nested handler's frame must not save the bell as blocked. */
-    if (!taken || thread->state == CT_THREAD_ENTERING ||
+    if (!taken || thread->state == CT_THREAD_ENTERING || !may_use_bell(stop->session) ||
         (taken->saved_mask & ct_signal_bit(CT_SIGNAL_RETURN)) ||
         ct_thread_wants_syscalls(stop->session, thread))
         disarm(state, thread);

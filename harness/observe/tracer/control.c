@@ -48,16 +48,6 @@ void ct_stop_set_registers(ct_stop *stop, const ct_registers *registers) {
                   "cannot set the registers");
 }
 
-void ct_stop_repeat_syscall(ct_stop *stop) {
-    ct_registers again = stop->registers;
-    if (ct_registers_recall_syscall(&again) && ct_ptrace_set_registers(stop->thread->id, &again)) {
-        const ct_syscall call = ct_task_syscall(stop->thread->id);
-        ct_registers_note_call(&again, &call);
-    }
-    ct_registers_repeat_syscall(&again);
-    ct_stop_set_registers(stop, &again);
-}
-
 void ct_stop_set_pc(ct_stop *stop, uintptr_t pc) {
     ct_registers registers = stop->registers;
     ct_registers_set_pc(&registers, pc);

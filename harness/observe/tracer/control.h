@@ -29,8 +29,6 @@ static inline bool ct_stop_is_marked_call(const ct_stop *stop, uint64_t mark) {
 void ct_stop_reveal_registers(ct_stop *stop);
 
 void ct_stop_set_registers(ct_stop *stop, const ct_registers *registers);
-/* At a signal's stop: makes the thread enter again the system call that the signal has ended. */
-void ct_stop_repeat_syscall(ct_stop *stop);
 void ct_stop_set_pc(ct_stop *stop, uintptr_t pc);
 void ct_stop_write(const ct_stop *stop, uintptr_t address, const void *bytes, size_t size);
 

@@ -93,7 +93,7 @@ STEP(crash_beside_a_mutator) {
 }
 
 STEP(crash_beside_a_busy_mutator) {
-    burst = 20 * 1000;
+    burst = BY_PROCESSOR(20000, 2000); /* the emulator would take minutes */
     crash_beside_a_mutator();
 }
 
