@@ -10,7 +10,7 @@ if(CRASHTEST_URL)
   FetchContent_Declare(crashtest GIT_REPOSITORY "${CRASHTEST_URL}" GIT_TAG ${CRASHTEST_TAG})
   FetchContent_MakeAvailable(crashtest)
 else()
-  find_package(crashtest 0.1 REQUIRED)
+  find_package(crashtest 0.2 REQUIRED)
 endif()
 
 find_package(GTest REQUIRED)

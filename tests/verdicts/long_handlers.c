@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CALLS = 1000 };
+enum { CALLS = BY_PROCESSOR(1000, 20) }; /* on AArch64 each is followed: see may_use_bell */
 
 /* What the next child's handler does after its calls. */
 static part *last_part;
@@ -73,7 +73,7 @@ static void store_and_tell_of_stops(void *unused) {
 
 static void its_calls_cause_no_stops(void **state) {
     (void)state;
-    ON_AARCH64(skip()); /* there they are followed: see may_use_bell */
+    ON_AARCH64(skip()); /* there they do */
     expect(CT_PASS, "status 3", store_and_tell_of_stops, ending_in(resume_at_the_fix_up, 0),
            ct_exits(3));
 }

@@ -54,7 +54,9 @@ static void on_event(const ct_subscriber *self, ct_stop *stop, const ct_event *e
 /* Each kind of fault, and last the first again with a previous handler. */
 void ct_check_fresh_thread(ct_trial trial, ct_outcome *outcome) {
     newcomer check = {&trial, .watch.only_first_story = true};
-    size_t runs = !trial.type->starts_slowly ? SIZE_MAX : trial.signo == SIGFPE ? 2 : 1;
+    /* A handler that steps over one kind of fault takes another path for the next. */
+    bool may_step_over = trial.signo == SIGFPE || trial.signo == SIGILL;
+    size_t runs = !trial.type->starts_slowly ? SIZE_MAX : may_step_over ? 2 : 1;
     trial.subscribers[0] = (ct_subscriber){.context = &check, .on_event = on_event};
     trial.subscribers[1] = ct_call_watcher(&check.watch);
     trial.claims.measured = &check.watch.functions.count;
