@@ -92,9 +92,10 @@ static void a_known_failure_hides_no_other(void **state) {
 static void more_wrong_encodings_are_worse(void **state) {
     (void)state;
     const char *subject = HANDLER("advance", BY_PROCESSOR("makes_many_mistakes", "skips_two"));
-    expect(crashtest("--filter=" MODE_DIVIDE "/advance", subject, "--format=json", "--output=old"),
-           1, "^FAIL", "^$");
-    expect(crashtest("--filter=" MODE_DIVIDE "/advance", subject, "--baseline=old"), 0, "^KNOWN",
+    expect(
+        crashtest(("--filter=" MODE_DIVIDE "/advance"), subject, "--format=json", "--output=old"),
+        1, "^FAIL", "^$");
+    expect(crashtest(("--filter=" MODE_DIVIDE "/advance"), subject, "--baseline=old"), 0, "^KNOWN",
            "^$");
     char *text = read_file("old");
     json_t *report = report_parse(text);
@@ -103,7 +104,7 @@ static void more_wrong_encodings_are_worse(void **state) {
     json_object_set_new(encodings, "wrong", json_integer(integer_at(encodings, "wrong") - 1));
     assert_int_equal(json_dump_file(report, "old", 0), 0);
     json_decref(report);
-    expect(crashtest("--filter=" MODE_DIVIDE "/advance", subject, "--baseline=old"), 1,
+    expect(crashtest(("--filter=" MODE_DIVIDE "/advance"), subject, "--baseline=old"), 1,
            "^FAIL [^\n]*worse than in the baseline].*1 worse", "^$");
 }
 

@@ -99,7 +99,8 @@ static void few_processes_are_an_error(void **state) {
     assert_ends(with_processes(1, "--filter=*/null-read"), 3, "start a worker: Resource");
     assert_ends(with_processes(2, "--filter=*/null-read"), 3, "cannot fork: Resource");
     assert_ends(with_processes(3, "--filter=*/thread-stack-overflow"), 3, "a thread: Resource");
-    assert_ends(with_processes(3, "--filter=" MODE_DIVIDE "/two-threads"), 3, "a thread: Resource");
+    assert_ends(with_processes(3, ("--filter=" MODE_DIVIDE "/two-threads")), 3,
+                "a thread: Resource");
     assert_ends(with_processes(3, "--filter=sigusr2/allocating"), 3, "go on: Resource");
 }
 

@@ -91,7 +91,7 @@ static void a_defect_comes_before_a_difference(void **state) {
     (void)state;
     expect_findings(
         FINDINGS("chaining", "counts_on_a_second_fault", "--filter=sigsegv/sent",
-                 "--filter=" MODE_PAST "/sent", "--filter=" MODE_PAST "/recovers-twice"),
+                 ("--filter=" MODE_PAST "/sent"), ("--filter=" MODE_PAST "/recovers-twice")),
         "recovers-once: " MODE_PAST "/recovers-twice; swallows: sigsegv/sent " MODE_PAST "/sent; ");
 }
 

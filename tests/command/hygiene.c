@@ -121,7 +121,7 @@ static void an_ordinary_user_sees_as_much(void **state) {
     assert_int_equal(chmod(".", 0755), 0);
     process run = process_run(
         (launch){.argv = WORDS("./crashtest", "--handler=./libchaining.so:calls_sig_ign",
-                               "--format=json", "--mode=" MODE_DIVIDE, "--skip=*/advance"),
+                               "--format=json", ("--mode=" MODE_DIVIDE), "--skip=*/advance"),
                  .prepare = give_up_root});
     if (run.exit_status == CANNOT_PREPARE) {
         process_free(&run);

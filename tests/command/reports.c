@@ -14,7 +14,7 @@
 static void json_holds_the_timeline(void **state) {
     (void)state;
     process run =
-        crashtest(HANDLER("right", "install"), "--filter=*/" CRASH_DIVIDE, "--format=json");
+        crashtest(HANDLER("right", "install"), ("--filter=*/" CRASH_DIVIDE), "--format=json");
     assert_exit(&run, 0);
     json_t *report = report_parse(run.out);
     const json_t *events =

@@ -30,7 +30,7 @@ static void colour_is_for_a_terminal_that_wants_it(void **state) {
 static void a_long_run_shows_progress_until_ctrl_c(void **state) {
     (void)state;
     process run = process_start((launch){
-        WORDS(CRASHTEST, "--filter=" MODE_DIVIDE "/advance", "--repeat=100000", "--jobs=1"),
+        WORDS(CRASHTEST, ("--filter=" MODE_DIVIDE "/advance"), "--repeat=100000", "--jobs=1"),
         COLOURFUL, .on_terminal = true});
     process_await(&run, " of ");
     assert_int_equal(write(run.terminal, "\003", 1), 1);

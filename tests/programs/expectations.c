@@ -11,7 +11,7 @@ static void each_flag_holds_and_fails(void **state) {
         {"--expect-signal=segv", "--expect-signal=SIGABRT", "expected SIGABRT, but saw SIGSEGV"},
         {"--expect-signal=11", "--expect-signal=8", "expected SIGFPE"},
         {"--expect-code=maperr", "--expect-code=SEGV_ACCERR", "expected SEGV_ACCERR"},
-        {"--expect-code=1", "--expect-code=" CODE_DIVIDE, "expected " SIG_DIVIDE},
+        {"--expect-code=1", ("--expect-code=" CODE_DIVIDE), "expected " SIG_DIVIDE},
         {"--expect-address=0", "--expect-address=0x10", "expected address 0x10"},
         {"--expect-function=write_null", "--expect-function=main", "in \"main\""},
         {"--expect-handler=on_fault", "--expect-handler=absent", "absent, which is not among"},
@@ -67,8 +67,8 @@ static void survived_faults_are_not_its_crash(void **state) {
 #define PROBES "--", ACTOR, "handle=abort", "probe"
     assert_run(FAILS, "not recovered from", "--expect-signal=segv", PROBES, "exit=1");
     assert_run(FAILS, "saw " SIG_DIVIDE, "--expect-signal=segv", PROBES, "divide");
-    assert_run(PASSES, SIG_DIVIDE, "--expect-signal=" SIG_DIVIDE, PROBES, "prober", "divide");
-    assert_run(PASSES, "status 7", "--expect-signal=" SIG_DIVIDE, "--expect-exit=7", "--", ACTOR,
+    assert_run(PASSES, SIG_DIVIDE, ("--expect-signal=" SIG_DIVIDE), PROBES, "prober", "divide");
+    assert_run(PASSES, "status 7", ("--expect-signal=" SIG_DIVIDE), "--expect-exit=7", "--", ACTOR,
                "handle=exit", "prober", "divide");
 }
 
@@ -85,7 +85,7 @@ static void bad_usage_is_refused(void **state) {
     static const char *const rows[][3] = {
         {"--crash=abort", "--scratch", "nothing is expected"},
         {"--crash=nul-write", "--expect-death", "knows no 'nul-write'.* null-write"},
-        {"--crash=abort", "--crash=" CRASH_DIVIDE, "given twice"},
+        {"--crash=abort", ("--crash=" CRASH_DIVIDE), "given twice"},
         {"--ready=soon", "--expect-death", "takes quiet, stdout:REGEX"},
         {"--ready=stdout:(", "--expect-death", "bad regular expression"},
         {ON_MARKER, "--expect-death", "no crash is named"},
@@ -98,7 +98,7 @@ static void bad_usage_is_refused(void **state) {
         {"--expect-stderr=", "--scratch", "any output would match"},
         {"--expect-exit=0", "--expect-death", "expect-exit and expect-death cannot both"},
         {"--expect-exit=1", "--expect-killed-by=9", "cannot both hold"},
-        {"--expect-signal=" SIG_DIVIDE, "--expect-code=maperr", "different signals"},
+        {("--expect-signal=" SIG_DIVIDE), "--expect-code=maperr", "different signals"},
     };
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
         assert_run(REFUSED, rows[i][2], rows[i][0], rows[i][1], "--", ACTOR);

@@ -47,9 +47,9 @@ static void each_readiness_comes_after_the_set_up(void **state) {
     const char *const kinds[] = {"--ready=quiet", "--ready=stdout:^up$", "--ready=STDERR:w.rm",
                                  "--ready=symbol:milestone"};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
-        assert_run(PASSES, "SIGABRT", "--crash=" CRASH_DIVIDE, kinds[i], "--expect-killed-by=abrt",
-                   "--", i % 2 ? STATIC_ACTOR : ACTOR, "say=starting up", "warn=up", "handle=abort",
-                   "say=up", "warn=warm", "milestone", "idle");
+        assert_run(PASSES, "SIGABRT", ("--crash=" CRASH_DIVIDE), kinds[i],
+                   "--expect-killed-by=abrt", "--", i % 2 ? STATIC_ACTOR : ACTOR, "say=starting up",
+                   "warn=up", "handle=abort", "say=up", "warn=warm", "milestone", "idle");
 }
 
 static void a_marker_may_come_in_pieces_from_a_busy_program(void **state) {

@@ -48,11 +48,11 @@ static void an_exit_through_the_leak_check_is_still_its_own(void **state) {
     (void)state;
 #define EXITS(script) "--", SHELL(script), ASAN_ACTOR, "handle=exit"
     for (const char *const *wrapper = wrappers; *wrapper; wrapper++) {
-        assert_run(PASSES, "status 7", "--expect-exit=7", "--crash=" CRASH_DIVIDE, ON_MARKER,
+        assert_run(PASSES, "status 7", "--expect-exit=7", ("--crash=" CRASH_DIVIDE), ON_MARKER,
                    EXITS(*wrapper), "say=READY", "idle");
         assert_run(FAILS, "status 7", "--expect-exit=0", EXITS(*wrapper), "divide");
     }
-    assert_run(PASSES, "status 7", "--expect-exit=7", "--crash=" CRASH_DIVIDE, ON_MARKER,
+    assert_run(PASSES, "status 7", "--expect-exit=7", ("--crash=" CRASH_DIVIDE), ON_MARKER,
                EXITS("\"$@\" & exit 0"), "say=READY", "idle");
 }
 

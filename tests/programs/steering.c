@@ -47,7 +47,7 @@ static void each_recovery_is_told_from_the_others(void **state) {
 
 static void a_fault_in_a_function_has_its_real_callers(void **state) {
     (void)state;
-    const char *const crashes[] = {"--crash=null-write", "--crash=" CRASH_OTHER, "--crash=abort",
+    const char *const crashes[] = {"--crash=null-write", ("--crash=" CRASH_OTHER), "--crash=abort",
                                    "--crash=breakpoint", "--crash=truncated-mmap"};
     for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
         assert_run(PASSES, "", crashes[i], "--at=vm_add", "--expect-function=vm_add",
@@ -66,58 +66,58 @@ static void a_fault_in_a_function_has_its_real_callers(void **state) {
 
 static void it_waits_for_readiness_and_says_if_it_never_comes(void **state) {
     (void)state;
-    assert_run(PASSES, "", "--crash=" CRASH_DIVIDE, "--at=vm_add", ON_MARKER, "--expect-exit=70",
+    assert_run(PASSES, "", ("--crash=" CRASH_DIVIDE), "--at=vm_add", ON_MARKER, "--expect-exit=70",
                "--expect-recovery=redirect", "--", VM, "run", "on=throw", "say=READY", "run");
-    assert_run(IN_ERROR, "before it reached symbol:vm_add", "--crash=" CRASH_DIVIDE, "--at=vm_add",
-               ON_MARKER, "--expect-death", "--", VM, "run", "say=READY");
-    assert_run(IN_ERROR, "no loaded module has a symbol", "--crash=" CRASH_DIVIDE, "--at=nowhere",
+    assert_run(IN_ERROR, "before it reached symbol:vm_add", ("--crash=" CRASH_DIVIDE),
+               "--at=vm_add", ON_MARKER, "--expect-death", "--", VM, "run", "say=READY");
+    assert_run(IN_ERROR, "no loaded module has a symbol", ("--crash=" CRASH_DIVIDE), "--at=nowhere",
                "--expect-death", "--", VM);
 }
 
 static void the_function_goes_on_if_the_handler_recovers(void **state) {
     (void)state;
-    assert_run(PASSES, "", "--crash=" CRASH_DIVIDE, "--at=vm_add", "--expect-resumes",
+    assert_run(PASSES, "", ("--crash=" CRASH_DIVIDE), "--at=vm_add", "--expect-resumes",
                "--expect-exit=0", "--expect-stdout=deliveries: 1, sum: 42", "--", VM, "on=skip",
                "run");
     assert_run(PASSES, "", "--crash=read-only-write", "--at=vm_add", "--expect-recovery=retry",
                "--expect-stdout=deliveries: 3, sum: 42", "--", VM, "on=mend", "stubborn=2", "run");
     assert_run(PASSES, "", "--crash=null-write", "--at=vm_add", ON_MARKER, "--expect-faults=1",
                "--expect-exit=0", "--", VM, "on=skip", "adder", "adder", "say=READY", "await");
-    assert_run(FAILS, "fault loop", "--crash=" CRASH_DIVIDE, "--at=vm_add",
+    assert_run(FAILS, "fault loop", ("--crash=" CRASH_DIVIDE), "--at=vm_add",
                "--expect-recovery=retry", "--", VM, "on=note", "adder", "idle");
-    assert_run(FAILS, "wild jump", "--crash=" CRASH_DIVIDE, "--at=vm_add", "--expect-exit=0", "--",
-               VM, "on=overshoot", "run");
+    assert_run(FAILS, "wild jump", ("--crash=" CRASH_DIVIDE), "--at=vm_add", "--expect-exit=0",
+               "--", VM, "on=overshoot", "run");
 }
 
 static void a_second_fault_is_not_the_handlers_own(void **state) {
     (void)state;
-    assert_run(PASSES, "", "--then=" CRASH_DIVIDE, "--then-at=vm_report", "--expect-exit=72", "--",
-               VM, "on=report", "run=1");
+    assert_run(PASSES, "", ("--then=" CRASH_DIVIDE), "--then-at=vm_report", "--expect-exit=72",
+               "--", VM, "on=report", "run=1");
     assert_run(PASSES, "blocked", "--crash=null-write", "--then=null-call",
                "--expect-killed-by=segv", "--", VM, "on=report", "idle");
-    assert_run(PASSES, "", "--crash=null-write", "--at=vm_add", "--then=" CRASH_DIVIDE,
+    assert_run(PASSES, "", "--crash=null-write", "--at=vm_add", ("--then=" CRASH_DIVIDE),
                "--then-at=skip_instruction", "--expect-stdout=deliveries: 2, sum: 42", "--", VM,
                "on=skip", "run");
-    assert_run(PASSES, "", "--crash=" CRASH_DIVIDE, "--then=null-write", "--ready=symbol:vm_add",
+    assert_run(PASSES, "", ("--crash=" CRASH_DIVIDE), "--then=null-write", "--ready=symbol:vm_add",
                "--expect-resumes", "--expect-stdout=deliveries: 2, sum: 42", "--", VM, "on=skip",
                "run");
-    assert_run(IN_ERROR, "never reached vm_throw", "--then=" CRASH_DIVIDE, "--then-at=vm_throw",
+    assert_run(IN_ERROR, "never reached vm_throw", ("--then=" CRASH_DIVIDE), "--then-at=vm_throw",
                "--expect-death", "--", VM, "on=report", "run=1");
-    assert_run(IN_ERROR, "no handler ran", "--then=" CRASH_DIVIDE, "--expect-death", "--", VM,
+    assert_run(IN_ERROR, "no handler ran", ("--then=" CRASH_DIVIDE), "--expect-death", "--", VM,
                "run=1");
 }
 
 static void a_second_fault_may_strike_a_worker(void **state) {
     (void)state;
-    assert_run(PASSES, "", "--repeat=5", "--then=" CRASH_DIVIDE, "--then-at=write_report",
-               "--expect-signal=segv", "--expect-killed-by=" SIG_DIVIDE, "--", DELEGATOR);
-    assert_run(FAILS, "but saw SIGSEGV", "--then=" CRASH_DIVIDE, "--then-at=write_report",
-               "--expect-signal=" SIG_DIVIDE, "--", DELEGATOR);
+    assert_run(PASSES, "", "--repeat=5", ("--then=" CRASH_DIVIDE), "--then-at=write_report",
+               "--expect-signal=segv", ("--expect-killed-by=" SIG_DIVIDE), "--", DELEGATOR);
+    assert_run(FAILS, "but saw SIGSEGV", ("--then=" CRASH_DIVIDE), "--then-at=write_report",
+               ("--expect-signal=" SIG_DIVIDE), "--", DELEGATOR);
 }
 
 static void readiness_may_come_inside_a_handler(void **state) {
     (void)state;
-    assert_run(PASSES, SIG_DIVIDE, "--crash=" CRASH_DIVIDE, "--ready=symbol:vm_report",
+    assert_run(PASSES, SIG_DIVIDE, ("--crash=" CRASH_DIVIDE), "--ready=symbol:vm_report",
                "--expect-exit=72", "--", VM, "on=report", "run=1");
 }
 

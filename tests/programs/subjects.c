@@ -8,7 +8,7 @@
 
 static void a_right_program_passes_or_is_skipped(void **state) {
     (void)state;
-    process run = crashtest("--format=json", "--timeout=60", "--mode=" MODE_DIVIDE ",sigsegv",
+    process run = crashtest("--format=json", "--timeout=60", ("--mode=" MODE_DIVIDE ",sigsegv"),
                             ON_MARKER, "--", SHELL("\"$@\"; exit 0"), HOST, RIGHT, "install");
     assert_exit(&run, PASSES);
     json_t *report = report_parse(run.out);

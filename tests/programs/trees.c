@@ -10,7 +10,7 @@
 
 enum { NOBODY = 65534, CANNOT_PREPARE = 126, AT_ONCE = 0, WATCHDOG_MS = 60000 };
 
-#define INJECTED "--crash=" CRASH_DIVIDE, "--expect-killed-by=abrt", "--expect-stdout=reported"
+#define INJECTED ("--crash=" CRASH_DIVIDE), "--expect-killed-by=abrt", "--expect-stdout=reported"
 #define IDLES ACTOR, "handle=report", "say=READY", "idle"
 
 static void the_program_is_judged_and_not_its_wrapper(void **state) {
@@ -22,7 +22,7 @@ static void the_program_is_judged_and_not_its_wrapper(void **state) {
     };
     for (size_t i = 0; i < sizeof scripts / sizeof *scripts; i++) {
         assert_run(PASSES, "\\(actor\\)", INJECTED, ON_MARKER, "--", SHELL(scripts[i]), IDLES);
-        assert_run(PASSES, SIG_DIVIDE ".*SIGABRT", "--expect-signal=" SIG_DIVIDE,
+        assert_run(PASSES, SIG_DIVIDE ".*SIGABRT", ("--expect-signal=" SIG_DIVIDE),
                    "--expect-killed-by=abrt", "--", SHELL(scripts[i]), ACTOR, "handle=abort",
                    "divide");
     }

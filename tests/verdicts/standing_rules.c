@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MODES "--mode=" MODE_DIVIDE ",sigsegv"
+#define MODES ("--mode=" MODE_DIVIDE ",sigsegv")
 
 typedef struct {
     const char *subject; /* from subjects/rule_breakers.c */

@@ -27,11 +27,12 @@ bool ct_stop_open(ct_stop *stop, ct_session *session, ct_thread *thread, ct_stop
 
 /* The thread leaves for an interrupt's stop, which comes before it runs anything. */
 void ct_stop_reveal_registers(ct_stop *stop) {
+    if (!CT_SYSCALL_STOPS_HIDE_A_REGISTER)
+        return;
     pid_t thread = stop->thread->id;
     ct_registers registers;
     ct_stop_kind kind;
-    if (!CT_SYSCALL_STOPS_HIDE_A_REGISTER || !ct_ptrace_is_at_syscall(thread) ||
-        !ct_ptrace_get_registers(thread, &registers))
+    if (!ct_ptrace_is_at_syscall(thread) || !ct_ptrace_get_registers(thread, &registers))
         return;
     ct_registers_skip_syscall(&registers);
     if (ct_ptrace_set_registers(thread, &registers) && ct_ptrace_interrupt(thread) &&

@@ -56,7 +56,8 @@ PLAIN void add_plainly_after_that(void *unused) {
 
 static void an_exclusive_sequence_is_stepped_as_one(void **state) {
     /* So few points show that the loop went round only once. */
-    expect(CT_PASS, " [0-9]{2,3} points", add_and_check, ct_returns(), ct_setup(handle_ticks, NULL), ct_interrupt(SIGPROF));
+    expect(CT_PASS, " [0-9]{2,3} points", add_and_check, ct_returns(), ct_setup(handle_ticks, NULL),
+           ct_interrupt(SIGPROF));
     expect_fail("status 3", add_plainly_after_that, ct_returns(), ct_setup(handle_ticks, NULL),
                 ct_interrupt(SIGPROF));
 }

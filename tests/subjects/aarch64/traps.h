@@ -13,8 +13,8 @@ static inline unsigned immediate_of(const delivery *signal) {
 
 #define STEPS_OVER_TRAPS(name, how)                                                                \
     static void forward_##name(const delivery *signal) {                                           \
-        bool is_brk = signal->signo == SIGTRAP && signal->info->si_code == TRAP_BRKPT; \
-        (is_brk ? (how) : right_forward)(signal); \
+        bool is_brk = signal->signo == SIGTRAP && signal->info->si_code == TRAP_BRKPT;             \
+        (is_brk ? (how) : right_forward)(signal);                                                  \
     }                                                                                              \
     SUBJECT(name, .step = (how), .forward = forward_##name)
 
