@@ -181,7 +181,9 @@ static void sandbox_that_outlasts_the_body_is_no_death(void **state) {
                       "body was over|body returned");
         assert_result(ct_run(forbid_and_escape, &actions[i], CLAUSES(ct_dies())), CT_FAIL,
                       "body was over|it was left");
-        assert_result(ct_run(forbid_and_exit, &actions[i], CLAUSES(ct_dies())), CT_FAIL, "");
+        /* A leak check at that exit may hang, which is a failure too. */
+        assert_result(ct_run(forbid_and_exit, &actions[i], CLAUSES(ct_dies(), ct_timeout_ms(1000))),
+                      CT_FAIL, "");
     }
 }
 

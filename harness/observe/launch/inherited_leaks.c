@@ -8,6 +8,7 @@
 #include <linux/seccomp.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -44,7 +45,10 @@ static _Noreturn void probe_heap(void) {
     __sigaction(SIGSYS, &(struct sigaction){.sa_sigaction = end_probe, .sa_flags = SA_SIGINFO},
                 NULL);
     unblock(SIGSYS);
-    if (prctl(PR_SET_DUMPABLE, 0) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+    /* The check makes the process dumpable and blocks SIGSYS before its clone, which then kills. A
+     * limit of 1 stops a piped collector too. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1});
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0)
         ct_linked_runtimes()->check_for_leaks();
     for (;;)
