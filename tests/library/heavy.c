@@ -54,7 +54,7 @@ static void ten_thousand_runs_leak_nothing(void **state) {
     size_t descriptors = count_descriptors();
     size_t mappings = count_mappings();
     size_t heap = mallinfo2().uordblks;
-    for (int i = 0; i < 100; i++)
+    for (int i = 0; i < IF_MSAN(10, 100); i++) /* MSan's runs are far slower */
         run_a_hundred();
     assert_int_equal(count_descriptors(), descriptors);
     assert_false(has_children());

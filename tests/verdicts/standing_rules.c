@@ -50,6 +50,9 @@ static const struct {
 #endif
     {"sigsegv/heap-locked", "skip", "a sanitizer replaces the allocator"},
     {"/install-race", "skip", "sanitizer stands between"},
+    {"/errno", "skip", "sanitizer stands between"},
+    {"/two-threads", "skip", "sanitizer stands between"},
+    {"/nested-fault", "skip", "sanitizer stands between"},
     {"/chain-mask", "skip", "sanitizer stands between"},
     {"/chain-leaves", "skip", "sanitizer stands between"},
     {"/chain-resethand", "skip", "sanitizer stands between"},
