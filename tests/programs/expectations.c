@@ -54,6 +54,17 @@ static void another_processors_fault_is_a_skip(void **state) {
                "--", ACTOR, "say=READY", "idle");
 }
 
+/* On AArch64, libunwind does the walk only where no return address is signed. */
+static void a_backtrace_shows_both_sides_of_the_signal_frame(void **state) {
+    (void)state;
+    const char *const programs[] = {ACTOR, ON_AARCH64((PROGRAMS "/unsigned"))};
+    for (size_t i = 0; i < sizeof programs / sizeof *programs; i++)
+        assert_run(
+            FAILS,
+            "#[0-9]+ +on_fault [^\n]*\n +#[0-9]+ +<signal handler called>\n +#[0-9]+ +divide ",
+            "--expect-exit=0", "--", programs[i], "handle=exit", "divide");
+}
+
 static void a_program_that_does_not_crash_fails(void **state) {
     (void)state;
     assert_run(FAILS, "exited with status 0", "--expect-death", "--", ACTOR);
@@ -122,6 +133,7 @@ int main(void) {
         cmocka_unit_test(a_resume_must_be_exact),
         cmocka_unit_test(another_processors_fault_is_a_skip),
         cmocka_unit_test(a_program_that_does_not_crash_fails),
+        cmocka_unit_test(a_backtrace_shows_both_sides_of_the_signal_frame),
         cmocka_unit_test(survived_faults_are_not_its_crash),
         cmocka_unit_test(a_hang_or_a_loop_fails),
         cmocka_unit_test(bad_usage_is_refused),

@@ -1,5 +1,6 @@
 #include "inspect/symbols/libdw_walk.h"
 
+#include "arch/signal_frame.h"
 #include "base/headroom.h"
 #include "base/lazy.h"
 #include "base/memory.h"
@@ -61,10 +62,13 @@ static size_t follow(unw_cursor_t *cursor, ct_frame *frames, size_t capacity) {
         unw_word_t pc = 0;
         if (unwind.unw_get_reg(cursor, UNW_REG_IP, &pc) != 0 || pc == 0)
             break;
-        /* libunwind says so of the interrupted frame, once it has stepped out of the trampoline. */
-        bool interrupted = unwind.unw_is_signal_frame(cursor) > 0;
-        frames[count - 1].is_signal_frame = interrupted;
-        frames[count++] = (ct_frame){.pc = pc, .is_return_address = !interrupted};
+        /* libunwind says so of a bare trampoline itself. After any other, it says so of the
+         * interrupted frame. */
+        bool is_trampoline = ct_is_bare_trampoline(walked.thread, pc);
+        frames[count - 1].is_signal_frame |=
+            !is_trampoline && unwind.unw_is_signal_frame(cursor) > 0;
+        bool is_exact = is_trampoline || frames[count - 1].is_signal_frame;
+        frames[count++] = (ct_frame){pc, !is_exact, is_trampoline};
     }
     return count;
 }
