@@ -77,12 +77,7 @@ bool ct_subject_lacks_sanitizer(const ct_subject_type *type, ct_stop *stop, cons
            ct_session_give_up(stop->session, CT_WRAPPED_HANDLERS);
 }
 
-/* Searching for symbols is slow, and a process without room for shadow memory needs no search. */
 bool ct_subject_has_bare_signals(const ct_subject_type *type, ct_stop *stop) {
-    enum { SMALLEST_SHADOW_KIBIBYTES = 64 << 20 };
-    uint64_t mapped = ct_task_status(stop->thread->id, "VmSize", 10);
-    if (mapped && mapped < SMALLEST_SHADOW_KIBIBYTES)
-        return true;
     const definitions found = search(type, stop, (const char *[]){"__tsan_init", "__msan_init"}, 2);
     return !(found.addresses[0] || found.addresses[1]) ||
            ct_session_give_up(stop->session, CT_WRAPPED_HANDLERS);
