@@ -20,9 +20,7 @@ static void crash_on_two_threads(const ct_subscriber *self, ct_stop *stop, const
     const ct_crasher *crasher = both->crasher;
     uintptr_t functions[2];
     uintptr_t other = 0;
-    /* The threads would fall out of step in a wrapper, before the subject's handler begins. */
-    if (event->kind == CT_EVENT_READY && ct_subject_has_bare_signals(both->type, stop) &&
-        ct_subject_find(both->type, stop, names, functions) &&
+    if (event->kind == CT_EVENT_READY && ct_subject_find(both->type, stop, names, functions) &&
         ct_subject_start_thread(both->type, stop, functions[0], counterpart(crasher),
                                 crasher->signo, &other))
         ct_subject_send(stop, both->type->locate(stop, crasher->stub), (uint64_t)crasher->signo,
@@ -40,6 +38,8 @@ void ct_check_two_threads(ct_trial trial, ct_outcome *outcome) {
     if (outcome->judgement.verdict == CT_FAILED || outcome->judgement.verdict == CT_ERRED)
         return;
     ct_outcome_free(outcome);
+    /* The threads would fall out of step in a wrapper, before the subject's handler begins. */
+    trial.needs |= CT_NEEDS_BARE_SIGNALS;
     trial.until = NULL;
     trial.subscribers[0] = (ct_subscriber){.context = &both, .on_event = crash_on_two_threads};
     trial.claims.circumstance = CT_CAUSE_TWO_THREADS;
