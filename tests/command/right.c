@@ -27,6 +27,7 @@ static const accepted_skip skips[] = {
 static void assert_steps_over_each_encoding(const json_t *report) {
     assert_verdict(report_case(report, MODE_DIVIDE "/" CRASH_DIVIDE), "pass", STEPPED_OVER);
     assert_verdict(report_case(report, MODE_DIVIDE "/registers"), "pass", "");
+    assert_verdict(report_case(report, MODE_DIVIDE "/recovers-twice"), "pass", "");
     const json_t *encodings =
         json_object_get(report_case(report, MODE_DIVIDE "/advance"), "encodings");
     assert_true(integer_at(encodings, "tried") > BY_PROCESSOR(3188, 20));
@@ -39,6 +40,9 @@ static void assert_all_pass(process run, bool steps_over) {
     assert_passed_or_accepted(report, skips);
     if (steps_over)
         assert_steps_over_each_encoding(report);
+    else
+        assert_verdict(report_case(report, MODE_DIVIDE "/" CRASH_DIVIDE), "pass",
+                       "killed by SIGILL");
     json_decref(report);
     process_free(&run);
 }

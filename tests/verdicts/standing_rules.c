@@ -1,7 +1,9 @@
 /* Each standing rule fails every case of two modes. The command lists the cases, so a new check is
  * covered as soon as it is added. */
 #include "support/command.h"
+#include "support/wrappers.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -34,11 +36,9 @@ static const struct {
     {"sigsegv/thread-stack-overflow", "pass", ""},
     /* These look at masks, stacks and actions, and run no handler. */
     {"/thread-masks", "pass", "no thread"},
-    {"/thread-masks", "skip", "sanitizer stands between"},
     {"/thread-stacks", "skip", "needs --thread-init"},
     {"/uninstall", "skip", "needs --uninstall"},
     {"/after-dlclose", "pass", "stays mapped"},
-    {"/after-dlclose", "skip", "sanitizer stands between"},
     /* It blames only what a signal during the install adds. */
     {"/install-race", "skip", "does so anyway"},
     /* This machine or build cannot make the fault, or cannot see the handler. */
@@ -49,13 +49,6 @@ static const struct {
     {"sigsegv/tag-mismatch", "skip", "no memory tagging"},
 #endif
     {"sigsegv/heap-locked", "skip", "a sanitizer replaces the allocator"},
-    {"/install-race", "skip", "sanitizer stands between"},
-    {"/errno", "skip", "sanitizer stands between"},
-    {"/two-threads", "skip", "sanitizer stands between"},
-    {"/nested-fault", "skip", "sanitizer stands between"},
-    {"/chain-mask", "skip", "sanitizer stands between"},
-    {"/chain-leaves", "skip", "sanitizer stands between"},
-    {"/chain-resethand", "skip", "sanitizer stands between"},
 };
 
 static bool is_right(const json_t *item, const rule *broken) {
@@ -64,6 +57,9 @@ static bool is_right(const json_t *item, const rule *broken) {
     /* It only sends signals, and returning from one of those is no loop. */
     if (strstr(string_at(item, "name"), "/install-race") && strcmp(broken->subject, "loops") == 0 &&
         strcmp(verdict, "pass") == 0)
+        return true;
+    if (fnmatch(WRAPPED_CASES, string_at(item, "name"), FNM_EXTMATCH) == 0 &&
+        strcmp(verdict, "skip") == 0 && strstr(reason, WRAPPED_REASON))
         return true;
     for (size_t i = 0; i < sizeof exceptions / sizeof *exceptions; i++)
         if (strstr(string_at(item, "name"), exceptions[i].name) &&
